@@ -1,0 +1,41 @@
+"""What the embedded store and Neo4j have in common."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from reasoner.grammar.formula import Query
+from reasoner.graph import Graph, Split
+
+
+@dataclass(frozen=True)
+class Added:
+    """What was new to a store."""
+
+    entities: int = 0
+    relations: int = 0
+    facts: int = 0
+    """New rows: a triple counts once for each split and document that states it."""
+    raised: int = 0
+    """Rows that were there already, and now have a higher confidence."""
+    types: int = 0
+    """New pairs of an entity and a type."""
+    labels: int = 0
+    """New or changed labels, of entities and of relations."""
+
+
+class Store(Protocol):
+    """Where a workspace keeps its graph."""
+
+    def add(self, graph: Graph) -> Added:
+        """Merge a graph in by identifier, all or nothing. Adding it again adds nothing."""
+
+    def read(self) -> Graph:
+        """Everything that is stored, in every split. The same contents give the same numbering."""
+
+    def revision(self) -> str | None:
+        """A token that changes whenever `read` would, or None if that cannot be told cheaply."""
+
+    def answers(self, query: Query, up_to: Split) -> set[tuple[str, ...]]:
+        """The identifiers for which a resolved query holds classically on the splits up to one."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,5 @@
+from reasoner.api.base import Opened
+
+
+class Learning(Opened):
+    pass

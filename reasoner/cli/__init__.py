@@ -1,0 +1,39 @@
+"""The `reasoner` command. Nothing outside this package prints.
+
+Modules here import the rest of the product inside their commands, so that `--help` stays quick.
+"""
+
+import logging
+import os
+import sys
+
+import typer
+
+from reasoner.cli import bench, data, database, learning, querying, rules
+from reasoner.cli.output import Notices, report_error
+from reasoner.errors import ReasonerError
+
+app = typer.Typer(
+    help="Answer first-order logic queries over an incomplete knowledge graph, with proofs.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _group in (data, querying, learning, rules, database):
+    app.add_typer(_group.commands)
+app.add_typer(bench.commands, name="bench")
+
+
+def main() -> None:
+    """Run a command. A user's mistake ends in one message and status 2."""
+    logger = logging.getLogger("reasoner")
+    logger.addHandler(Notices())
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="reasoner")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ReasonerError, OSError) as error:
+        report_error(error)
+        sys.exit(2)

@@ -1,0 +1,30 @@
+"""Numba, with the settings that all our compiled loops share and with their signatures kept."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numba
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+# Lets sums be reordered, and so vectorised, while infinities and NaNs keep their meaning.
+_REORDER = {"reassoc", "contract", "nsz", "arcp"}
+
+prange: Callable[[int], range] = numba.prange
+
+
+def compiled(function: _Function) -> _Function:
+    """Compile a loop for one core. It releases the interpreter lock, and is cached on disk."""
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def vectorised(function: _Function) -> _Function:
+    """Like `compiled`, for floating-point sums whose order does not matter."""
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _REORDER}
+    return cast(_Function, numba.njit(**options)(function))
+
+
+def parallel(function: _Function) -> _Function:
+    """Like `vectorised`, with the `prange` loops spread over all cores."""
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _REORDER}
+    return cast(_Function, numba.njit(parallel=True, **options)(function))

@@ -1,0 +1,1 @@
+"""The tensor back end, on CUDA or the CPU: scorers, kernels, training, the atomic tensor."""

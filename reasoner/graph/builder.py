@@ -1,0 +1,87 @@
+"""Making a `Graph` from identifiers, one statement at a time."""
+
+from array import array
+
+import numpy as np
+
+from reasoner.graph.graph import NO_DOCUMENT, Facts, Graph
+from reasoner.graph.splits import Split
+from reasoner.graph.vocabulary import Vocabulary
+
+
+class _Numbering(dict[str, int]):
+    def __missing__(self, identifier: str) -> int:
+        self[identifier] = number = len(self)
+        return number
+
+
+class GraphBuilder:
+    """Collects facts, types and labels. Identifiers are numbered in the order first seen."""
+
+    def __init__(self) -> None:
+        self.entities = _Numbering()
+        self.relations = _Numbering()
+        self.entity_labels: dict[str, str] = {}
+        self.relation_labels: dict[str, str] = {}
+        self._types = _Numbering()
+        self._documents = _Numbering()
+        self._rows = array("i")
+        self._confidences = array("d")
+        self._typings = array("i")
+        self._homes: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        """The facts stated so far, repeats included."""
+        return len(self._confidences)
+
+    def add_fact(
+        self,
+        head: str,
+        relation: str,
+        tail: str,
+        confidence: float = 1.0,
+        split: Split = Split.TRAIN,
+        document: str | None = None,
+    ) -> None:
+        source = NO_DOCUMENT if document is None else self._documents[document]
+        self._rows.extend((self.entities[head], self.relations[relation], self.entities[tail], split, source))
+        self._confidences.append(confidence)
+
+    def add_entity(self, entity: str, label: str | None = None, home: str | None = None) -> None:
+        """State an entity, perhaps with a label or with the document that it is local to."""
+        number = self.entities[entity]
+        if label is not None:
+            self.entity_labels[entity] = label
+        if home is not None:
+            self._homes[number] = self._documents[home]
+
+    def add_relation(self, relation: str, label: str | None = None) -> None:
+        self.relations.setdefault(relation, len(self.relations))
+        if label is not None:
+            self.relation_labels[relation] = label
+
+    def add_type(self, entity: str, entity_type: str) -> None:
+        self._typings.extend((self.entities[entity], self._types[entity_type]))
+
+    def build(self) -> Graph:
+        """The graph so far. A repeated row stands where it first stood, with its highest confidence."""
+        homes = np.full(len(self.entities), NO_DOCUMENT, np.int32)
+        homes[list(self._homes)] = list(self._homes.values())
+        return Graph(
+            Vocabulary("entity", self.entities, dict(self.entity_labels)),
+            Vocabulary("relation", self.relations, dict(self.relation_labels)),
+            Vocabulary("type", self._types),
+            Vocabulary("document", self._documents),
+            self._distinct_facts(),
+            np.unique(np.array(self._typings, np.int32).reshape(-1, 2), axis=0),
+            homes,
+        )
+
+    def _distinct_facts(self) -> Facts:
+        rows = np.array(self._rows, np.int32).reshape(-1, 5)
+        order = np.lexsort(rows.T)
+        firsts = np.flatnonzero(np.diff(rows[order], axis=0, prepend=-2).any(axis=1))
+        confidence = np.maximum.reduceat(np.array(self._confidences)[order], firsts)
+        as_stated = order[firsts].argsort()
+        head, relation, tail, split, document = rows[order[firsts][as_stated]].T.copy()
+        return Facts(head, relation, tail, confidence[as_stated], split.astype(np.int8), document)

@@ -1,0 +1,97 @@
+"""Identifiers, their labels, and how a name that a user typed finds one of them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from reasoner.errors import ReasonerError
+from reasoner.graph.arrays import Ints
+
+_SHOWN = 5
+
+
+class UnknownNameError(ReasonerError):
+    """A name that matches no identifier, or more than one."""
+
+
+class Vocabulary:
+    """The entities, relations, types or documents of a graph, numbered from 0."""
+
+    def __init__(self, kind: str, ids: Iterable[str] = (), labels: Mapping[str, str] | None = None):
+        self.kind = kind
+        self.ids = tuple(ids)
+        self.labels: Mapping[str, str] = labels or {}
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ids)
+
+    def __contains__(self, identifier: object) -> bool:
+        return identifier in self._positions
+
+    def index(self, identifier: str) -> int:
+        """The number of an identifier that is known to be here."""
+        return self._positions[identifier]
+
+    def indices(self, identifiers: Iterable[str]) -> Ints:
+        """The number of each identifier, or -1 where it is not here."""
+        return np.array([self._positions.get(each, -1) for each in identifiers], np.int64)
+
+    def name(self, index: int) -> str:
+        """What to show a person: the label, or else the identifier."""
+        identifier = self.ids[index]
+        return self.labels.get(identifier, identifier)
+
+    def find(self, name: str) -> int:
+        """Look a name up as an identifier, then as a label, then without regard to letter case."""
+        if name in self._positions:
+            return self._positions[name]
+        alike = self._by_folded_name.get(name.casefold(), [])
+        matches = [each for each in alike if self.name(each) == name] or alike
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            more = f" and {len(matches) - _SHOWN} more" if len(matches) > _SHOWN else ""
+            listed = ", ".join(self._described(each) for each in matches[:_SHOWN])
+            raise UnknownNameError(f"{_quoted(name)} is ambiguous; use an identifier: {listed}{more}")
+        nearest = ", ".join(_quoted(each) for each in self.nearest(name))
+        hint = f"; did you mean {nearest}?" if nearest else ""
+        raise UnknownNameError(f"no {self.kind} is named {_quoted(name)}{hint}")
+
+    def nearest(self, name: str, limit: int = 3) -> list[str]:
+        """The identifiers and labels that are spelled most like `name`, or else that contain it."""
+        from rapidfuzz import fuzz, process
+
+        wanted, choices = name.casefold(), list(self._by_folded_name)
+        found = [hit[0] for hit in process.extract(wanted, choices, scorer=fuzz.ratio, score_cutoff=65)]
+        found += sorted((each for each in choices if wanted in each and each not in found), key=len)
+        return [self._spelling(folded) for folded in found[:limit]]
+
+    def _spelling(self, folded: str) -> str:
+        index = self._by_folded_name[folded][0]
+        return self.ids[index] if self.ids[index].casefold() == folded else self.name(index)
+
+    def _described(self, index: int) -> str:
+        identifier, name = self.ids[index], self.name(index)
+        return _quoted(identifier) if name == identifier else f"{_quoted(identifier)} ({name})"
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return dict(zip(self.ids, range(len(self.ids)), strict=True))
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[int]]:
+        table = defaultdict(list)
+        for index, identifier in enumerate(self.ids):
+            for folded in dict.fromkeys((identifier.casefold(), self.name(index).casefold())):
+                table[folded].append(index)
+        return dict(table)
+
+
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""Fuzzy first-order logic over `Atoms`: planning, execution and proofs."""

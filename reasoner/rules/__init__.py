@@ -1,0 +1,1 @@
+"""MMD-NSL: mining context-aware rules."""
