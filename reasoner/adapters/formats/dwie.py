@@ -1,0 +1,104 @@
+"""DWIE's annotations (Zaporojets et al. 2021), read as LogiRE (Ru et al. 2021) reads them.
+
+Only entities with a mention are kept, and only the facts between two different ones.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePath
+from typing import Any
+
+from reasoner.adapters.formats.reading import Reading
+from reasoner.adapters.formats.streams import is_archive, members, opened
+from reasoner.adapters.formats.table import Columns, read_table
+from reasoner.errors import InputError
+from reasoner.graph import Split
+
+NER_TYPES = frozenset(
+    ("location", "organization", "person", "misc", "event", "ethnicity", "time", "role", "money", "other")
+)
+_SPLIT_LIST = Columns({"id": "document", "split": ""}, required=2, positional=2)
+_PLACES = ("annos", "data/annos", "annos.tar.gz")
+"""Where a folder that is not itself the annotations may keep them."""
+
+
+def recognises(path: Path) -> bool:
+    if path.is_dir():
+        return any((path / place).exists() for place in _PLACES) or any(path.glob("DW_*.json"))
+    return is_archive(path) or path.match("DW_*.json")
+
+
+def read(path: Path, reading: Reading) -> None:
+    reading.refuse_split(path)
+    split_list = reading.options.split_list or next(path.glob("split.tsv"), None)
+    splits = _read_split_list(split_list, reading) if split_list else None
+    found = False
+    for name, content in _files(path):
+        found = True
+        try:
+            document = json.loads(content)
+            if splits is None:
+                _read_document(document, Split.TEST if "test" in document["tags"] else Split.TRAIN, reading)
+            elif document["id"] in splits:
+                _read_document(document, splits[document["id"]], reading)
+            else:
+                reading.skipped["documents in no split"] += 1
+        except json.JSONDecodeError as error:
+            raise InputError(f"this is not JSON: {error.msg}", name, error.lineno) from None
+        except KeyError as error:
+            raise InputError(f"this is not a DWIE document: it lacks {error}", name) from None
+        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+            raise InputError(f"this is not a DWIE document: {error}", name) from None
+    if not found:
+        raise InputError("it holds no DWIE documents (DW_*.json); unpack any other archive to load it", path)
+
+
+def _files(path: Path) -> Iterator[tuple[PurePath, bytes]]:
+    """The documents in order of name, so that a folder and its archive give the same numbering."""
+    if path.is_dir():
+        path = next((path / place for place in _PLACES if (path / place).exists()), path)
+    if is_archive(path):
+        packed = {
+            name.name: (path / name, file.read()) for name, file in members(path) if name.match("DW_*.json")
+        }
+        yield from (packed[name] for name in sorted(packed))
+        return
+    for name in sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]:
+        with opened(name) as file:
+            yield name, file.read()
+
+
+def _read_split_list(path: Path, reading: Reading) -> dict[str, Split]:
+    splits = {}
+    for line, (document, word) in read_table(path, _SPLIT_LIST, reading):
+        try:
+            if word.lower() != "unused":
+                splits[document] = Split.parse(word)
+        except InputError as error:
+            raise InputError(f"{error.problem}, or unused", path, line) from None
+    return splits
+
+
+def _read_document(document: Mapping[str, Any], split: Split, reading: Reading) -> None:
+    builder, home = reading.builder, str(document["id"])
+    mentioned = {mention["concept"] for mention in document["mentions"]}
+    entities = {concept["concept"]: f"{home}/{concept['concept']}" for concept in document["concepts"]}
+    for concept in document["concepts"]:
+        if concept["concept"] not in mentioned:
+            reading.skipped["entities without a mention"] += 1
+            continue
+        entity = entities[concept["concept"]]
+        builder.add_entity(entity, str(concept.get("text") or "") or None, home)
+        tags = [tag for tag in concept.get("tags") or () if tag.startswith("type::")]
+        coarse = NER_TYPES.intersection(tag.removeprefix("type::") for tag in tags)
+        builder.add_type(entity, max(coarse, default="other"))
+        for tag in tags if reading.options.fine_types else ():
+            builder.add_type(entity, tag)
+    for record in document["relations"]:
+        head, tail = entities[record["s"]], entities[record["o"]]
+        if not mentioned.issuperset((record["s"], record["o"])):
+            reading.skipped["facts of entities without a mention"] += 1
+        elif head == tail:
+            reading.skipped["self-loops"] += 1
+        else:
+            builder.add_fact(head, str(record["p"]), tail, 1.0, split, home)

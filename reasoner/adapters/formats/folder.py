@@ -1,0 +1,116 @@
+"""A data set folder: a table for each split, and perhaps labels and types. It can hold any graph."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from reasoner.adapters.formats.reading import Reading
+from reasoner.adapters.formats.streams import suffix_of
+from reasoner.adapters.formats.table import Columns, read_table, write_table
+from reasoner.adapters.formats.triples import FACTS, LABELS, TYPES, read_facts, read_labels, read_types
+from reasoner.errors import InputError
+from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
+
+_log = logging.getLogger(__name__)
+
+# Says what the other tables cannot: names that no fact mentions, homes, and whose label a shared name's is.
+_VOCABULARY = Columns({"kind": "", "id": "", "label": "", "home": ""}, required=2, positional=4)
+_SPLITS = {
+    "facts": Split.TRAIN,
+    "train": Split.TRAIN,
+    "valid": Split.VALID,
+    "validation": Split.VALID,
+    "dev": Split.VALID,
+    "test": Split.TEST,
+}
+
+
+def recognises(path: Path) -> bool:
+    return path.is_dir()
+
+
+def read(path: Path, reading: Reading) -> None:
+    reading.refuse_split(path)
+    tables = {
+        file: file.name.lower().partition(".")[0]
+        for file in sorted(path.iterdir())
+        if suffix_of(file) in (".tsv", ".csv", ".txt") and not file.name.startswith(".")
+    }
+    if not _SPLITS.keys() & tables.values():
+        raise InputError("a data set folder needs a train, valid or test table, such as train.tsv", path)
+    for stem, split in _SPLITS.items():
+        for file in (file for file in tables if tables[file] == stem):
+            read_facts(file, reading, split)
+    readers = {"labels": read_labels, "types": read_types, "vocabulary": _read_vocabulary}
+    for file, stem in tables.items():
+        if stem in readers:
+            readers[stem](file, reading)
+        elif stem not in _SPLITS:
+            _log.info("Not reading %s, whose name is not that of a split, labels or types.", file)
+
+
+def write(path: Path, graph: Graph) -> None:
+    path.mkdir()
+    for split in Split:
+        part = graph.only(split)
+        if len(part.facts) or split == Split.TRAIN:
+            write_table(path / f"{split}.tsv", FACTS, fact_columns(part))
+    if len(graph.typings):
+        entities, types = graph.typings.T
+        cells = {"entity": _ids(graph.entities, entities), "type": _ids(graph.types, types)}
+        write_table(path / "types.tsv", TYPES, cells)
+    shared = {each for each in graph.relations if each in graph.entities}
+    labels = {**graph.entities.labels, **graph.relations.labels}
+    if ids := [each for each in labels if each not in shared]:
+        write_table(path / "labels.tsv", LABELS, {"id": ids, "label": [labels[each] for each in ids]})
+    _write_vocabulary(path / "vocabulary.tsv", graph, shared)
+
+
+def fact_columns(graph: Graph) -> dict[str, list[str]]:
+    """The facts as columns of text, less those that would say nothing."""
+    facts = graph.facts
+    cells = {
+        "head": _ids(graph.entities, facts.head),
+        "relation": _ids(graph.relations, facts.relation),
+        "tail": _ids(graph.entities, facts.tail),
+    }
+    if (facts.confidence != 1).any():
+        cells["confidence"] = list(map(repr, facts.confidence.tolist()))
+    if (facts.document != NO_DOCUMENT).any():
+        cells["document"] = _ids(graph.documents, facts.document)
+    return cells
+
+
+def _ids(names: Vocabulary, numbers: Ints) -> list[str]:
+    ids = (*names.ids, "")  # NO_DOCUMENT points at the last place.
+    return [ids[each] for each in numbers.tolist()]
+
+
+def _read_vocabulary(path: Path, reading: Reading) -> None:
+    for line, (kind, identifier, label, home) in read_table(path, _VOCABULARY, reading):
+        match kind.lower():
+            case "entity":
+                reading.builder.add_entity(identifier, label or None, home or None)
+            case "relation":
+                reading.builder.add_relation(identifier, label or None)
+            case _:
+                raise InputError(f"the kind {kind!r} is neither entity nor relation", path, line)
+
+
+def _write_vocabulary(path: Path, graph: Graph, shared: set[str]) -> None:
+    facts = graph.facts
+    stated = (
+        (graph.entities, np.concatenate([facts.head, facts.tail, graph.typings[:, 0]]), graph.homes),
+        (graph.relations, facts.relation, np.full(len(graph.relations), NO_DOCUMENT)),
+    )
+    rows = [
+        (names.kind, each, names.labels.get(each, ""), home)
+        for names, used, homes in stated
+        for each, uses, home in zip(
+            names, np.bincount(used, minlength=len(names)), _ids(graph.documents, homes), strict=True
+        )
+        if home or not uses or (each in shared and each in names.labels)
+    ]
+    if rows:
+        write_table(path, _VOCABULARY, dict(zip(_VOCABULARY.words, zip(*rows, strict=True), strict=True)))

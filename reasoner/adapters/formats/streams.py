@@ -1,0 +1,135 @@
+"""Bytes and lines from files and archives, within limits that stop a hostile file early."""
+
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import IO, Any
+
+from reasoner.errors import InputError
+
+LINE_LIMIT = 100_000
+"""Characters in a line of a table."""
+UNPACK_RATIO = 200
+"""How many times its packed size a file may unpack to. Real graphs reach about 30."""
+_UNPACK_ALLOWANCE = 16 << 20
+"""Bytes that are not held to the ratio."""
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+
+
+def suffix_of(path: Path) -> str:
+    """The suffix that tells a file's format: `.tsv` for `Facts.TSV.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def is_archive(path: Path) -> bool:
+    return suffix_of(path) in (".tar", ".tgz", ".zip")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """A file's contents, unpacked if they are gzipped. The file may be a pipe."""
+    with _explaining(path), path.open("rb") as file:
+        yield io.BufferedReader(_Unpacking(file, path)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+
+
+def lines(path: Path, encoding: str) -> Iterator[str]:
+    """A text file's lines with their ends, less any byte-order mark."""
+    with opened(path) as stream:
+        number = 0
+        try:
+            text = io.TextIOWrapper(stream, encoding, newline="")
+            while line := text.readline(LINE_LIMIT + 1):
+                number += 1
+                if len(line) > LINE_LIMIT:
+                    raise InputError(f"a line may have at most {LINE_LIMIT:,} characters", path, number)
+                if "\0" in line:
+                    raise UnicodeError
+                yield line.removeprefix("\ufeff")
+        except LookupError:
+            raise InputError(f"{encoding!r} is not a text encoding") from None
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):  # Text is decoded some lines ahead.
+                number += 1 + error.object[: error.start].count(b"\n")
+            problem = (
+                f"this is not {encoding} text; name its encoding with --encoding (cp1252 or utf-16, say)"
+            )
+            raise InputError(problem, path, number) from None
+
+
+def members(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+    """Each regular file of a zip or tar archive, to be read before the next is asked for."""
+    if suffix_of(path) == ".zip":
+        with _explaining(path), zipfile.ZipFile(path) as zipped:
+            _check_growth(sum(each.file_size for each in zipped.infolist()), path.stat().st_size, path)
+            for entry in zipped.infolist():
+                name = _inside(entry.filename, path)
+                if entry.flag_bits & 1 or entry.compress_type not in (
+                    zipfile.ZIP_STORED,
+                    zipfile.ZIP_DEFLATED,
+                ):
+                    raise InputError(f"{name} is encrypted, or packed by a method other than deflate", path)
+                if not entry.is_dir():
+                    with zipped.open(entry) as file:
+                        yield name, io.BytesIO(file.read(entry.file_size))
+    else:
+        with opened(path) as stream, tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as tarred:
+            unpacked = 0
+            for member in tarred:
+                name = _inside(member.name, path)
+                unpacked += member.size
+                _check_growth(unpacked, path.stat().st_size, path)
+                if member.isfile() and (content := tarred.extractfile(member)):
+                    yield name, io.BytesIO(content.read())
+
+
+def _inside(name: str, archive: Path) -> PurePosixPath:
+    as_on_windows = PureWindowsPath(name)
+    if as_on_windows.anchor or ".." in as_on_windows.parts:
+        raise InputError(f"refused, because its path {name!r} leads out of the archive", archive)
+    return PurePosixPath(as_on_windows.as_posix())
+
+
+def _check_growth(unpacked: int, packed: int, path: Path) -> None:
+    if unpacked > _UNPACK_ALLOWANCE + UNPACK_RATIO * packed:
+        problem = f"refused, because it unpacks to over {UNPACK_RATIO} times its size"
+        raise InputError(f"{problem}; if you trust it, unpack it yourself", path)
+
+
+class _Counting(io.RawIOBase):
+    def __init__(self, read: Callable[[Any], int]):
+        self._read, self.count = read, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._read(buffer)
+        self.count += size
+        return size
+
+
+class _Unpacking(_Counting):
+    """A gzip stream that is held to the ratio as it goes, so that a bomb is stopped at its start."""
+
+    def __init__(self, file: io.BufferedReader, path: Path):
+        self._packed, self._path = _Counting(file.readinto), path
+        super().__init__(gzip.GzipFile(fileobj=self._packed, mode="rb").readinto)
+
+    def readinto(self, buffer: Any) -> int:
+        _check_growth(self.count, self._packed.count, self._path)
+        return super().readinto(buffer)
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        reason = getattr(error, "strerror", None) or f"it is damaged ({error})"
+        raise InputError(f"cannot be read: {reason}", path) from error

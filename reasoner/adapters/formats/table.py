@@ -1,0 +1,176 @@
+"""Tables as people save them: any of three separators, with or without a header and a title."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from operator import itemgetter
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from reasoner.adapters.formats.reading import Reading
+from reasoner.adapters.formats.streams import lines
+from reasoner.errors import InputError
+
+Row = tuple[int, Sequence[str]]
+"""The number of a row's first line, and its cells."""
+
+_SAMPLE = 50
+"""The lines at the top of a file in which its separator and its header are looked for."""
+_ESCAPED = "# percent-encoded"
+"""The first line of a table whose cells could not all be written as they are."""
+# Reading would lose these, or a spreadsheet would run the cell as a formula or take it for a quoted one.
+_UNSAFE = re.compile(r'[\t\n\r\0\ufeff]|^[\s=@"]|^[+-](?![\d.,-]*$)|\s$')
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns of one kind of table."""
+
+    words: Mapping[str, str]
+    """Each column in order, with the other words by which a header may call it."""
+    required: int
+    """How many of the first columns every row must fill."""
+    positional: int
+    """How many columns a table without a header may have."""
+
+    def locate(self, header: Sequence[str]) -> list[int | None] | None:
+        """Where a header has each column, or None if the row is not a header."""
+        cells = [re.sub(r"[\s_-]+(id|name|entity)$", "", cell.strip('"').casefold()) for cell in header]
+        found: list[int | None] = []
+        for name, others in self.words.items():
+            places = (place for word in (name, *others.split()) for place, c in enumerate(cells) if c == word)
+            found.append(next((place for place in places if place not in found), None))
+        return None if None in found[: self.required] else found
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(list(self.words)[: self.required])
+
+
+def read_table(path: Path, columns: Columns, reading: Reading) -> Iterator[Row]:
+    """Each row of data with a cell for every column, in the order of `columns`. An absent cell is empty."""
+    text = lines(path, reading.options.encoding)
+    sample = list(islice(text, _SAMPLE))
+    escaped = bool(sample) and sample[0].strip() == _ESCAPED
+    if escaped or (sample and re.fullmatch(r"sep=.\s*", sample[0])):
+        sample[0] = ""
+    separator = _separator(sample, columns, path)
+    rows = _rows(chain(sample, text), separator, path)
+    header: Sequence[str] = ()
+    places: list[int | None] = [
+        each if each < columns.positional else None for each in range(len(columns.words))
+    ]
+    if found := _header(_tolerant_rows(sample, separator), columns):
+        line, header, places = found
+        _skip_title(rows, line, columns, path, reading)
+        if ignored := len(list(filter(None, header))) - sum(place is not None for place in places):
+            reading.skipped["columns with other headers"] += ignored
+    width, required = len(header) or columns.positional, columns.required
+    # Every row is padded with an empty cell, from which the absent columns are taken.
+    pick, padding = itemgetter(*(-1 if place is None else place for place in places)), [""] * (width + 1)
+    for line, cells in rows:
+        if cells == header:
+            reading.skipped["repeated headers"] += 1
+            continue
+        row = pick([*cells, *padding])
+        if not all(row[:required]) or (len(cells) > width and any(cells[width:])):
+            raise InputError(_misfit(cells, row, width, columns), path, line)
+        yield line, list(map(unquote, row)) if escaped else row
+
+
+def write_table(path: Path, columns: Columns, cells: Mapping[str, Sequence[str]]) -> None:
+    """Write some of the columns as a tab-separated file that `read_table` reads back exactly.
+
+    Other tools expect bare rows, so there is a header, or an escape, only where one is needed.
+    """
+    header, content = list(cells), list(cells.values())
+    escaped = any(map(_UNSAFE.search, set(chain(*content))))
+    first = next(iter(columns.words))
+    # Nor may a row pass for a header.
+    escaped |= any(columns.locate(row) for row in islice(zip(*content, strict=True), _SAMPLE))
+    escaped |= first in content[0]
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        if escaped:
+            file.write(_ESCAPED + "\n")
+        if escaped or len(header) > columns.required:
+            file.write("\t".join(header) + "\n")
+        for row in zip(*content, strict=True):
+            file.write("\t".join(_escape(row, header) if escaped else row) + "\n")
+
+
+def _escape(row: Sequence[str], header: Sequence[str]) -> list[str]:
+    cells = [quote(cell, safe="") if _UNSAFE.search(cell) else cell.replace("%", "%25") for cell in row]
+    if cells == header:
+        cells[0] = f"%{ord(cells[0][0]):02X}{cells[0][1:]}"
+    return [re.sub("^-", "%2D", cell) for cell in cells]
+
+
+def _rows(text: Iterable[str], separator: str, path: Path | None = None) -> Iterator[Row]:
+    """The rows that are not empty, with the space around each cell dropped."""
+    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+    reader = csv.reader(text, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for raw in reader:
+            if any(cells := list(map(str.strip, raw))):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        problem = f'a quoted cell does not end properly ({error}); write a quote inside one as ""'
+        raise InputError(problem, path, line) from None
+
+
+def _tolerant_rows(sample: Sequence[str], separator: str) -> Iterator[Row]:
+    """The rows up to the first bad one, for a sample may be cut short or tried with the wrong separator."""
+    try:
+        yield from _rows(sample, separator)
+    except InputError:
+        return
+
+
+def _header(rows: Iterable[Row], columns: Columns) -> tuple[int, Sequence[str], list[int | None]] | None:
+    return next(((line, cells, places) for line, cells in rows if (places := columns.locate(cells))), None)
+
+
+def _separator(sample: Sequence[str], columns: Columns, path: Path) -> str:
+    """The separator that reveals a header, or else that gives most rows a likely number of cells."""
+    fits = {}
+    for separator in "\t;,":
+        rows = list(_tolerant_rows(sample, separator))
+        if _header(rows, columns):
+            return separator
+        fits[separator] = sum(
+            columns.required <= sum(map(bool, cells)) <= columns.positional for _, cells in rows
+        )
+    best = max(fits, key=lambda each: (fits[each], sum(each in line for line in sample)))
+    if fits["\t"] == fits[best] > 0:
+        return "\t"
+    if best != "\t" and fits[";"] == fits[","] > 0:
+        problem = "both commas and semicolons could separate its columns"
+        raise InputError(f"{problem}; add a header row ({columns.summary})", path)
+    return best
+
+
+def _skip_title(
+    rows: Iterator[Row], header_line: int, columns: Columns, path: Path, reading: Reading
+) -> None:
+    for line, cells in rows:
+        if line == header_line:
+            return
+        if sum(map(bool, cells)) >= max(3, columns.required) and not cells[0].startswith("#"):
+            problem = f"this looks like data, but line {header_line} looks like the header"
+            raise InputError(f"{problem}; put a header row first", path, line)
+        reading.skipped["title rows"] += 1
+
+
+def _misfit(cells: Sequence[str], row: Sequence[str], width: int, columns: Columns) -> str:
+    if any(cells[width:]):
+        return (
+            f"found {len(cells)} columns where at most {width} were expected; name them all in a header row"
+        )
+    if len(cells) < columns.required:
+        expected = f"{columns.required} columns ({columns.summary}) separated by tabs, commas or semicolons"
+        return f"expected {expected}, but found {len(cells)}; a title is skipped only above a header row"
+    return f"the {list(columns.words)[row.index('')]} is missing"

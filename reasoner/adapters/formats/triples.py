@@ -1,0 +1,56 @@
+"""A table of facts, and the tables of labels and types that go with it."""
+
+import logging
+from pathlib import Path
+
+from reasoner.adapters.formats.reading import Reading, confidence_of
+from reasoner.adapters.formats.table import Columns, read_table
+from reasoner.errors import InputError
+from reasoner.graph import Split
+
+_log = logging.getLogger(__name__)
+
+FACTS = Columns(
+    {
+        "head": "subject source",
+        "relation": "predicate",
+        "tail": "object target",
+        "confidence": "score weight",
+        "split": "",
+        "document": "",
+    },
+    required=3,
+    positional=4,
+)
+LABELS = Columns({"id": "identifier entity relation", "label": "name"}, required=2, positional=2)
+TYPES = Columns({"entity": "id identifier", "type": "class"}, required=2, positional=2)
+
+
+def recognises(path: Path) -> bool:
+    return not path.is_dir()
+
+
+def read(path: Path, reading: Reading) -> None:
+    if reading.options.split is None and path.name.lower().partition(".")[0] in ("valid", "dev", "test"):
+        _log.warning("Reading %s as the train split; use --split to say otherwise.", path)
+    read_facts(path, reading, reading.split)
+
+
+def read_facts(path: Path, reading: Reading, default: Split) -> None:
+    add_fact = reading.builder.add_fact
+    for line, (head, relation, tail, confidence, split, document) in read_table(path, FACTS, reading):
+        try:
+            truth = confidence_of(confidence) if confidence else 1.0
+            add_fact(head, relation, tail, truth, Split.parse(split) if split else default, document or None)
+        except InputError as error:
+            raise InputError(error.problem, path, line) from None
+
+
+def read_labels(path: Path, reading: Reading) -> None:
+    for _, (identifier, label) in read_table(path, LABELS, reading):
+        reading.labels[identifier] = label
+
+
+def read_types(path: Path, reading: Reading) -> None:
+    for _, (entity, entity_type) in read_table(path, TYPES, reading):
+        reading.builder.add_type(entity, entity_type)

@@ -1,0 +1,51 @@
+"""What a workspace holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from reasoner.graph import Ints, Split
+from reasoner.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Info:
+    """The size of a workspace's graph, and the names of what has been learned from it."""
+
+    entities: int
+    relations: int
+    facts: int
+    """Distinct triples, however many splits and documents state each."""
+    splits: Mapping[str, int]
+    """The distinct triples of train, valid and test."""
+    types: Mapping[str, int]
+    """How many entities have each type, commonest first."""
+    documents: int
+    models: list[str]
+    rules: list[str]
+
+
+def describe(workspace: Workspace) -> Info:
+    from reasoner.workspace.models import model_names
+    from reasoner.workspace.rulesets import rule_set_names
+
+    graph = workspace.graph()
+    facts, entities = graph.facts, len(graph.entities)
+    # Sorting one key is far quicker than building the adjacency that `Graph.size` needs.
+    triples = (facts.relation.astype(np.int64) * entities + facts.head) * entities + facts.tail
+    members = np.bincount(graph.typings[:, 1], minlength=len(graph.types)).tolist()
+    return Info(
+        entities=entities,
+        relations=len(graph.relations),
+        facts=_distinct(triples),
+        splits={str(split): _distinct(triples[facts.split == split]) for split in Split},
+        types=dict(sorted(zip(graph.types, members, strict=True), key=lambda each: (-each[1], each[0]))),
+        documents=len(graph.documents),
+        models=model_names(workspace),
+        rules=rule_set_names(workspace),
+    )
+
+
+def _distinct(keys: Ints) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(keys), prepend=-1)))
