@@ -2,12 +2,20 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from reasoner.adapters.downloads import fetch
 from reasoner.adapters.formats import ReadOptions
+from reasoner.adapters.formats.export import export
 from reasoner.api.base import Opened
 from reasoner.graph import Split
 from reasoner.workspace.info import Info, describe
 from reasoner.workspace.loading import Loaded, load
+
+if TYPE_CHECKING:
+    import networkx
+    import pandas
+    from torch_geometric.data import Data, HeteroData
 
 _Path = str | PathLike[str]
 
@@ -53,6 +61,36 @@ class Loading(Opened):
     def info(self) -> Info:
         """Count what the workspace holds."""
         return describe(self._workspace)
+
+    def export(self, path: _Path, *, format: str | None = None) -> None:
+        """Write the graph as a folder, which keeps everything, or as triples, betae, ntriples or turtle.
+
+        Without `format`, the suffix of `path` decides, and a path with none is a folder.
+        """
+        export(Path(path).expanduser(), self.graph, format)
+
+    def to_networkx(self) -> "networkx.MultiDiGraph":
+        """The graph with everything in it as attributes of its nodes and edges."""
+        from reasoner.adapters.libraries.networkx import to_networkx
+
+        return to_networkx(self.graph)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each fact: head, relation, tail, confidence, split and document."""
+        from reasoner.adapters.libraries.pandas import to_pandas
+
+        return to_pandas(self.graph)
+
+    def to_pyg(self, *, hetero: bool = False) -> "Data | HeteroData":
+        """The facts, their confidences and their splits as a PyG `Data`, or as a `HeteroData`."""
+        from reasoner.adapters.libraries.torch_geometric import to_data, to_hetero_data
+
+        return to_hetero_data(self.graph) if hetero else to_data(self.graph)
+
+    @staticmethod
+    def fetch(name: str, to: _Path = "data") -> Path:
+        """Download a standard data set into a folder of its name under `to`, and give that folder."""
+        return fetch(name, Path(to).expanduser())
 
 
 def _path(path: _Path | None) -> Path | None:

@@ -87,5 +87,36 @@ def info(as_json: AsJson = False, workspace: WorkspacePath = None) -> None:
     return None
 
 
+@commands.command()
+def export(
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A new folder, or a .tsv, .csv, .nt or .ttl file.")
+    ],
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="folder, triples, betae, ntriples or turtle.")
+    ] = None,
+    workspace: WorkspacePath = None,
+) -> None:
+    """Write the graph to files that `load` reads back. A folder keeps everything."""
+    with opened(workspace) as kg:
+        kg.export(path, format=format)
+    say(f"Wrote {path}")
+
+
+@commands.command()
+def fetch(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="betae, dwie, codex-s, umls, kinship or nations.")
+    ],
+    to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the data set's folder is made.")] = Path(
+        "data"
+    ),
+) -> None:
+    """Download a standard data set from its publisher, and print its folder."""
+    from reasoner.api import Reasoner
+
+    say(Reasoner.fetch(name, to))
+
+
 def _counts(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)

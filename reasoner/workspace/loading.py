@@ -24,7 +24,7 @@ class Loaded:
 
 
 def load(workspace: Workspace, sources: Sequence[object], options: ReadOptions, neo4j: str | None) -> Loaded:
-    """Store everything but Cypher scripts in one transaction, once all of it has been read. Then run those."""
+    """Read all but the Cypher scripts, store that in one transaction, and then run the scripts."""
     if not (sources or options.labels or options.types):
         raise InputError("there is nothing to load: name a file or a folder")
     scripts = [script for source in sources if (script := _script(source, options))]

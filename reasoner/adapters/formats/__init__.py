@@ -5,10 +5,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Protocol
 
-from reasoner.adapters.formats import dwie, folder, triples
+from reasoner.adapters.formats import betae, dwie, folder, rdf, triples
 from reasoner.adapters.formats.reading import Reading, ReadOptions
+from reasoner.adapters.libraries import read_object
 from reasoner.errors import InputError
-from reasoner.graph import Graph
+from reasoner.graph import Graph, GraphBuilder
 
 __all__ = ["FORMATS", "ReadOptions", "read_graph", "read_sources"]
 
@@ -21,8 +22,11 @@ class Format(Protocol):
 
 
 FORMATS: Mapping[str, Format] = {
+    "betae": betae,
     "dwie": dwie,
     "folder": folder,
+    "ntriples": rdf.NTRIPLES,
+    "turtle": rdf.TURTLE,
     "triples": triples,
 }
 """The first that recognises a path reads it."""
@@ -38,18 +42,21 @@ def read_sources(
 ) -> tuple[Graph, dict[str, int]]:
     """One graph from several sources, and a count of each kind of thing that was left out.
 
-    A table of labels may also name what the `stored` graph has, which is fetched only if one does.
+    Labels may also name what the `stored` graph has, which is fetched only if there are labels.
     """
     reading = Reading(options)
     for source in sources:
         if isinstance(source, str | PathLike):
             path = Path(source).expanduser()
             _format_of(path, options.format).read(path, reading)
+        else:
+            read_object(source, reading)
     if options.types:
         triples.read_types(options.types, reading)
     if options.labels:
         triples.read_labels(options.labels, reading)
-    _place_labels(reading, stored)
+    if reading.labels or reading.spare_labels:
+        _place_labels(reading, stored() if stored else GraphBuilder().build())
     graph = reading.builder.build()
     reading.skipped["repeated facts"] += len(reading.builder) - len(graph.facts)
     return graph, dict(+reading.skipped)
@@ -65,22 +72,15 @@ def _format_of(path: Path, name: str | None) -> Format:
     return FORMATS[name.lower()]
 
 
-def _place_labels(reading: Reading, stored: Callable[[], Graph] | None) -> None:
-    builder = reading.builder
-    strays = [
-        each for each in reading.labels if each not in builder.entities and each not in builder.relations
-    ]
-    if strays and stored:
-        graph = stored()
-        for each in strays:
-            if each in graph.entities:
-                builder.add_entity(each)
-            if each in graph.relations:
-                builder.add_relation(each)
-    for identifier, label in reading.labels.items():
-        if identifier in builder.entities:
-            builder.add_entity(identifier, label)
-        if identifier in builder.relations:
-            builder.add_relation(identifier, label)
-        elif identifier not in builder.entities:
-            reading.skipped["labels of unknown identifiers"] += 1
+def _place_labels(reading: Reading, stored: Graph) -> None:
+    builder, placed = reading.builder, set()
+    for new, old, add in (
+        (builder.entities, stored.entities, builder.add_entity),
+        (builder.relations, stored.relations, builder.add_relation),
+    ):
+        spare = {each: label for each, label in reading.spare_labels.items() if each not in old.labels}
+        for identifier, label in (spare | reading.labels).items():
+            if identifier in new or identifier in old:
+                add(identifier, label)
+                placed.add(identifier)
+    reading.skipped["labels of unknown identifiers"] += len(reading.labels.keys() - placed)

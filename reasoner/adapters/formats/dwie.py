@@ -4,12 +4,12 @@ Only entities with a mention are kept, and only the facts between two different 
 """
 
 import json
-from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePath
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.streams import is_archive, members, opened
+from reasoner.adapters.formats.streams import is_archive, members, read_bytes
 from reasoner.adapters.formats.table import Columns, read_table
 from reasoner.errors import InputError
 from reasoner.graph import Split
@@ -32,9 +32,9 @@ def read(path: Path, reading: Reading) -> None:
     reading.refuse_split(path)
     split_list = reading.options.split_list or next(path.glob("split.tsv"), None)
     splits = _read_split_list(split_list, reading) if split_list else None
-    found = False
-    for name, content in _files(path):
-        found = True
+    if not (files := _files(path)):
+        raise InputError("it holds no DWIE documents (DW_*.json); unpack any other archive to load it", path)
+    for name, content in files:
         try:
             document = json.loads(content)
             if splits is None:
@@ -49,23 +49,17 @@ def read(path: Path, reading: Reading) -> None:
             raise InputError(f"this is not a DWIE document: it lacks {error}", name) from None
         except (ValueError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"this is not a DWIE document: {error}", name) from None
-    if not found:
-        raise InputError("it holds no DWIE documents (DW_*.json); unpack any other archive to load it", path)
 
 
-def _files(path: Path) -> Iterator[tuple[PurePath, bytes]]:
+def _files(path: Path) -> list[tuple[Path, bytes]]:
     """The documents in order of name, so that a folder and its archive give the same numbering."""
     if path.is_dir():
         path = next((path / place for place in _PLACES if (path / place).exists()), path)
     if is_archive(path):
-        packed = {
-            name.name: (path / name, file.read()) for name, file in members(path) if name.match("DW_*.json")
-        }
-        yield from (packed[name] for name in sorted(packed))
-        return
-    for name in sorted(path.glob("[!.]*.json")) if path.is_dir() else [path]:
-        with opened(name) as file:
-            yield name, file.read()
+        return sorted((path / name, content) for name, content in members(path, "DW_*.json"))
+    return [
+        (file, read_bytes(file)) for file in (sorted(path.glob("DW_*.json")) if path.is_dir() else [path])
+    ]
 
 
 def _read_split_list(path: Path, reading: Reading) -> dict[str, Split]:

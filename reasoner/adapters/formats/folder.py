@@ -8,9 +8,18 @@ import numpy as np
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.streams import suffix_of
 from reasoner.adapters.formats.table import Columns, read_table, write_table
-from reasoner.adapters.formats.triples import FACTS, LABELS, TYPES, read_facts, read_labels, read_types
+from reasoner.adapters.formats.triples import (
+    FACTS,
+    LABELS,
+    TYPES,
+    fact_columns,
+    identifiers,
+    read_facts,
+    read_labels,
+    read_types,
+)
 from reasoner.errors import InputError
-from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
+from reasoner.graph import NO_DOCUMENT, Graph, Split
 
 _log = logging.getLogger(__name__)
 
@@ -58,33 +67,13 @@ def write(path: Path, graph: Graph) -> None:
             write_table(path / f"{split}.tsv", FACTS, fact_columns(part))
     if len(graph.typings):
         entities, types = graph.typings.T
-        cells = {"entity": _ids(graph.entities, entities), "type": _ids(graph.types, types)}
+        cells = {"entity": identifiers(graph.entities, entities), "type": identifiers(graph.types, types)}
         write_table(path / "types.tsv", TYPES, cells)
     shared = {each for each in graph.relations if each in graph.entities}
     labels = {**graph.entities.labels, **graph.relations.labels}
     if ids := [each for each in labels if each not in shared]:
         write_table(path / "labels.tsv", LABELS, {"id": ids, "label": [labels[each] for each in ids]})
     _write_vocabulary(path / "vocabulary.tsv", graph, shared)
-
-
-def fact_columns(graph: Graph) -> dict[str, list[str]]:
-    """The facts as columns of text, less those that would say nothing."""
-    facts = graph.facts
-    cells = {
-        "head": _ids(graph.entities, facts.head),
-        "relation": _ids(graph.relations, facts.relation),
-        "tail": _ids(graph.entities, facts.tail),
-    }
-    if (facts.confidence != 1).any():
-        cells["confidence"] = list(map(repr, facts.confidence.tolist()))
-    if (facts.document != NO_DOCUMENT).any():
-        cells["document"] = _ids(graph.documents, facts.document)
-    return cells
-
-
-def _ids(names: Vocabulary, numbers: Ints) -> list[str]:
-    ids = (*names.ids, "")  # NO_DOCUMENT points at the last place.
-    return [ids[each] for each in numbers.tolist()]
 
 
 def _read_vocabulary(path: Path, reading: Reading) -> None:
@@ -108,7 +97,7 @@ def _write_vocabulary(path: Path, graph: Graph, shared: set[str]) -> None:
         (names.kind, each, names.labels.get(each, ""), home)
         for names, used, homes in stated
         for each, uses, home in zip(
-            names, np.bincount(used, minlength=len(names)), _ids(graph.documents, homes), strict=True
+            names, np.bincount(used, minlength=len(names)), identifiers(graph.documents, homes), strict=True
         )
         if home or not uses or (each in shared and each in names.labels)
     ]

@@ -35,7 +35,9 @@ class Reading:
     options: ReadOptions
     builder: GraphBuilder = field(default_factory=GraphBuilder)
     labels: dict[str, str] = field(default_factory=dict)
-    """Labels from tables, which do not say whether they name an entity or a relation."""
+    """Labels from sources that do not say whether they name an entity or a relation."""
+    spare_labels: dict[str, str] = field(default_factory=dict)
+    """Labels for whatever has no other, here or in the store."""
     skipped: Counter[str] = field(default_factory=Counter)
     """How many of each kind of thing were left out, by a plural such as "repeated facts"."""
 

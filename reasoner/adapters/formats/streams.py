@@ -2,12 +2,12 @@
 
 import gzip
 import io
-import lzma
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, Any
 
@@ -19,7 +19,7 @@ UNPACK_RATIO = 200
 """How many times its packed size a file may unpack to. Real graphs reach about 30."""
 _UNPACK_ALLOWANCE = 16 << 20
 """Bytes that are not held to the ratio."""
-_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+_DAMAGE = (OSError, EOFError, zlib.error, NotImplementedError, tarfile.TarError, zipfile.BadZipFile)
 
 
 def suffix_of(path: Path) -> str:
@@ -31,16 +31,14 @@ def is_archive(path: Path) -> bool:
     return suffix_of(path) in (".tar", ".tgz", ".zip")
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    """A file's contents, unpacked if they are gzipped. The file may be a pipe."""
-    with _explaining(path), path.open("rb") as file:
-        yield io.BufferedReader(_Unpacking(file, path)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+def read_bytes(path: Path) -> bytes:
+    with _opened(path) as stream:
+        return stream.read()
 
 
 def lines(path: Path, encoding: str) -> Iterator[str]:
     """A text file's lines with their ends, less any byte-order mark."""
-    with opened(path) as stream:
+    with _opened(path) as stream:
         number = 0
         try:
             text = io.TextIOWrapper(stream, encoding, newline="")
@@ -62,30 +60,37 @@ def lines(path: Path, encoding: str) -> Iterator[str]:
             raise InputError(problem, path, number) from None
 
 
-def members(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
-    """Each regular file of a zip or tar archive, to be read before the next is asked for."""
-    if suffix_of(path) == ".zip":
-        with _explaining(path), zipfile.ZipFile(path) as zipped:
-            _check_growth(sum(each.file_size for each in zipped.infolist()), path.stat().st_size, path)
-            for entry in zipped.infolist():
-                name = _inside(entry.filename, path)
-                if entry.flag_bits & 1 or entry.compress_type not in (
-                    zipfile.ZIP_STORED,
-                    zipfile.ZIP_DEFLATED,
-                ):
-                    raise InputError(f"{name} is encrypted, or packed by a method other than deflate", path)
-                if not entry.is_dir():
-                    with zipped.open(entry) as file:
-                        yield name, io.BytesIO(file.read(entry.file_size))
-    else:
-        with opened(path) as stream, tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as tarred:
-            unpacked = 0
-            for member in tarred:
-                name = _inside(member.name, path)
-                unpacked += member.size
-                _check_growth(unpacked, path.stat().st_size, path)
-                if member.isfile() and (content := tarred.extractfile(member)):
-                    yield name, io.BytesIO(content.read())
+def members(path: Path, *patterns: str) -> Iterator[tuple[PurePosixPath, bytes]]:
+    """The regular files of a zip or tar archive whose paths end as one of the patterns does."""
+    for name, read in _zipped(path) if suffix_of(path) == ".zip" else _tarred(path):
+        if any(map(name.match, patterns)):
+            with _explaining(path):
+                content = read()
+            yield name, content
+
+
+def _zipped(path: Path) -> Iterator[tuple[PurePosixPath, Callable[[], bytes]]]:
+    with _explaining(path), zipfile.ZipFile(path) as archive:
+        _check_growth(sum(each.file_size for each in archive.infolist()), path.stat().st_size, path)
+        for entry in archive.infolist():
+            name = _inside(entry.filename, path)
+            # zipfile holds no other method to the size that an entry declares.
+            if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise InputError(f"{name} is encrypted, or packed by a method other than deflate", path)
+            if not entry.is_dir():
+                with archive.open(entry) as file:
+                    yield name, partial(file.read, entry.file_size)
+
+
+def _tarred(path: Path) -> Iterator[tuple[PurePosixPath, Callable[[], bytes]]]:
+    with _opened(path) as stream, tarfile.open(fileobj=stream, mode="r|tar") as archive:
+        unpacked = 0
+        for member in archive:
+            name = _inside(member.name, path)
+            unpacked += member.size
+            _check_growth(unpacked, path.stat().st_size, path)
+            if member.isfile() and (file := archive.extractfile(member)):
+                yield name, file.read
 
 
 def _inside(name: str, archive: Path) -> PurePosixPath:
@@ -124,6 +129,13 @@ class _Unpacking(_Counting):
     def readinto(self, buffer: Any) -> int:
         _check_growth(self.count, self._packed.count, self._path)
         return super().readinto(buffer)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    """A file's contents, unpacked if they are gzipped. The file may be a pipe."""
+    with _explaining(path), path.open("rb") as file:
+        yield io.BufferedReader(_Unpacking(file, path)) if file.peek(2)[:2] == b"\x1f\x8b" else file
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.streams import lines
+from reasoner.adapters.formats.streams import lines, suffix_of
 from reasoner.errors import InputError
 
 Row = tuple[int, Sequence[str]]
@@ -24,6 +24,10 @@ _ESCAPED = "# percent-encoded"
 _UNSAFE = re.compile(r'[\t\n\r\0\ufeff]|^[\s=@"]|^[+-](?![\d.,-]*$)|\s$')
 
 
+class _Tabs(csv.excel_tab):
+    quoting, quotechar, lineterminator = csv.QUOTE_NONE, None, "\n"
+
+
 @dataclass(frozen=True)
 class Columns:
     """The columns of one kind of table."""
@@ -31,9 +35,11 @@ class Columns:
     words: Mapping[str, str]
     """Each column in order, with the other words by which a header may call it."""
     required: int
-    """How many of the first columns every row must fill."""
+    """How many of the first columns every table has."""
     positional: int
     """How many columns a table without a header may have."""
+    blank: str | None = None
+    """If the last required cell may be empty, what to call the rows that are skipped for it."""
 
     def locate(self, header: Sequence[str]) -> list[int | None] | None:
         """Where a header has each column, or None if the row is not a header."""
@@ -75,29 +81,33 @@ def read_table(path: Path, columns: Columns, reading: Reading) -> Iterator[Row]:
             reading.skipped["repeated headers"] += 1
             continue
         row = pick([*cells, *padding])
-        if not all(row[:required]) or (len(cells) > width and any(cells[width:])):
+        fits = len(cells) <= width or not any(cells[width:])
+        if fits and all(row[:required]):
+            yield line, list(map(unquote, row)) if escaped else row
+        elif fits and columns.blank and len(cells) >= required and all(row[: required - 1]):
+            reading.skipped[columns.blank] += 1
+        else:
             raise InputError(_misfit(cells, row, width, columns), path, line)
-        yield line, list(map(unquote, row)) if escaped else row
 
 
 def write_table(path: Path, columns: Columns, cells: Mapping[str, Sequence[str]]) -> None:
-    """Write some of the columns as a tab-separated file that `read_table` reads back exactly.
+    """Write columns that `read_table` reads back exactly, separated by commas in a .csv and else by tabs.
 
     Other tools expect bare rows, so there is a header, or an escape, only where one is needed.
     """
     header, content = list(cells), list(cells.values())
-    escaped = any(map(_UNSAFE.search, set(chain(*content))))
-    first = next(iter(columns.words))
-    # Nor may a row pass for a header.
-    escaped |= any(columns.locate(row) for row in islice(zip(*content, strict=True), _SAMPLE))
-    escaped |= first in content[0]
-    with path.open("w", encoding="utf-8", newline="\n") as file:
+    is_csv = suffix_of(path) == ".csv"
+    passes_for_header = any(map(columns.locate, islice(zip(*content, strict=True), _SAMPLE)))
+    passes_for_header |= tuple(header) in zip(*content, strict=True)
+    escaped = passes_for_header or any(map(_UNSAFE.search, set(chain(*content))))
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file) if is_csv else csv.writer(file, _Tabs)
         if escaped:
-            file.write(_ESCAPED + "\n")
-        if escaped or len(header) > columns.required:
-            file.write("\t".join(header) + "\n")
-        for row in zip(*content, strict=True):
-            file.write("\t".join(_escape(row, header) if escaped else row) + "\n")
+            writer.writerow([_ESCAPED])
+        if escaped or is_csv or len(header) > columns.required:
+            writer.writerow(header)
+        rows = zip(*content, strict=True)
+        writer.writerows((_escape(row, header) for row in rows) if escaped else rows)
 
 
 def _escape(row: Sequence[str], header: Sequence[str]) -> list[str]:
@@ -109,8 +119,8 @@ def _escape(row: Sequence[str], header: Sequence[str]) -> list[str]:
 
 def _rows(text: Iterable[str], separator: str, path: Path | None = None) -> Iterator[Row]:
     """The rows that are not empty, with the space around each cell dropped."""
-    quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
-    reader = csv.reader(text, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True)
+    dialect = _Tabs if separator == "\t" else csv.excel
+    reader = csv.reader(text, dialect, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for raw in reader:

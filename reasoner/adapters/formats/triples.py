@@ -4,9 +4,9 @@ import logging
 from pathlib import Path
 
 from reasoner.adapters.formats.reading import Reading, confidence_of
-from reasoner.adapters.formats.table import Columns, read_table
+from reasoner.adapters.formats.table import Columns, read_table, write_table
 from reasoner.errors import InputError
-from reasoner.graph import Split
+from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
 
 _log = logging.getLogger(__name__)
 
@@ -22,8 +22,10 @@ FACTS = Columns(
     required=3,
     positional=4,
 )
-LABELS = Columns({"id": "identifier entity relation", "label": "name"}, required=2, positional=2)
-TYPES = Columns({"entity": "id identifier", "type": "class"}, required=2, positional=2)
+LABELS = Columns(
+    {"id": "identifier entity relation", "label": "name"}, required=2, positional=2, blank="empty labels"
+)
+TYPES = Columns({"entity": "id identifier", "type": "class"}, required=2, positional=2, blank="empty types")
 
 
 def recognises(path: Path) -> bool:
@@ -54,3 +56,31 @@ def read_labels(path: Path, reading: Reading) -> None:
 def read_types(path: Path, reading: Reading) -> None:
     for _, (entity, entity_type) in read_table(path, TYPES, reading):
         reading.builder.add_type(entity, entity_type)
+
+
+def write(path: Path, graph: Graph) -> None:
+    cells = fact_columns(graph)
+    if graph.facts.split.any():
+        cells["split"] = [str(Split(each)) for each in graph.facts.split.tolist()]
+    write_table(path, FACTS, cells)
+
+
+def fact_columns(graph: Graph) -> dict[str, list[str]]:
+    """The facts as columns of text, less those that would say nothing."""
+    facts = graph.facts
+    cells = {
+        "head": identifiers(graph.entities, facts.head),
+        "relation": identifiers(graph.relations, facts.relation),
+        "tail": identifiers(graph.entities, facts.tail),
+    }
+    if (facts.confidence != 1).any():
+        cells["confidence"] = list(map(repr, facts.confidence.tolist()))
+    if (facts.document != NO_DOCUMENT).any():
+        cells["document"] = identifiers(graph.documents, facts.document)
+    return cells
+
+
+def identifiers(names: Vocabulary, numbers: Ints) -> list[str]:
+    """The identifier of each number, and nothing for `NO_DOCUMENT`."""
+    ids = (*names.ids, "")
+    return [ids[each] for each in numbers.tolist()]

@@ -1,0 +1,86 @@
+"""Rows of Python values, and our own `Graph`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from reasoner.adapters.formats.reading import Reading, confidence_of
+from reasoner.errors import InputError
+from reasoner.graph import NO_DOCUMENT, Graph, Split
+
+UNNAMED_RELATION = "edge"
+"""The relation of an edge that names none."""
+
+Row = tuple[str, str, str, float, Split, str | None]
+
+
+def read(source: object, reading: Reading) -> None:
+    if isinstance(source, Graph):
+        return _read_graph(source, reading)
+    if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
+        raise unloadable(source)
+    for number, row in enumerate(source):
+        if not isinstance(row, tuple | list) or not 3 <= len(row) <= 6:
+            expected = "head, relation, tail, and perhaps confidence, split and document"
+            raise InputError(f"expected a tuple of {expected}", f"row {number}")
+        state_fact(reading, f"row {number}", *row)
+    return None
+
+
+def state_fact(
+    reading: Reading,
+    place: str,
+    head: object,
+    relation: object,
+    tail: object,
+    confidence: object = None,
+    split: object = None,
+    document: object = None,
+) -> None:
+    """State a fact from values of any type, where None and "" are missing. An error names `place`."""
+    try:
+        reading.builder.add_fact(
+            identifier_of(head, "head"),
+            identifier_of(relation, "relation"),
+            identifier_of(tail, "tail"),
+            confidence_of(text_of(confidence) or 1),
+            Split.parse(text_of(split) or str(reading.split)),
+            text_of(document),
+        )
+    except InputError as error:
+        raise InputError(error.problem, place) from None
+
+
+def text_of(value: object) -> str | None:
+    return None if value is None else str(value) or None
+
+
+def identifier_of(value: object, role: str) -> str:
+    if (text := text_of(value)) is None:
+        raise InputError(f"the {role} is missing")
+    return text
+
+
+def unloadable(source: object) -> InputError:
+    kinds = "a path, a list of triples, a pandas frame, or a NetworkX, PyG or py2neo graph"
+    return InputError(f"cannot load a {type(source).__name__}: give {kinds}")
+
+
+def rows(graph: Graph) -> Iterator[Row]:
+    """A graph's facts by their identifiers."""
+    facts, entities, documents = graph.facts, graph.entities.ids, graph.documents.ids
+    columns = facts.head, facts.relation, facts.tail, facts.confidence, facts.split, facts.document
+    for head, relation, tail, confidence, split, document in zip(*(c.tolist() for c in columns), strict=True):
+        source = None if document == NO_DOCUMENT else documents[document]
+        yield entities[head], graph.relations.ids[relation], entities[tail], confidence, Split(split), source
+
+
+def _read_graph(graph: Graph, reading: Reading) -> None:
+    builder = reading.builder
+    for entity, home in zip(graph.entities, graph.homes.tolist(), strict=True):
+        document = None if home == NO_DOCUMENT else graph.documents.ids[home]
+        builder.add_entity(entity, graph.entities.labels.get(entity), document)
+    for relation in graph.relations:
+        builder.add_relation(relation, graph.relations.labels.get(relation))
+    for number, entity_type in graph.typings.tolist():
+        builder.add_type(graph.entities.ids[number], graph.types.ids[entity_type])
+    for row in rows(graph):
+        builder.add_fact(*row)
