@@ -1,0 +1,45 @@
+"""Filtered ranks, and the metrics made of them."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from reasoner.graph import Floats, Ints
+
+_FEW = 24  # Up to this many answers, counting their rivals is quicker than sorting.
+
+
+def filtered_ranks(scores: Floats, answers: Ints, others: Ints) -> Floats:
+    """The rank of each answer among the entities that are neither `answers` nor `others`.
+
+    Ties take their mean rank, so that a constant scorer does no better than chance.
+    """
+    own, rivals = scores[answers], scores.copy()
+    rivals[answers] = rivals[others] = np.nan
+    rivals = rivals[rivals >= own.min(initial=np.inf)]
+    if len(answers) <= _FEW:
+        above = np.array([np.count_nonzero(rivals > score) for score in own])
+        level = np.array([np.count_nonzero(rivals == score) for score in own])
+        return 1 + above + level / 2
+    rivals.sort()
+    return 1 + len(rivals) - (rivals.searchsorted(own) + rivals.searchsorted(own, "right")) / 2
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Each from 0 to 1."""
+
+    mrr: float
+    hits_at_1: float
+    hits_at_3: float
+    hits_at_10: float
+
+    @classmethod
+    def of(cls, ranks: Floats) -> "Metrics":
+        """The mean over some ranks."""
+        return cls(float((1 / ranks).mean()), *(float((ranks <= top).mean()) for top in (1, 3, 10)))
+
+    @classmethod
+    def mean(cls, parts: Sequence["Metrics"]) -> "Metrics":
+        return cls(*np.mean([astuple(part) for part in parts], axis=0).tolist())
