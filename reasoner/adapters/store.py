@@ -5,6 +5,7 @@ from typing import Protocol
 
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph, Split
+from reasoner.graph.paths import PathRequest, PathStatistics
 
 
 @dataclass(frozen=True)
@@ -37,5 +38,8 @@ class Store(Protocol):
 
     def answers(self, query: Query, up_to: Split) -> set[tuple[str, ...]]:
         """The identifiers for which a resolved query holds classically on the splits up to one."""
+
+    def path_statistics(self, request: PathRequest, up_to: Split) -> PathStatistics:
+        """The bodies that connect a relation's pairs in each context, on the splits up to one."""
 
     def close(self) -> None: ...

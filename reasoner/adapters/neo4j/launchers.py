@@ -1,0 +1,172 @@
+"""Two ways to run a server on a folder. Neo4j is GPL-3.0: it is never bundled, and is a process apart."""
+
+import hashlib
+import logging
+import os
+import re
+import shutil
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile
+
+import psutil
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from reasoner.errors import StoreError
+
+_log = logging.getLogger(__name__)
+
+_STOP_SECONDS = 120
+_POM = """<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>reasoner</groupId><artifactId>server</artifactId><version>1</version><packaging>pom</packaging>
+  <dependencies>
+    <dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{version}</version></dependency>
+  </dependencies>
+</project>
+"""
+
+
+class MissingToolError(StoreError):
+    """Something that a local server needs is not installed."""
+
+
+class Java:
+    """Neo4j's Maven artifacts on the user's own Java."""
+
+    def __init__(self, home: Path):
+        self._home = home
+        self._pid = home / "pid"
+
+    def listening(self, port: int) -> str:
+        return f"127.0.0.1:{port}"
+
+    def launch(self, version: str, port: int) -> None:
+        java = _java(17 if version.startswith("5.") else 21)
+        opens = [
+            f"--add-opens=java.base/{package}=ALL-UNNAMED"
+            for package in ("java.nio", "java.io", "sun.nio.ch")
+        ]
+        jars = _jars(version)
+        command = [java, *opens, "-cp", str(jars / "*"), _main_class(jars, version), "--console-mode"]
+        with (self._home / "logs" / "console.log").open("wb") as log:
+            process = psutil.Popen(
+                [*command, f"--home-dir={self._home}", f"--config-dir={self._home / 'conf'}"],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=self._home,
+                start_new_session=True,
+            )
+        self._pid.write_text(str(process.pid))
+
+    def process(self) -> psutil.Process | None:
+        """The server, if it runs. Its number may have been reused, or have come with a copied folder."""
+        with suppress(OSError, ValueError, psutil.Error):
+            process = psutil.Process(int(self._pid.read_text()))
+            if "--console-mode" in process.cmdline() and self._home.samefile(process.cwd()):
+                return process
+        return None
+
+    def running(self) -> bool:
+        return self.process() is not None
+
+    def stop(self) -> None:
+        if process := self.process():
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+            if not waited(lambda: not self.running(), _STOP_SECONDS):
+                raise StoreError(
+                    f"Neo4j (process {process.pid}) is still stopping; see {self._home / 'logs'}"
+                )
+
+
+class Docker:
+    """The official image, with the same folder mounted."""
+
+    def __init__(self, home: Path):
+        self._home = home
+        self._container = f"reasoner-{hashlib.sha256(bytes(home)).hexdigest()[:12]}"
+
+    @staticmethod
+    def answers() -> bool:
+        """Whether there is an engine, and not only a client."""
+        with suppress(OSError, subprocess.TimeoutExpired):
+            return subprocess.run(["docker", "version"], capture_output=True, timeout=5).returncode == 0
+        return False
+
+    def listening(self, port: int) -> str:
+        return "0.0.0.0:7687"  # Inside the container, whose port is published on loopback alone.
+
+    def launch(self, version: str, port: int) -> None:
+        mounts = [
+            f"--volume={self._home / folder}:/{folder}" for folder in ("conf", "data", "import", "logs")
+        ]
+        user = [f"--user={os.getuid()}:{os.getgid()}"] if hasattr(os, "getuid") else []
+        options = ["--detach", "--rm", f"--name={self._container}", f"--publish=127.0.0.1:{port}:7687"]
+        _output("docker", "run", *options, *user, *mounts, f"neo4j:{version}")
+
+    def running(self) -> bool:
+        return bool(self.answers() and _output("docker", "ps", "--quiet", f"--filter=name={self._container}"))
+
+    def stop(self) -> None:
+        if self.running():
+            _output("docker", "stop", "-t", str(_STOP_SECONDS), self._container)
+
+
+def waited(condition: Callable[[], bool], seconds: float) -> bool:
+    """Whether a condition came true in time."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.25)
+    return True
+
+
+def _java(oldest: int) -> str:
+    java = shutil.which("java", path=Path(home, "bin") if (home := os.environ.get("JAVA_HOME")) else None)
+    found = java and re.search(r'version "(\d+)', _output(java, "-version"))
+    if not java or not found or int(found[1]) < oldest:
+        raise MissingToolError(
+            f"a local Neo4j needs Docker, or Java {oldest} or newer (on PATH or in JAVA_HOME)"
+        )
+    return java
+
+
+def _main_class(jars: Path, version: str) -> str:
+    with ZipFile(jars / f"neo4j-{version}.jar") as jar:
+        return jar.read("META-INF/services/org.neo4j.server.startup.EntryPoint").decode().strip()
+
+
+def _jars(version: str) -> Path:
+    """The folder of a release's jars in the user's cache. It appears whole, or not at all."""
+    jars = user_cache_path("reasoner") / "neo4j" / version
+    with FileLock(jars.parent / "download.lock"):
+        if not jars.is_dir():
+            if not (maven := shutil.which("mvn")):
+                raise MissingToolError("a local Neo4j needs Docker, or Maven (`mvn`) to download it once")
+            _log.info("Downloading Neo4j %s (GPL-3.0) into %s", version, jars)
+            with TemporaryDirectory(dir=jars.parent) as scratch:
+                pom = Path(scratch, "pom.xml")
+                pom.write_text(_POM.format(version=version))
+                goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=jars"]
+                _output(maven, "--batch-mode", "--quiet", "--file", str(pom), *goal)
+                Path(scratch, "jars").rename(jars)
+    return jars
+
+
+def _output(*command: str) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        lines = (done.stdout + done.stderr).strip().splitlines()
+        reason = next(
+            (line for line in lines if "error" in line.lower()), lines[-1] if lines else "no output"
+        )
+        raise StoreError(f"{Path(command[0]).name} failed: {reason}")
+    return (done.stdout or done.stderr).strip()

@@ -1,0 +1,94 @@
+"""How a graph lies in Neo4j, and which part of a database is read as one.
+
+    (:ReasonerEntity:Type {id, name, document})-[:relation {reasoner: true, split, confidence, document}]->()
+
+Other people's nodes and relationships are read in the same way: labels are types, and relationship
+types are relations.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from reasoner.graph import Split
+
+ENTITY = "ReasonerEntity"
+"""The label of the nodes that we write."""
+CATALOG = "ReasonerCatalog"
+"""The label of the one node that lists our relations, and that writers lock."""
+PREDICTED = "PREDICTED"
+"""The type of relationships that hold predictions. They are never read as facts."""
+
+_SPLITS = {str(split): split for split in Split}
+
+
+@dataclass(frozen=True)
+class View:
+    """Which nodes and relationships count, and what the nodes are called."""
+
+    key: str | None = None
+    """The property that identifies a node, tried before `id`, `name` and `title`."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """The same for the nodes of one label, tried before `key`."""
+    label_from: str | None = None
+    """The property that is shown to people, tried before `name` and `title`."""
+    node_labels: tuple[str, ...] = ()
+    """Only nodes with one of these labels count. Without any, all do."""
+    relationships: tuple[str, ...] = ()
+    """Only relationships of these types count. Without any, all but predictions do."""
+
+    @property
+    def filtered(self) -> bool:
+        return bool(self.node_labels or self.relationships)
+
+    @property
+    def nodes(self) -> str:
+        """The label expression of the nodes that count."""
+        return any_of(self.node_labels) or f"!{CATALOG}"
+
+    @property
+    def types(self) -> str:
+        """The type expression of the relationships that count."""
+        return any_of(self.relationships) or f"!{PREDICTED}"
+
+    @property
+    def chosen_properties(self) -> list[str]:
+        return [name for name in (*self.keys.values(), self.key, self.label_from) if name]
+
+
+def escape(name: str) -> str:
+    r"""A label, type or property as Cypher, whatever it holds.
+
+    Cypher expands `\u0060` to a backtick before it reads a query, so backslashes are escaped too.
+    So are control characters, which keeps a name on one line.
+    """
+    if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+        return name
+    plain = re.sub(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda odd: f"\\u{ord(odd[0]):04X}", name)
+    return "`" + plain.replace("`", "``") + "`"
+
+
+def any_of(names: Iterable[str]) -> str:
+    return "|".join(map(escape, names))
+
+
+def qualities(confidence: object, split: object, document: object) -> tuple[float, Split, str]:
+    """What the properties of a relationship say of its fact. Values of another meaning are passed over."""
+    return (
+        confidence
+        if isinstance(confidence, int | float) and confidence is not False and 0 <= confidence < 1
+        else 1.0,
+        _SPLITS.get(split, Split.TRAIN) if isinstance(split, str) else Split.TRAIN,
+        document if isinstance(document, str) else "",
+    )
+
+
+def holds(relationship: str) -> str:
+    """The condition under which `qualities` makes a relationship a true fact outside the splits `$hidden`."""
+    return (
+        f"coalesce({relationship}.confidence, 1) <> 0 AND NOT coalesce({relationship}.split, '') IN $hidden"
+    )
+
+
+def splits_after(split: Split) -> list[str]:
+    return [str(later) for later in Split if later > split]

@@ -1,0 +1,55 @@
+"""From a database to arrays."""
+
+import json
+from collections.abc import Iterator
+
+from neo4j import Transaction
+
+from reasoner.adapters.neo4j.layout import CATALOG, View
+from reasoner.adapters.neo4j.nodes import Directory, Node, Relationship
+from reasoner.errors import StoreError
+from reasoner.graph import Graph
+
+FORMAT = 1
+
+
+def read_graph(transaction: Transaction, view: View, lock: bool) -> Graph:
+    """The graph that a view shows. With `lock`, wait for a load that is being committed."""
+    catalog = read_catalog(transaction, lock)
+    relations = {name: catalog[name] for name in view.relationships or catalog if name in catalog}
+    return read_nodes(transaction, view).graph(_relationships(transaction, view), relations)
+
+
+def read_catalog(transaction: Transaction, lock: bool) -> dict[str, str | None]:
+    """The relations that we have written, with their labels. A lock is held until the transaction ends."""
+    locking = "SET c.format = c.format" if lock else ""
+    for written, relations in transaction.run(
+        f"MATCH (c:{CATALOG}) {locking} RETURN c.format, c.relations"
+    ).values():
+        if written > FORMAT:
+            raise StoreError(
+                f"the graph has format {written}, and this release reads {FORMAT}: upgrade reasoner"
+            )
+        return dict(json.loads(relations))
+    return {}
+
+
+def read_nodes(transaction: Transaction, view: View) -> Directory:
+    names = sorted({"id", "name", "title", "document", *view.chosen_properties})
+    statement = f"MATCH (n:{view.nodes}) RETURN elementId(n), labels(n), [name IN $names | n[name]]"
+    rows = transaction.run(statement, names=names)
+    return Directory(
+        (Node(node, labels, dict(zip(names, values, strict=True))) for node, labels, values in rows), view
+    )
+
+
+def _relationships(transaction: Transaction, view: View) -> Iterator[Relationship]:
+    # The driver's cost is by the record, so one record holds all that leave a node.
+    statement = f"""
+        MATCH (h:{view.nodes})
+        RETURN elementId(h),
+               [(h)-[r:{view.types}]->(t) | [type(r), elementId(t), r.confidence, r.split, r.document]]
+    """
+    for head, leaving in transaction.run(statement):
+        for relation, tail, confidence, split, document in leaving:
+            yield head, relation, tail, confidence, split, document

@@ -1,0 +1,136 @@
+"""A Neo4j server of a workspace's own: on loopback, with a generated password, and reporting to nobody."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import socket
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from reasoner.adapters.neo4j.connection import Connection, Login, LoginError
+from reasoner.adapters.neo4j.launchers import Docker, Java, waited
+from reasoner.errors import StoreError
+
+VERSION = "5.26.30"
+_START_SECONDS = 600
+_SETTINGS = """\
+server.bolt.listen_address={listening}
+server.bolt.advertised_address=127.0.0.1:{port}
+server.http.enabled=false
+server.https.enabled=false
+server.directories.import=import
+server.memory.pagecache.size=512m
+db.tx_log.preallocate=false
+db.tx_log.rotation.retention_policy=keep_none
+dbms.security.auth_enabled=true
+dbms.usage_report.enabled=false
+client.allow_telemetry=false
+"""
+# Only some of the releases after 5 know the last two, and an unknown setting would stop the others.
+_LATER_SETTINGS = """\
+server.config.strict_validation.enabled=false
+dbms.fleet_manager.enabled=false
+server.fleet_discovery.enabled=false
+"""
+
+
+class LocalServer:
+    """The server whose data, settings, logs and password are in one folder."""
+
+    def __init__(self, home: Path):
+        self.home = home
+        self._started = home / "started.json"
+        self.password_file = home / "password"
+
+    def login(self) -> Login | None:
+        """How to reach the server, or None if it does not run."""
+        last = self._last_start()
+        if not last or not self._launcher(last["docker"]).running():
+            return None
+        return Login(f"bolt://127.0.0.1:{last['port']}", password=self.password_file.read_text())
+
+    def start(self, docker: bool = True) -> Login:
+        """Start the server unless it runs, and wait until it answers. `docker` allows an engine's use."""
+        login = self.login() or self._launch(docker and Docker.answers())
+        if not waited(lambda: self._ready(login), _START_SECONDS):
+            self.stop()
+            raise StoreError(f"Neo4j did not answer within {_START_SECONDS} s; see {self.home / 'logs'}")
+        return login
+
+    def stop(self) -> None:
+        if last := self._last_start():
+            self._launcher(last["docker"]).stop()
+
+    @contextmanager
+    def importing(self, folder: Path, names: Iterable[str]) -> Iterator[None]:
+        """Let `LOAD CSV` read those of the named files that lie within a folder."""
+        copies = []
+        try:
+            for name in names:
+                if ".." not in Path(name).parts and os.path.isfile(folder / name):  # noqa: PTH113
+                    copy = self.home / "import" / name
+                    if not (copy.exists() and copy.samefile(folder / name)):
+                        copy.parent.mkdir(parents=True, exist_ok=True)
+                        copies.append(shutil.copyfile(folder / name, copy))
+            yield
+        finally:
+            for copy in copies:
+                copy.unlink(missing_ok=True)
+
+    def _launch(self, docker: bool) -> Login:
+        last = self._last_start()
+        version = os.environ.get("REASONER_NEO4J_VERSION") or last.get("version", VERSION)
+        if not re.fullmatch(r"\d+\.\d+\.\d+", version):
+            raise StoreError(f"REASONER_NEO4J_VERSION should be a release such as {VERSION}, not {version!r}")
+        self.home.mkdir(mode=0o700, exist_ok=True)
+        for folder in ("conf", "data", "import", "logs"):
+            (self.home / folder).mkdir(exist_ok=True)
+        self.password_file.touch(mode=0o600)
+        if not self.password_file.read_text():
+            self.password_file.write_text(secrets.token_urlsafe(24))
+        launcher, port = self._launcher(docker), _free_port(last.get("port", 0))
+        settings = _SETTINGS if version.startswith("5.") else _SETTINGS + _LATER_SETTINGS
+        (self.home / "conf" / "neo4j.conf").write_text(
+            settings.format(listening=launcher.listening(port), port=port)
+        )
+        launcher.launch(version, port)
+        self._started.write_text(json.dumps({"docker": docker, "port": port, "version": version}))
+        return Login(f"bolt://127.0.0.1:{port}", password=self.password_file.read_text())
+
+    def _ready(self, login: Login) -> bool:
+        if not self.login():
+            raise StoreError(f"Neo4j stopped as it started; the reason is in {self.home / 'logs'}")
+        try:
+            with closing(Connection(login)) as connection:
+                connection.verify()
+        except LoginError:
+            # Changing the first password this way keeps the new one out of the process list.
+            with closing(Connection(replace(login, password="neo4j", database="system"))) as first:
+                first.run("ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $new", new=login.password)
+            return False
+        except StoreError:
+            return False
+        return True
+
+    def _launcher(self, docker: bool) -> Docker | Java:
+        return Docker(self.home) if docker else Java(self.home)
+
+    def _last_start(self) -> dict[str, Any]:
+        with suppress(FileNotFoundError, ValueError):
+            return dict(json.loads(self._started.read_text()))
+        return {}
+
+
+def _free_port(preferred: int) -> int:
+    """The port of the last start if it is free, so that the address stays the same."""
+    try:
+        listener = socket.create_server(("127.0.0.1", preferred))
+    except OSError:
+        listener = socket.create_server(("127.0.0.1", 0))
+    with listener:
+        return int(listener.getsockname()[1])

@@ -1,0 +1,101 @@
+"""The `Store` on Neo4j, where the database answers formulas and counts paths."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import closing
+
+from reasoner.adapters.neo4j.compiler import Cypher, compile_query
+from reasoner.adapters.neo4j.connection import Connection, Login
+from reasoner.adapters.neo4j.layout import ENTITY, View
+from reasoner.adapters.neo4j.nodes import Directory
+from reasoner.adapters.neo4j.paths import count_paths
+from reasoner.adapters.neo4j.reading import read_graph, read_nodes
+from reasoner.adapters.neo4j.writing import write_graph
+from reasoner.adapters.store import Added
+from reasoner.errors import StoreError
+from reasoner.grammar.formula import Query
+from reasoner.graph import Graph, Split
+from reasoner.graph.paths import PathRequest, PathStatistics
+
+
+class Neo4jStore:
+    """Unless it is `writable`, nothing is written to the database, and no lock is taken."""
+
+    def __init__(self, login: Login, view: View, writable: bool):
+        self.connection = Connection(login)
+        self.connection.verify()
+        self._view, self._writable = view, writable
+        self._last_directory: tuple[str, Directory] | None = None
+
+    def add(self, graph: Graph) -> Added:
+        self.require_writable()
+        return write_graph(self.connection, self._view, graph)
+
+    def read(self) -> Graph:
+        with self.connection.transaction() as transaction:
+            return read_graph(transaction, self._view, lock=self._writable)
+
+    def revision(self) -> str:
+        return hashlib.sha256(f"{self.connection.last_transaction()} {self._view}".encode()).hexdigest()
+
+    def answers(self, query: Query, up_to: Split) -> set[tuple[str, ...]]:
+        directory = self._directory()
+        cypher = compile_query(query, up_to, self._view, directory)
+        rows = self.connection.run(cypher.text, **cypher.parameters)
+        if not query.variables:
+            return {() for (holds,) in rows if holds}
+        if not directory.nodes:
+            return {tuple(row) for row in rows}
+        # A node that was made while the query ran has no identifier yet.
+        names = directory.identifiers
+        known = (row for row in rows if all(node.element_id in names for node in row))
+        return {tuple(names[node.element_id] for node in row) for row in known}
+
+    def path_statistics(self, request: PathRequest, up_to: Split) -> PathStatistics:
+        directory = self._directory()
+        with self.connection.transaction() as transaction:
+            return count_paths(transaction, self._view, directory, request, up_to)
+
+    def cypher(self, query: Query, up_to: Split) -> Cypher:
+        """The statement that `answers` runs."""
+        return compile_query(query, up_to, self._view, self._directory())
+
+    def unknown_names(self) -> Iterator[str]:
+        """The labels, types and properties that the view names and the database lacks."""
+        view = self._view
+        for kind, procedure, names in [
+            ("label", "labels", [*view.node_labels, *view.keys]),
+            ("relationship type", "relationshipTypes", view.relationships),
+            ("property", "propertyKeys", view.chosen_properties),
+        ]:
+            there = {name for (name,) in self.connection.run(f"CALL db.{procedure}()")}
+            yield from (f"{kind} {name!r}" for name in names if name not in there)
+
+    def require_writable(self) -> None:
+        if not self._writable:
+            uri = self.connection.login.uri
+            raise StoreError(
+                f"{uri} is attached read-only: to write to it, use `reasoner load --neo4j {uri}`"
+            )
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def _directory(self) -> Directory:
+        """The nodes by identifier, or none if they are all ours, which their `id` is enough to find."""
+        revision = self.revision()
+        if self._last_directory is None or self._last_directory[0] != revision:
+            with self.connection.transaction() as transaction:
+                others = f"MATCH (n:{self._view.nodes}) WHERE NOT n:{ENTITY} RETURN 1 LIMIT 1"
+                needed = transaction.run(others).values()
+                self._last_directory = (
+                    revision,
+                    read_nodes(transaction, self._view) if needed else Directory(),
+                )
+        return self._last_directory[1]
+
+
+def read_database(uri: str, user: str, password: str | None, database: str | None) -> Graph:
+    """The whole of a database, as `attach` would show it."""
+    with closing(Neo4jStore(Login(uri, user, password, database), View(), writable=False)) as store:
+        return store.read()

@@ -1,0 +1,165 @@
+"""Merging a graph into a database: in batches, but in one transaction, so all of it shows or none."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from neo4j import Transaction
+
+from reasoner.adapters.neo4j.connection import Connection
+from reasoner.adapters.neo4j.layout import CATALOG, ENTITY, PREDICTED, View, any_of, qualities
+from reasoner.adapters.neo4j.nodes import Node
+from reasoner.adapters.neo4j.reading import FORMAT, read_catalog, read_nodes
+from reasoner.adapters.store import Added
+from reasoner.errors import StoreError
+from reasoner.graph import NO_DOCUMENT, Graph, Split
+
+_BATCH = 10_000
+_SCHEMA = (
+    f"CREATE CONSTRAINT reasoner_entity IF NOT EXISTS FOR (n:{ENTITY}) REQUIRE n.id IS UNIQUE",
+    f"CREATE CONSTRAINT reasoner_catalog IF NOT EXISTS FOR (c:{CATALOG}) REQUIRE c.format IS UNIQUE",
+    f"CALL () {{ MATCH (c:{CATALOG}) RETURN count(c) AS catalogs }} WITH catalogs WHERE catalogs = 0 "
+    f"MERGE (c:{CATALOG} {{format: {FORMAT}}}) ON CREATE SET c.relations = '{{}}'",
+)
+# Labels and types are parameters here: one plan serves them all, and no name needs escaping.
+_CREATE_NODE = f"""
+    CREATE (n:{ENTITY} {{id: row[0], name: row[1], document: row[2]}}) SET n:$(row[3])
+    RETURN collect([n.id, elementId(n)])
+"""
+_UPDATE_NODE = f"""
+    MATCH (n:{ENTITY} {{id: row[0]}})
+    SET n.name = coalesce(row[1], n.name), n.document = coalesce(row[2], n.document) SET n:$(row[3])
+"""
+_CREATE_FACT = """
+    MATCH (h) WHERE elementId(h) = row[0]
+    MATCH (t) WHERE elementId(t) = row[2]
+    CREATE (h)-[:$(row[1]) {reasoner: true, split: row[3], document: row[4], confidence: row[5]}]->(t)
+"""
+_RAISE_FACT = "MATCH ()-[r]->() WHERE elementId(r) = row[0] SET r.confidence = row[1]"
+
+_Row = tuple[str, str, str, Split, str]
+"""The head's element id, the relation, the tail's element id, the split and the document."""
+
+
+def write_graph(connection: Connection, view: View, graph: Graph) -> Added:
+    reserved = (
+        [PREDICTED] if PREDICTED in graph.relations else [t for t in (ENTITY, CATALOG) if t in graph.types]
+    )
+    if reserved:
+        raise StoreError(f"the name {reserved[0]} is reserved in Neo4j: rename it, and load again")
+    for statement in _SCHEMA:
+        connection.run(statement)
+    with connection.transaction() as transaction:
+        catalog = read_catalog(transaction, lock=True)
+        stored = read_nodes(transaction, view).nodes
+        element_ids, types, labels = _merge_nodes(transaction, graph, stored)
+        rows = _stored_rows(transaction, view, graph)
+        known = {*catalog, *(row[1] for row in rows)}
+        facts, raised = _merge_facts(transaction, graph, element_ids, rows)
+        names = graph.relations.labels
+        relations = catalog | {each: names.get(each, catalog.get(each)) for each in graph.relations}
+        if relations != catalog:
+            transaction.run(f"MATCH (c:{CATALOG}) SET c.relations = $json", json=json.dumps(relations))
+        transaction.commit()
+    return Added(
+        entities=sum(each not in stored for each in graph.entities),
+        relations=sum(each not in known for each in graph.relations),
+        facts=facts,
+        raised=raised,
+        types=types,
+        labels=labels + sum(name != catalog.get(each) for each, name in names.items()),
+    )
+
+
+def _merge_nodes(
+    transaction: Transaction, graph: Graph, stored: dict[str, Node]
+) -> tuple[list[str], int, int]:
+    """Create and update nodes. Give each entity's element id, and how many types and labels were new."""
+    typings: list[list[str]] = [[] for _ in graph.entities]
+    for entity, entity_type in graph.typings.tolist():
+        typings[entity].append(graph.types.ids[entity_type])
+    created, updated = [], []
+    for identifier, types, number in zip(graph.entities, typings, graph.homes.tolist(), strict=True):
+        name = graph.entities.labels.get(identifier)
+        home = None if number == NO_DOCUMENT else graph.documents.ids[number]
+        if (node := stored.get(identifier)) is None:
+            created.append((identifier, name, home, types))
+            continue
+        name = None if name == node.properties["name"] else name
+        home = None if home == node.home else home
+        types = [each for each in types if each not in node.labels]
+        if name or home or types:
+            if not node.ours:
+                problem = "is a node that reasoner did not write, so it cannot be given a label or a type"
+                raise StoreError(f"{identifier!r} {problem}; nothing was changed")
+            updated.append((identifier, name, home, types))
+    element_ids = {identifier: node.element_id for identifier, node in stored.items()}
+    for (pairs,) in _for_each(transaction, created, _CREATE_NODE):
+        element_ids.update(pairs)
+    _for_each(transaction, updated, _UPDATE_NODE)
+    return (
+        [element_ids[each] for each in graph.entities],
+        sum(len(row[3]) for row in created + updated),
+        sum(row[1] is not None for row in created + updated),
+    )
+
+
+def _stored_rows(transaction: Transaction, view: View, graph: Graph) -> dict[_Row, tuple[float, str | None]]:
+    """Each stored row of the graph's relations: its confidence, and our relationship for it, if any."""
+    in_use = [name for (name,) in transaction.run("CALL db.relationshipTypes()") if name in graph.relations]
+    if not in_use:
+        return {}
+    statement = f"""
+        MATCH (h:{view.nodes})-[r:{any_of(in_use)}]->(t:{view.nodes})
+        RETURN elementId(h), collect([
+            type(r), elementId(t), r.confidence, r.split, r.document,
+            CASE WHEN r.reasoner = true THEN elementId(r) END
+        ])
+    """
+    rows: dict[_Row, tuple[float, str | None]] = {}
+    for head, leaving in transaction.run(statement):
+        for relation, tail, *properties, ours in leaving:
+            confidence, split, document = qualities(*properties)
+            row = head, relation, tail, split, document
+            highest, earlier = rows.get(row, (0.0, None))
+            rows[row] = max(highest, confidence), earlier or ours
+    return rows
+
+
+def _merge_facts(
+    transaction: Transaction, graph: Graph, nodes: list[str], stored: dict[_Row, tuple[float, str | None]]
+) -> tuple[int, int]:
+    """Create and raise relationships, and say how many rows were new and how many raised."""
+    created, updated, new = [], [], 0
+    for row, confidence in _rows(graph, nodes):
+        highest, ours = stored.get(row, (-1.0, None))
+        if confidence <= highest:
+            continue
+        new += row not in stored
+        value = None if confidence == 1 else confidence
+        if ours:
+            updated.append((ours, value))
+        else:  # Someone else's relationship is raised by one of ours beside it.
+            created.append((*row[:3], str(row[3]), row[4] or None, value))
+    _for_each(transaction, created, _CREATE_FACT)
+    _for_each(transaction, updated, _RAISE_FACT)
+    return new, len(created) + len(updated) - new
+
+
+def _rows(graph: Graph, nodes: list[str]) -> Iterator[tuple[_Row, float]]:
+    facts, splits, documents = graph.facts, list(Split), (*graph.documents, "")  # NO_DOCUMENT is the last.
+    columns = (facts.head, facts.relation, facts.tail, facts.split, facts.document, facts.confidence)
+    for head, relation, tail, split, document, confidence in zip(*(c.tolist() for c in columns), strict=True):
+        yield (
+            (nodes[head], graph.relations.ids[relation], nodes[tail], splits[split], documents[document]),
+            confidence,
+        )
+
+
+def _for_each(transaction: Transaction, rows: Iterable[tuple[Any, ...]], statement: str) -> list[list[Any]]:
+    """Run a statement for each `row`, a batch at a time, and give what it returns."""
+    returned, remaining = [], iter(rows)
+    while batch := list(islice(remaining, _BATCH)):
+        returned += transaction.run(f"UNWIND $rows AS row {statement}", rows=batch).values()
+    return returned

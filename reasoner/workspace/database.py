@@ -1,0 +1,81 @@
+"""Which Neo4j database, if any, keeps a workspace's graph. The driver is imported only if one does."""
+
+import json
+import os
+import sys
+from dataclasses import asdict, dataclass, field, replace
+from getpass import getpass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reasoner.adapters.neo4j.layout import View
+from reasoner.errors import StoreError, WorkspaceError
+from reasoner.workspace.files import replacing
+
+if TYPE_CHECKING:
+    from reasoner.adapters.neo4j.server import LocalServer
+    from reasoner.adapters.neo4j.store import Neo4jStore
+
+_FILE = "neo4j.json"
+
+
+@dataclass(frozen=True)
+class Address:
+    """What a workspace remembers of its database. That is never a password."""
+
+    uri: str | None = None
+    """None for the workspace's own server, whose port may change."""
+    user: str = "neo4j"
+    database: str | None = None
+    writable: bool = True
+    view: View = field(default_factory=View)
+
+
+def connect(root: Path) -> "Neo4jStore | None":
+    """The workspace's Neo4j store, or None if it uses the embedded one."""
+    address = read_address(root)
+    return None if address is None else open_store(root, address)
+
+
+def read_address(root: Path) -> Address | None:
+    path = root / _FILE
+    try:
+        fields = json.loads(path.read_bytes())
+        view = View(**fields["view"])
+        view = replace(view, node_labels=tuple(view.node_labels), relationships=tuple(view.relationships))
+        return Address(**fields | {"view": view})
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (ValueError, LookupError, TypeError):
+        raise WorkspaceError(f"{path} is damaged: delete it, then attach or start Neo4j again") from None
+
+
+def write_address(root: Path, address: Address) -> None:
+    with replacing(root / _FILE) as scratch:
+        scratch.write_text(json.dumps(asdict(address), indent=2) + "\n")
+
+
+def local_server(root: Path) -> "LocalServer":
+    from reasoner.adapters.neo4j.server import LocalServer
+
+    return LocalServer(root / "neo4j")
+
+
+def open_store(root: Path, address: Address, password: str | None = None) -> "Neo4jStore":
+    """Connect. A password that is needed comes from `NEO4J_PASSWORD`, or else is asked for on a terminal."""
+    from reasoner.adapters.neo4j.connection import Login, LoginError
+    from reasoner.adapters.neo4j.store import Neo4jStore
+
+    if address.uri is None:
+        if (own := local_server(root).login()) is None:
+            raise StoreError("this workspace's Neo4j is not running: run `reasoner neo4j start`")
+        return Neo4jStore(own, address.view, address.writable)
+    user = os.environ.get("NEO4J_USERNAME") or address.user
+    login = Login(address.uri, user, password or os.environ.get("NEO4J_PASSWORD") or None, address.database)
+    try:
+        return Neo4jStore(login, address.view, address.writable)
+    except LoginError:
+        if login.password or not sys.stdin.isatty():
+            raise
+    typed = getpass(f"Password of {user} at {login.uri}: ")
+    return Neo4jStore(replace(login, password=typed), address.view, address.writable)

@@ -1,0 +1,163 @@
+"""What every store promises. Each test runs on SQLite and on a real Neo4j."""
+
+from contextlib import closing
+from random import Random
+
+import pytest
+
+from reasoner.adapters.sqlite import SqliteStore
+from reasoner.adapters.store import Added
+from reasoner.errors import ReasonerError
+from reasoner.grammar import parse, quote, resolve
+from reasoner.graph import GraphBuilder, Split
+from reasoner.graph.paths import PathRequest, path_statistics
+from reasoner.workspace.database import connect
+from tests.generators import graph_of, random_graph
+from tests.stores import assert_random_formulas_agree, contents, furnished
+
+AWKWARD = [
+    *("a`b", "`", r"\u0060", r"x\u0060) DETACH DELETE n //", r"\\u0060", r"\u005Cu0060", "\\"),
+    *("it's", '5"', "$hidden", "$(x)", "a b", "a\nb", "null", "NOT", "true", "007", "Entity", "ß🙂"),
+]
+
+
+@pytest.fixture(params=["sqlite", "neo4j"])
+def reopen(request, tmp_path):
+    """Opens the one store anew."""
+    if request.param == "sqlite":
+        return lambda: SqliteStore(tmp_path / "graph.sqlite")
+    workspace = request.getfixturevalue("neo4j").workspace
+    return lambda: connect(workspace)
+
+
+@pytest.fixture
+def store(reopen):
+    with closing(reopen()) as opened:
+        yield opened
+
+
+def test_a_new_store_is_empty(store):
+    assert contents(store.read()) == contents(graph_of())
+    assert store.add(graph_of()) == Added()
+
+
+def test_all_that_a_graph_says_comes_back_after_reopening(store, reopen):
+    assert store.add(furnished()) == Added(entities=3, relations=3, facts=4, types=2, labels=2)
+    with closing(reopen()) as again:
+        assert contents(again.read()) == contents(furnished())
+
+
+def test_adding_twice_adds_nothing_and_keeps_the_revision_and_numbering(store):
+    store.add(furnished())
+    revision, first = store.revision(), store.read()
+    assert store.add(furnished()) == Added()
+    assert store.revision() == revision
+    assert contents(store.read()) == contents(furnished())
+    assert store.read().entities.ids == first.entities.ids
+    assert store.read().facts.tail.tolist() == first.facts.tail.tolist()
+
+
+def test_a_repeated_fact_keeps_its_highest_confidence(store):
+    store.add(graph_of(("a", "r", "b", 0.5), ("a", "r", "c", 0.5), ("a", "r", "d", 0.0)))
+    assert store.add(graph_of(("a", "r", "b", 0.25), ("a", "r", "c"), ("a", "r", "d", 0.5))) == Added(
+        raised=2
+    )
+    assert contents(store.read()) == contents(
+        graph_of(("a", "r", "b", 0.5), ("a", "r", "c"), ("a", "r", "d", 0.5))
+    )
+
+
+def test_a_later_graph_merges_by_identifier(store):
+    store.add(furnished())
+    later = GraphBuilder()
+    later.add_fact("new", "r", "a")
+    later.add_entity("b", "Bob")
+    later.add_type("a", "Person")
+    later.add_type("b", "Person")
+    assert store.add(later.build()) == Added(entities=1, facts=1, types=1, labels=1)
+    merged = contents(store.read())
+    assert merged["entities"]["a"] == ("Ada", "news")
+    assert merged["entities"]["b"] == ("Bob", None)
+    assert merged["relations"]["r"] == "knows"
+    assert len(merged["facts"]) == 5
+
+
+def test_the_revision_shows_a_change_by_another_writer(store, reopen):
+    store.add(graph_of(("a", "r", "b", 0.5)))
+    revision = store.revision()
+    with closing(reopen()) as other:
+        other.add(graph_of(("a", "r", "b", 0.75)))
+    assert store.revision() != revision
+
+
+def test_a_load_that_fails_near_its_end_changes_nothing(store):
+    store.add(furnished())
+    with pytest.raises(ReasonerError, match="not valid Unicode"):
+        store.add(graph_of(("new", "r", "a"), ("a", "r", "new", 1.0, Split.TRAIN, "\ud800")))
+    assert contents(store.read()) == contents(furnished())
+
+
+def test_awkward_names_stay_text(store):
+    builder = GraphBuilder()
+    for name in AWKWARD:
+        builder.add_fact(name, name, "hub")
+        builder.add_type(name, name)
+    graph = builder.build()
+    store.add(graph)
+    assert store.add(graph) == Added()
+    assert contents(store.read()) == contents(graph)
+    for name in AWKWARD:
+        word = quote(name)
+        query = resolve(parse(f"?x : {word}(?x, hub) and {word}(?x) and {word}({word}, hub)"), graph)
+        assert store.answers(query, Split.TEST) == {(name,)}
+    request = PathRequest(AWKWARD[3], tuple(AWKWARD))
+    assert store.path_statistics(request, Split.TEST) == path_statistics(graph, request)
+
+
+def test_variables_may_be_named_like_anything(store):
+    graph = graph_of(("a", "r", "b"), ("b", "r", "c"))
+    store.add(graph)
+    query = parse("?null, ?c1 : r(a, ?null) and r(?null, ?r1) and ?r1 = ?c1 and exists ?null . r(?null, ?9é)")
+    assert store.answers(resolve(query, graph), Split.TRAIN) == {("b", "c")}
+
+
+def test_easy_and_hard_answers_come_from_the_splits(store):
+    graph = graph_of(*((("a", "r", str(split), 1.0, split)) for split in Split), ("a", "r", "false", 0.0))
+    store.add(graph)
+    query = resolve(parse("?x : r(a, ?x)"), graph)
+    assert store.answers(query, Split.VALID) == {("train",), ("valid",)}
+    assert store.answers(query, Split.TEST) - store.answers(query, Split.VALID) == {("test",)}
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_formulas_have_the_answers_of_the_in_memory_evaluator(store, seed):
+    random = Random(seed)
+    graph = random_graph(random, facts=20, splits=list(Split))
+    store.add(graph)
+    assert_random_formulas_agree(store, graph, random)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_path_statistics_equal_the_in_memory_count(store, seed):
+    random, builder = Random(seed), GraphBuilder()
+    names = [f"e{each}" for each in range(9)]
+    for name in names:
+        for entity_type in random.sample("ABC", random.randint(0, 2)):
+            builder.add_type(name, entity_type)
+    for _ in range(80):
+        head, tail = random.choices(names, k=2)
+        confidence, document = random.choice([1.0, 1.0, 0.5, 0.0]), random.choice([None, "one", "one", "two"])
+        builder.add_fact(head, random.choice("rs"), tail, confidence, random.choice(list(Split)), document)
+    graph = builder.build()
+    store.add(graph)
+    for request, split in [
+        (PathRequest("r", ("B", "A")), Split.TEST),
+        (PathRequest("r", max_degree=5), Split.TEST),
+        (PathRequest("s", ("C",), max_length=4, max_pairs=7, max_bodies=5), Split.VALID),
+        (PathRequest("s", max_length=1), Split.TEST),
+    ]:
+        found, expected = store.path_statistics(request, split), path_statistics(graph.up_to(split), request)
+        assert expected
+        assert {context: [*bodies.items()] for context, bodies in found.items()} == {
+            context: [*bodies.items()] for context, bodies in expected.items()
+        }
