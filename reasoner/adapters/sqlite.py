@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,7 @@ ON CONFLICT DO UPDATE SET confidence = excluded.confidence WHERE excluded.confid
 """
 _BATCH = 50_000
 _PATIENCE_SECONDS = 30
+_DAMAGED = "it is damaged; restore it from a backup, or delete it and load the graph again"
 
 
 class SqliteStore:
@@ -90,9 +91,9 @@ class SqliteStore:
         return added
 
     def read(self) -> Graph:
-        with self._transaction("DEFERRED"):
+        with self._transaction("DEFERRED"), suppress(TypeError, ValueError, OverflowError):
             rows = np.fromiter(self._db.execute("SELECT * FROM fact"), _FACT)
-            return Graph(
+            graph = Graph(
                 entities=self._vocabulary("entity"),
                 relations=self._vocabulary("relation"),
                 types=self._vocabulary("type"),
@@ -101,6 +102,9 @@ class SqliteStore:
                 typings=self._integers("SELECT * FROM typing").reshape(-1, 2),
                 homes=self._integers("SELECT home FROM entity ORDER BY number"),
             )
+            if _is_sound(graph):
+                return graph
+        raise StoreError(f"cannot use {self._path}: {_DAMAGED}")
 
     def revision(self) -> str:
         with self._explaining():
@@ -180,12 +184,30 @@ class SqliteStore:
                 yield
         except UnicodeEncodeError as error:
             raise InputError(f"{error.object!r} is not valid Unicode text") from None
+        except (UnicodeDecodeError, IndexError) as error:  # From a garbled schema, or a lost revision.
+            raise StoreError(f"cannot use {self._path}: {_DAMAGED}") from error
         except sqlite3.DatabaseError as error:
             match getattr(error, "sqlite_errorcode", 0) & 0xFF:
                 case sqlite3.SQLITE_BUSY:
                     problem = "another process is writing to it; try again when that has finished"
                 case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                    problem = "it is damaged; restore it from a backup, or delete it and load the graph again"
+                    problem = _DAMAGED
                 case _:
                     problem = f"{error}; nothing was changed"
             raise StoreError(f"cannot use {self._path}: {problem}") from error
+
+
+def _is_sound(graph: Graph) -> bool:
+    """SQLite keeps no checksums, and compiled loops would follow a wild number out of their arrays."""
+    facts, names = graph.facts, (graph.entities, graph.relations, graph.types, graph.documents)
+    entities, relations, types, documents = map(len, names)
+    bounds = [
+        *((column, 0, entities - 1) for column in (facts.head, facts.tail, graph.typings[:, 0])),
+        *((column, NO_DOCUMENT, documents - 1) for column in (facts.document, graph.homes)),
+        (facts.relation, 0, relations - 1),
+        (facts.split, 0, Split.TEST),
+        (facts.confidence, 0, 1),
+        (graph.typings[:, 1], 0, types - 1),
+    ]
+    texts = chain(*names, graph.entities.labels.values(), graph.relations.labels.values())
+    return set(map(type, texts)) <= {str} and all(((low <= c) & (c <= high)).all() for c, low, high in bounds)

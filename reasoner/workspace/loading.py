@@ -10,8 +10,9 @@ from reasoner.adapters.store import Added
 from reasoner.errors import InputError
 from reasoner.workspace.workspace import Workspace
 
-_SCRIPT_SUFFIXES = (".cypher", ".cql", ".cyp")
 _PATIENCE_SECONDS = 60
+_LARGE = 1_000_000
+"""New facts from which a load makes the snapshot itself, so that the next command need not."""
 
 
 @dataclass(frozen=True)
@@ -33,27 +34,25 @@ def load(workspace: Workspace, sources: Sequence[object], options: ReadOptions, 
 
     workspace.create()
     with workspace.lock("load", _PATIENCE_SECONDS):
+        if neo4j is not None or scripts:
+            from reasoner.workspace.hosting import keep_in, run_script  # Slow: it imports the driver.
         if neo4j is not None:
-            from reasoner.workspace.hosting import keep_in
-
             keep_in(workspace, neo4j)
         steps = [workspace.store.add(graph)] if others or options.labels or options.types else []
         if steps and (known := len(graph.facts) - steps[0].facts - steps[0].raised):
             skipped["facts that were already stored"] = known
-        for script in scripts:
-            from reasoner.workspace.hosting import run_script
-
-            steps.append(run_script(workspace, script))
-    return Loaded(Added(*map(sum, zip(*map(astuple, steps), strict=True))), skipped)
+        steps += [run_script(workspace, script, options.encoding) for script in scripts]
+    added = Added(*map(sum, zip(*map(astuple, steps), strict=True)))
+    if added.facts >= _LARGE:
+        workspace.graph()
+    return Loaded(added, skipped)
 
 
 def _script(source: object, options: ReadOptions) -> Path | None:
     if not isinstance(source, str | PathLike):
         return None
     path = Path(source).expanduser()
-    is_script = (
-        options.format.lower() == "cypher" if options.format else path.suffix.lower() in _SCRIPT_SUFFIXES
-    )
+    is_script = (options.format or path.suffix[1:]).lower() in ("cypher", "cql", "cyp")
     if is_script and not path.is_file():
         raise InputError("there is no such file", path)
     return path if is_script else None

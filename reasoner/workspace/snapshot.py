@@ -36,6 +36,8 @@ def write_snapshot(path: Path, revision: str, graph: Graph) -> None:
     vocabularies = graph.entities, graph.relations, graph.types, graph.documents
     names = json.dumps([(each.kind, each.ids, dict(each.labels)) for each in vocabularies])
     try:
+        for abandoned in path.parent.glob(f".{path.name}.*.partial"):
+            abandoned.unlink()
         with replacing(path) as scratch, scratch.open("wb") as file:
             np.savez(
                 file,

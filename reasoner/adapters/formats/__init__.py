@@ -47,8 +47,7 @@ def read_sources(
     reading = Reading(options)
     for source in sources:
         if isinstance(source, str | PathLike):
-            path = Path(source).expanduser()
-            _format_of(path, options.format).read(path, reading)
+            _read_path(Path(source).expanduser(), reading)
         else:
             read_object(source, reading)
     if options.types:
@@ -62,14 +61,21 @@ def read_sources(
     return graph, dict(+reading.skipped)
 
 
-def _format_of(path: Path, name: str | None) -> Format:
-    if not path.exists():
-        raise InputError("there is no such file or folder", path)
-    if name is None:
-        return next(each for each in FORMATS.values() if each.recognises(path))
-    if name.lower() not in FORMATS:
-        raise InputError(f"{name!r} is not a format: use {', '.join(FORMATS)}")
-    return FORMATS[name.lower()]
+def _read_path(path: Path, reading: Reading) -> None:
+    name, known = reading.options.format, ", ".join(FORMATS)
+    if name is not None and name.lower() not in FORMATS:
+        raise InputError(f"{name!r} is not a format: use {known}")
+    try:
+        if not path.exists():
+            raise InputError("there is no such file or folder", path)
+        name = name or next((each for each in FORMATS if FORMATS[each].recognises(path)), None)
+        if name is None:
+            raise InputError(
+                f"this kind of file cannot be read; save it as CSV, or use --format ({known})", path
+            )
+        FORMATS[name.lower()].read(path, reading)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from error
 
 
 def _place_labels(reading: Reading, stored: Graph) -> None:

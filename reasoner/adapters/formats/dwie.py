@@ -18,14 +18,15 @@ NER_TYPES = frozenset(
     ("location", "organization", "person", "misc", "event", "ethnicity", "time", "role", "money", "other")
 )
 _SPLIT_LIST = Columns({"id": "document", "split": ""}, required=2, positional=2)
+_DOCUMENT = "DW_*.[Jj][Ss][Oo][Nn]"
 _PLACES = ("annos", "data/annos", "annos.tar.gz")
 """Where a folder that is not itself the annotations may keep them."""
 
 
 def recognises(path: Path) -> bool:
     if path.is_dir():
-        return any((path / place).exists() for place in _PLACES) or any(path.glob("DW_*.json"))
-    return is_archive(path) or path.match("DW_*.json")
+        return any((path / place).exists() for place in _PLACES) or any(path.glob(_DOCUMENT))
+    return is_archive(path) or path.match(_DOCUMENT)
 
 
 def read(path: Path, reading: Reading) -> None:
@@ -47,7 +48,7 @@ def read(path: Path, reading: Reading) -> None:
             raise InputError(f"this is not JSON: {error.msg}", name, error.lineno) from None
         except KeyError as error:
             raise InputError(f"this is not a DWIE document: it lacks {error}", name) from None
-        except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             raise InputError(f"this is not a DWIE document: {error}", name) from None
 
 
@@ -56,10 +57,8 @@ def _files(path: Path) -> list[tuple[Path, bytes]]:
     if path.is_dir():
         path = next((path / place for place in _PLACES if (path / place).exists()), path)
     if is_archive(path):
-        return sorted((path / name, content) for name, content in members(path, "DW_*.json"))
-    return [
-        (file, read_bytes(file)) for file in (sorted(path.glob("DW_*.json")) if path.is_dir() else [path])
-    ]
+        return sorted((path / name, content) for name, content in members(path, _DOCUMENT))
+    return [(file, read_bytes(file)) for file in (sorted(path.glob(_DOCUMENT)) if path.is_dir() else [path])]
 
 
 def _read_split_list(path: Path, reading: Reading) -> dict[str, Split]:
@@ -75,13 +74,12 @@ def _read_split_list(path: Path, reading: Reading) -> dict[str, Split]:
 
 def _read_document(document: Mapping[str, Any], split: Split, reading: Reading) -> None:
     builder, home = reading.builder, str(document["id"])
-    mentioned = {mention["concept"] for mention in document["mentions"]}
-    entities = {concept["concept"]: f"{home}/{concept['concept']}" for concept in document["concepts"]}
+    entities = {each["concept"]: f"{home}/{int(each['concept'])}" for each in document["concepts"]}
+    mentioned = {entities[mention["concept"]] for mention in document["mentions"]}
     for concept in document["concepts"]:
-        if concept["concept"] not in mentioned:
+        if (entity := entities[concept["concept"]]) not in mentioned:
             reading.skipped["entities without a mention"] += 1
             continue
-        entity = entities[concept["concept"]]
         builder.add_entity(entity, str(concept.get("text") or "") or None, home)
         tags = [tag for tag in concept.get("tags") or () if tag.startswith("type::")]
         coarse = NER_TYPES.intersection(tag.removeprefix("type::") for tag in tags)
@@ -90,7 +88,7 @@ def _read_document(document: Mapping[str, Any], split: Split, reading: Reading) 
             builder.add_type(entity, tag)
     for record in document["relations"]:
         head, tail = entities[record["s"]], entities[record["o"]]
-        if not mentioned.issuperset((record["s"], record["o"])):
+        if not mentioned.issuperset((head, tail)):
             reading.skipped["facts of entities without a mention"] += 1
         elif head == tail:
             reading.skipped["self-loops"] += 1

@@ -7,7 +7,8 @@ import numpy as np
 
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.streams import suffix_of
-from reasoner.adapters.formats.table import Columns, read_table, write_table
+from reasoner.adapters.formats.table import Columns, read_table
+from reasoner.adapters.formats.table_writer import write_table
 from reasoner.adapters.formats.triples import (
     FACTS,
     LABELS,

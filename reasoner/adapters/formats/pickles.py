@@ -27,7 +27,7 @@ _OPCODES = """
     EMPTY_DICT SETITEM SETITEMS EMPTY_LIST APPEND APPENDS EMPTY_SET ADDITEMS FROZENSET EMPTY_TUPLE
 """
 _Load = Callable[[Any], None]
-_STANDARD: dict[int, _Load] = pickle._Unpickler.dispatch  # type: ignore[assignment]
+_STANDARD: dict[int, _Load] = pickle._Unpickler.dispatch
 
 
 def read_pickle(path: Path) -> Any:
@@ -66,7 +66,7 @@ def _load_call(unpickler: Any) -> None:
 
 class _DataUnpickler(pickle._Unpickler):
     DEFAULT_DICT = object()
-    dispatch: ClassVar[dict[int, _Load]] = {  # type: ignore[assignment]
+    dispatch: ClassVar[dict[int, _Load]] = {
         **{code: _STANDARD[code] for code in b"".join(getattr(pickle, name) for name in _OPCODES.split())},
         **{
             code: _limited(_STANDARD[code])

@@ -35,8 +35,7 @@ class Syntax:
         return suffix_of(path) == self.suffix
 
     def read(self, path: Path, reading: Reading) -> None:
-        content = read_bytes(path)
-        _state(self._parse(content, path), hashlib.sha256(content).hexdigest()[:8], reading)
+        _state(self._parse(read_bytes(path), path), reading)
 
     def write(self, path: Path, graph: Graph) -> None:
         import rdflib
@@ -58,12 +57,12 @@ class Syntax:
         sink.add = statements.append
         line = None
         try:
-            text = content.decode("utf-8-sig")
+            text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
             if self.name == "turtle":
                 sink.parse(data=text, format="turtle", publicID=_BASE)
             else:
                 parser = W3CNTriplesParser(NTGraphSink(sink))
-                for line, statement in enumerate(re.split(r"\r\n?|\n", text), 1):  # noqa: B007
+                for line, statement in enumerate(text.split("\n"), 1):  # noqa: B007
                     parser.line = statement
                     parser.parseline()
         except UnicodeDecodeError as error:
@@ -80,11 +79,17 @@ TURTLE = Syntax("turtle", ".ttl")
 NTRIPLES = Syntax("ntriples", ".nt")
 
 
-def _state(statements: list[Any], scope: str, reading: Reading) -> None:
-    """Blank nodes are named by `scope` and by their order, so that a file always gives the same names."""
+def _state(statements: list[Any], reading: Reading) -> None:
     from rdflib import RDF, RDFS, BNode, Literal
 
-    blanks: dict[BNode, str] = {}
+    # A blank node is named by its place and by a digest of what else the file says. So the same
+    # file always gives the same names, and two files never share one.
+    digest = hashlib.sha256()
+    for statement in statements:
+        digest.update(
+            " ".join("_" if type(each) is BNode else each for each in statement).encode(errors="replace")
+        )
+    scope, blanks = digest.hexdigest()[:8], dict[BNode, str]()
 
     def identifier(term: Any) -> str:
         if isinstance(term, BNode):

@@ -19,7 +19,15 @@ UNPACK_RATIO = 200
 """How many times its packed size a file may unpack to. Real graphs reach about 30."""
 _UNPACK_ALLOWANCE = 16 << 20
 """Bytes that are not held to the ratio."""
-_DAMAGE = (OSError, EOFError, zlib.error, NotImplementedError, tarfile.TarError, zipfile.BadZipFile)
+_DAMAGE = (
+    OSError,
+    ValueError,
+    EOFError,
+    zlib.error,
+    NotImplementedError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+)
 
 
 def suffix_of(path: Path) -> str:
@@ -83,7 +91,7 @@ def _zipped(path: Path) -> Iterator[tuple[PurePosixPath, Callable[[], bytes]]]:
 
 
 def _tarred(path: Path) -> Iterator[tuple[PurePosixPath, Callable[[], bytes]]]:
-    with _opened(path) as stream, tarfile.open(fileobj=stream, mode="r|tar") as archive:
+    with _opened(path) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
         unpacked = 0
         for member in archive:
             name = _inside(member.name, path)

@@ -1,30 +1,32 @@
 """Tables as people save them: any of three separators, with or without a header and a title."""
 
 import csv
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.streams import lines, suffix_of
+from reasoner.adapters.formats.streams import lines
 from reasoner.errors import InputError
+
+_log = logging.getLogger(__name__)
 
 Row = tuple[int, Sequence[str]]
 """The number of a row's first line, and its cells."""
 
-_SAMPLE = 50
+SAMPLE = 50
 """The lines at the top of a file in which its separator and its header are looked for."""
-_ESCAPED = "# percent-encoded"
+ESCAPED = "# percent-encoded"
 """The first line of a table whose cells could not all be written as they are."""
-# Reading would lose these, or a spreadsheet would run the cell as a formula or take it for a quoted one.
-_UNSAFE = re.compile(r'[\t\n\r\0\ufeff]|^[\s=@"]|^[+-](?![\d.,-]*$)|\s$')
+_QUOTED = re.compile(r'(^|\t)"[^\t]*"(\t|\s*$)')
 
 
-class _Tabs(csv.excel_tab):
+class Tabs(csv.excel_tab):
     quoting, quotechar, lineterminator = csv.QUOTE_NONE, None, "\n"
 
 
@@ -43,12 +45,18 @@ class Columns:
 
     def locate(self, header: Sequence[str]) -> list[int | None] | None:
         """Where a header has each column, or None if the row is not a header."""
-        cells = [re.sub(r"[\s_-]+(id|name|entity)$", "", cell.strip('"').casefold()) for cell in header]
-        found: list[int | None] = []
-        for name, others in self.words.items():
-            places = (place for word in (name, *others.split()) for place, c in enumerate(cells) if c == word)
-            found.append(next((place for place in places if place not in found), None))
-        return None if None in found[: self.required] else found
+        places = self._places(header)
+        return None if None in places[: self.required] else places
+
+    def resembles_header(self, row: Sequence[str]) -> bool:
+        return sum(place is not None for place in self._places(row)[: self.required]) > 1
+
+    def _places(self, header: Sequence[str]) -> list[int | None]:
+        cells = [re.sub(r"[\s_-](id|name|entity)$", "", cell.strip('"').casefold()) for cell in header]
+        return [
+            next((cells.index(word) for word in (name, *others.split()) if word in cells), None)
+            for name, others in self.words.items()
+        ]
 
     @property
     def summary(self) -> str:
@@ -58,11 +66,13 @@ class Columns:
 def read_table(path: Path, columns: Columns, reading: Reading) -> Iterator[Row]:
     """Each row of data with a cell for every column, in the order of `columns`. An absent cell is empty."""
     text = lines(path, reading.options.encoding)
-    sample = list(islice(text, _SAMPLE))
-    escaped = bool(sample) and sample[0].strip() == _ESCAPED
+    sample = list(islice(text, SAMPLE))
+    escaped = bool(sample) and sample[0].rstrip(",;\t\r\n") == ESCAPED
     if escaped or (sample and re.fullmatch(r"sep=.\s*", sample[0])):
         sample[0] = ""
     separator = _separator(sample, columns, path)
+    if separator == "\t" and any(map(_QUOTED.search, sample)):
+        _log.warning("%s has quoted cells, and in a tab-separated file the quotes stay.", path)
     rows = _rows(chain(sample, text), separator, path)
     header: Sequence[str] = ()
     places: list[int | None] = [
@@ -73,6 +83,10 @@ def read_table(path: Path, columns: Columns, reading: Reading) -> Iterator[Row]:
         _skip_title(rows, line, columns, path, reading)
         if ignored := len(list(filter(None, header))) - sum(place is not None for place in places):
             reading.skipped["columns with other headers"] += ignored
+    elif (first := next(_tolerant_rows(sample, separator), None)) and columns.resembles_header(first[1]):
+        raise InputError(
+            f"this looks like a header, but a header must name {columns.summary}", path, first[0]
+        )
     width, required = len(header) or columns.positional, columns.required
     # Every row is padded with an empty cell, from which the absent columns are taken.
     pick, padding = itemgetter(*(-1 if place is None else place for place in places)), [""] * (width + 1)
@@ -90,36 +104,9 @@ def read_table(path: Path, columns: Columns, reading: Reading) -> Iterator[Row]:
             raise InputError(_misfit(cells, row, width, columns), path, line)
 
 
-def write_table(path: Path, columns: Columns, cells: Mapping[str, Sequence[str]]) -> None:
-    """Write columns that `read_table` reads back exactly, separated by commas in a .csv and else by tabs.
-
-    Other tools expect bare rows, so there is a header, or an escape, only where one is needed.
-    """
-    header, content = list(cells), list(cells.values())
-    is_csv = suffix_of(path) == ".csv"
-    passes_for_header = any(map(columns.locate, islice(zip(*content, strict=True), _SAMPLE)))
-    passes_for_header |= tuple(header) in zip(*content, strict=True)
-    escaped = passes_for_header or any(map(_UNSAFE.search, set(chain(*content))))
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file) if is_csv else csv.writer(file, _Tabs)
-        if escaped:
-            writer.writerow([_ESCAPED])
-        if escaped or is_csv or len(header) > columns.required:
-            writer.writerow(header)
-        rows = zip(*content, strict=True)
-        writer.writerows((_escape(row, header) for row in rows) if escaped else rows)
-
-
-def _escape(row: Sequence[str], header: Sequence[str]) -> list[str]:
-    cells = [quote(cell, safe="") if _UNSAFE.search(cell) else cell.replace("%", "%25") for cell in row]
-    if cells == header:
-        cells[0] = f"%{ord(cells[0][0]):02X}{cells[0][1:]}"
-    return [re.sub("^-", "%2D", cell) for cell in cells]
-
-
 def _rows(text: Iterable[str], separator: str, path: Path | None = None) -> Iterator[Row]:
     """The rows that are not empty, with the space around each cell dropped."""
-    dialect = _Tabs if separator == "\t" else csv.excel
+    dialect = Tabs if separator == "\t" else csv.excel
     reader = csv.reader(text, dialect, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
@@ -149,14 +136,12 @@ def _separator(sample: Sequence[str], columns: Columns, path: Path) -> str:
     fits = {}
     for separator in "\t;,":
         rows = list(_tolerant_rows(sample, separator))
-        if _header(rows, columns):
+        widths = (sum(map(bool, cells)) for _, cells in rows)
+        fits[separator] = sum(columns.required <= width <= columns.positional for width in widths)
+        if _header(rows, columns) or (separator == "\t" and fits[separator] == len(rows) > 0):
             return separator
-        fits[separator] = sum(
-            columns.required <= sum(map(bool, cells)) <= columns.positional for _, cells in rows
-        )
-    best = max(fits, key=lambda each: (fits[each], sum(each in line for line in sample)))
-    if fits["\t"] == fits[best] > 0:
-        return "\t"
+    # Where nothing fits, the commonest gives the most telling error.
+    best = max(fits, key=fits.__getitem__ if any(fits.values()) else "".join(sample).count)
     if best != "\t" and fits[";"] == fits[","] > 0:
         problem = "both commas and semicolons could separate its columns"
         raise InputError(f"{problem}; add a header row ({columns.summary})", path)
@@ -169,7 +154,7 @@ def _skip_title(
     for line, cells in rows:
         if line == header_line:
             return
-        if sum(map(bool, cells)) >= max(3, columns.required) and not cells[0].startswith("#"):
+        if sum(map(bool, cells)) >= columns.required and not cells[0].startswith("#"):
             problem = f"this looks like data, but line {header_line} looks like the header"
             raise InputError(f"{problem}; put a header row first", path, line)
         reading.skipped["title rows"] += 1
@@ -177,10 +162,9 @@ def _skip_title(
 
 def _misfit(cells: Sequence[str], row: Sequence[str], width: int, columns: Columns) -> str:
     if any(cells[width:]):
-        return (
-            f"found {len(cells)} columns where at most {width} were expected; name them all in a header row"
-        )
-    if len(cells) < columns.required:
+        return f"expected at most {width} columns, but found {len(cells)}; name them all in a header row"
+    if (filled := sum(map(bool, cells))) == 1 or len(cells) < columns.required:
         expected = f"{columns.required} columns ({columns.summary}) separated by tabs, commas or semicolons"
-        return f"expected {expected}, but found {len(cells)}; a title is skipped only above a header row"
+        hint = "; a title is skipped only above a header row" if filled == 1 else ""
+        return f"expected {expected}, but found {filled}{hint}"
     return f"the {list(columns.words)[row.index('')]} is missing"

@@ -4,7 +4,9 @@ import logging
 from pathlib import Path
 
 from reasoner.adapters.formats.reading import Reading, confidence_of
-from reasoner.adapters.formats.table import Columns, read_table, write_table
+from reasoner.adapters.formats.streams import suffix_of
+from reasoner.adapters.formats.table import Columns, read_table
+from reasoner.adapters.formats.table_writer import write_table
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
 
@@ -13,7 +15,7 @@ _log = logging.getLogger(__name__)
 FACTS = Columns(
     {
         "head": "subject source",
-        "relation": "predicate",
+        "relation": "predicate relationship relation_type",
         "tail": "object target",
         "confidence": "score weight",
         "split": "",
@@ -23,19 +25,28 @@ FACTS = Columns(
     positional=4,
 )
 LABELS = Columns(
-    {"id": "identifier entity relation", "label": "name"}, required=2, positional=2, blank="empty labels"
+    {"id": "identifier node entity relation", "label": "name"}, required=2, positional=2, blank="empty labels"
 )
-TYPES = Columns({"entity": "id identifier", "type": "class"}, required=2, positional=2, blank="empty types")
+TYPES = Columns(
+    {"entity": "id identifier node", "type": "entity_type class category"},
+    required=2,
+    positional=2,
+    blank="empty types",
+)
+_NOT_TABLES = "xlsx xls ods parquet json jsonl jsonld xml rdf owl nq n3 graphml pkl pt bz2 xz zst"
 
 
 def recognises(path: Path) -> bool:
-    return not path.is_dir()
+    return not path.is_dir() and suffix_of(path).lstrip(".") not in _NOT_TABLES.split()
 
 
 def read(path: Path, reading: Reading) -> None:
     if reading.options.split is None and path.name.lower().partition(".")[0] in ("valid", "dev", "test"):
         _log.warning("Reading %s as the train split; use --split to say otherwise.", path)
+    before = len(reading.builder)
     read_facts(path, reading, reading.split)
+    if len(reading.builder) == before:
+        _log.warning("%s holds no facts.", path)
 
 
 def read_facts(path: Path, reading: Reading, default: Split) -> None:

@@ -1,5 +1,6 @@
 """Rows of Python values, and our own `Graph`."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 
 from reasoner.adapters.formats.reading import Reading, confidence_of
@@ -35,7 +36,7 @@ def state_fact(
     split: object = None,
     document: object = None,
 ) -> None:
-    """State a fact from values of any type, where None and "" are missing. An error names `place`."""
+    """State a fact from values of any type, where None, NaN and "" are missing. An error names `place`."""
     try:
         reading.builder.add_fact(
             identifier_of(head, "head"),
@@ -50,7 +51,8 @@ def state_fact(
 
 
 def text_of(value: object) -> str | None:
-    return None if value is None else str(value) or None
+    is_missing = value is None or (isinstance(value, float) and math.isnan(value))
+    return None if is_missing else str(value) or None
 
 
 def identifier_of(value: object, role: str) -> str:
@@ -61,7 +63,7 @@ def identifier_of(value: object, role: str) -> str:
 
 def unloadable(source: object) -> InputError:
     kinds = "a path, a list of triples, a pandas frame, or a NetworkX, PyG or py2neo graph"
-    return InputError(f"cannot load a {type(source).__name__}: give {kinds}")
+    return InputError(f"cannot load an object of type {type(source).__name__}: give {kinds}")
 
 
 def rows(graph: Graph) -> Iterator[Row]:

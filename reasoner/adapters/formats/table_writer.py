@@ -1,0 +1,41 @@
+"""Writing a table so that every cell comes back as it was, and stays text in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from urllib.parse import quote
+
+from reasoner.adapters.formats.streams import suffix_of
+from reasoner.adapters.formats.table import ESCAPED, SAMPLE, Columns, Tabs
+
+# Reading would lose these, or a spreadsheet would run the cell as a formula or take it for a quoted one.
+_UNSAFE = re.compile(r'[\t\n\r\0\ufeff]|^[\s=@"]|^[+-](?![\d.,-]*$)|\s$')
+
+
+def write_table(path: Path, columns: Columns, cells: Mapping[str, Sequence[str]]) -> None:
+    """Write columns that `read_table` reads back exactly, separated by commas in a .csv and else by tabs.
+
+    Other tools expect bare rows, so there is a header, or an escape, only where one is needed.
+    """
+    header, content = list(cells), list(cells.values())
+    is_csv = suffix_of(path) == ".csv"
+    passes_for_header = any(map(columns.resembles_header, islice(zip(*content, strict=True), SAMPLE)))
+    passes_for_header |= tuple(header) in zip(*content, strict=True)
+    escaped = passes_for_header or any(map(_UNSAFE.search, set(chain(*content))))
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file) if is_csv else csv.writer(file, Tabs)
+        if escaped:
+            writer.writerow([ESCAPED])
+        if escaped or is_csv or len(header) > columns.required:
+            writer.writerow(header)
+        rows = zip(*content, strict=True)
+        writer.writerows((_escape(row, header) for row in rows) if escaped else rows)
+
+
+def _escape(row: Sequence[str], header: Sequence[str]) -> list[str]:
+    cells = [quote(cell, safe="") if _UNSAFE.search(cell) else cell.replace("%", "%25") for cell in row]
+    if cells == header:
+        cells[0] = f"%{ord(cells[0][0]):02X}{cells[0][1:]}"
+    return [re.sub("^-", "%2D", cell) for cell in cells]

@@ -1,0 +1,112 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from reasoner import Reasoner
+from tests.command import run
+from tests.contents import contents
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("REASONER_WORKSPACE", raising=False)
+    Path("facts.csv").write_text("a,r,b,0.5\nb,r,c\nb,r,c\n")
+    Path("labels.tsv").write_text("a\tAda\nr\tknows\n")
+    Path("types.tsv").write_text("a\t[bold]Person\nb\t[bold]Person\nc\tCity\n")
+
+
+def info():
+    return json.loads(run("info", "--json").stdout)
+
+
+def test_load_says_what_it_added_and_skipped_and_twice_adds_nothing():
+    assert run("load", "facts.csv", "--labels", "labels.tsv").stdout.splitlines() == [
+        "Added    entities: 3, relations: 1, facts: 2, labels: 2",
+        "Skipped  repeated facts: 1",
+    ]
+    again = json.loads(run("load", "facts.csv", "--labels", "labels.tsv", "--json").stdout)
+    assert again == {
+        "added": {"entities": 0, "relations": 0, "facts": 0, "raised": 0, "types": 0, "labels": 0},
+        "skipped": {"repeated facts": 1, "facts that were already stored": 2},
+    }
+
+
+def test_a_higher_confidence_is_raised():
+    run("load", "facts.csv")
+    Path("surer.csv").write_text("a,r,b,0.75\n")
+    assert run("load", "surer.csv").stdout == "Added    nothing\nRaised   confidences: 1\n"
+
+
+def test_labels_and_types_can_follow_the_facts():
+    run("load", "facts.csv")
+    assert (
+        "labels: 2, entity types: 3" in run("load", "--labels", "labels.tsv", "--types", "types.tsv").stdout
+    )
+
+
+def test_info_counts_distinct_triples_in_all_and_in_each_split():
+    run("load", "facts.csv", "--types", "types.tsv")
+    run("load", "facts.csv", "--split", "dev")
+    assert info() == {
+        "entities": 3,
+        "relations": 1,
+        "facts": 2,
+        "splits": {"train": 2, "valid": 2, "test": 0},
+        "types": {"[bold]Person": 2, "City": 1},
+        "documents": 0,
+        "models": [],
+        "rules": [],
+    }
+    assert "types      2  ([bold]Person: 2, City: 1)" in run("info").stdout
+
+
+def test_one_bad_file_stops_the_whole_load():
+    run("load", "facts.csv")
+    Path("good.csv").write_text("x,r,y\n")
+    Path("bad.csv").write_text("y,r,z\ny,r\n")
+    result = run("load", "good.csv", "bad.csv")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr.startswith("error: bad.csv, line 2: ")
+    assert info()["facts"] == 2
+
+
+def test_an_empty_file_makes_an_empty_graph_with_a_warning():
+    Path("empty.tsv").touch()
+    assert "holds no facts" in run("load", "empty.tsv").stderr
+    assert (info()["entities"], info()["facts"]) == (0, 0)
+
+
+def test_a_file_named_test_is_train_with_a_warning():
+    Path("facts.csv").rename("test.csv")
+    assert "use --split" in run("load", "test.csv").stderr
+    assert info()["splits"]["train"] == 2
+
+
+def test_an_export_loads_into_an_equal_workspace():
+    run("load", "facts.csv", "--labels", "labels.tsv", "--types", "types.tsv", "--split", "test")
+    assert run("export", "out").stdout == "Wrote out\n"
+    run("load", "out", "-w", "copy")
+    with Reasoner.open() as kg, Reasoner.open("copy") as copy:
+        assert copy.graph.size == 2
+        assert contents(copy.graph) == contents(kg.graph)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        (["load"], "nothing to load"),
+        (["load", "missing.tsv"], "missing.tsv: there is no such file"),
+        (["load", "facts.csv", "--labels", "missing.tsv"], "missing.tsv: cannot be read"),
+        (["load", "facts.csv", "--split", "all"], "not a split"),
+        (["load", "facts.csv", "-w", "labels.tsv"], "a workspace is a folder"),
+        (["load", "facts.csv", "--format", "cypher"], "reasoner neo4j start"),
+        (["info"], "run `reasoner load`"),
+        (["export", "out"], "run `reasoner load`"),
+    ],
+)
+def test_a_mistake_is_one_message_and_status_2(arguments, problem):
+    result = run(*arguments)
+    assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
+    assert problem in result.stderr

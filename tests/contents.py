@@ -1,0 +1,68 @@
+"""What a graph says, apart from how it is numbered."""
+
+from reasoner.graph import GraphBuilder, Split
+
+AWKWARD = [
+    *("007", "NA", "null", "1e5", '5"', '"quoted"', "a,b", "a;b", "50%", "%41", "back\\slash", "Zoë", "東京"),
+    *("tab\there", "two\nlines", "cr\r", " padded ", "\ufeffmark", "nul\0", "\u2028", "# percent-encoded"),
+    *("=1+1", "+cmd", "-x", "-5.2", "@sum", "head", "relation", "tail", "id", "label", "http://e.org/x"),
+    "a,head,relation,tail,id,label",
+]
+
+
+def facts_of(graph):
+    """Rows of head, relation, tail, confidence, split and document."""
+    facts, entities, documents = graph.facts, graph.entities.ids, (*graph.documents, None)
+    columns = facts.head, facts.relation, facts.tail, facts.confidence, facts.split, facts.document
+    return {
+        (
+            entities[head],
+            graph.relations.ids[relation],
+            entities[tail],
+            truth,
+            str(Split(split)),
+            documents[source],
+        )
+        for head, relation, tail, truth, split, source in zip(
+            *(each.tolist() for each in columns), strict=True
+        )
+    }
+
+
+def triples_of(graph):
+    return {fact[:3] for fact in facts_of(graph)}
+
+
+def types_of(graph):
+    return {(graph.entities.ids[entity], graph.types.ids[each]) for entity, each in graph.typings}
+
+
+def contents(graph):
+    homes = ((*graph.documents, None)[each] for each in graph.homes)
+    return {
+        "facts": facts_of(graph),
+        "types": types_of(graph),
+        "homes": dict(zip(graph.entities, homes, strict=True)),
+        "relations": set(graph.relations),
+        "labels": (dict(graph.entities.labels), dict(graph.relations.labels)),
+    }
+
+
+def awkward_graph(random):
+    """A graph with some of every feature, whose names are those that files find hardest."""
+    builder, names = GraphBuilder(), random.sample(AWKWARD, random.randint(1, 8))
+
+    def name():
+        return random.choice(names)
+
+    def perhaps():
+        return name() if random.random() < 0.3 else None
+
+    for _ in range(random.randint(0, 8)):
+        confidence = random.choice([1.0, 1.0, 1.0, 0.0, random.random()])
+        builder.add_fact(name(), name(), name(), confidence, random.choice(list(Split)), perhaps())
+    for _ in range(random.randint(0, 3)):
+        builder.add_entity(name(), perhaps(), perhaps())
+        builder.add_relation(name(), perhaps())
+        builder.add_type(name(), name())
+    return builder.build()
