@@ -1,0 +1,79 @@
+"""What a query returns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+from reasoner.logic.proofs import Proof
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Answer:
+    ids: tuple[str, ...]
+    """One identifier for each answer variable."""
+    names: tuple[str, ...]
+    score: float
+    bounds: tuple[float, float]
+    """The score that a search with no limits would give lies between these."""
+    known: bool
+    """Whether the answer holds classically on the stored facts."""
+    _prove: Callable[[], Proof] = field(repr=False, compare=False)
+
+    @cached_property
+    def proof(self) -> Proof:
+        return self._prove()
+
+    def to_json(self, *, explain: bool = False) -> dict[str, Any]:
+        fields = {"ids": list(self.ids), "names": list(self.names), "score": self.score}
+        fields |= {"bounds": list(self.bounds), "known": self.known}
+        return fields | ({"proof": self.proof.to_json()} if explain else {})
+
+
+@dataclass(frozen=True)
+class Answers(Sequence[Answer]):
+    """Best first. A yes/no query has one answer with no identifiers, or none for "no"."""
+
+    variables: tuple[str, ...]
+    answers: tuple[Answer, ...]
+    exact: bool
+    """Whether these are certainly the best answers, with their true scores."""
+    cuts: tuple[str, ...] = ()
+    """Where the search was cut short, if that could have changed the list."""
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    def __iter__(self) -> Iterator[Answer]:
+        return iter(self.answers)
+
+    @overload
+    def __getitem__(self, place: int) -> Answer: ...
+    @overload
+    def __getitem__(self, place: slice) -> Sequence[Answer]: ...
+    def __getitem__(self, place: int | slice) -> Answer | Sequence[Answer]:
+        return self.answers[place]
+
+    def to_json(self, *, explain: bool = False) -> dict[str, Any]:
+        listed = [answer.to_json(explain=explain) for answer in self]
+        result = {"variables": list(self.variables), "exact": self.exact, "answers": listed}
+        return result | ({"cuts": list(self.cuts)} if self.cuts else {})
+
+    def to_table(self) -> tuple[list[str], list[tuple[object, ...]]]:
+        """Column names and rows: `?x` holds the name, and `?x.id` the identifier."""
+        names = [f"?{variable}" for variable in self.variables]
+        columns = [*names, *(f"{name}.id" for name in names), "score", "lower", "upper", "known"]
+        return columns, [(*each.names, *each.ids, each.score, *each.bounds, each.known) for each in self]
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        columns, rows = self.to_table()
+        return pd.DataFrame(rows, columns=columns)
+
+    def _repr_html_(self) -> str:
+        # The class keeps a notebook from typesetting a name with dollar signs as mathematics.
+        return str(self.to_frame().to_html(max_rows=60, classes="tex2jax_ignore mathjax_ignore"))
