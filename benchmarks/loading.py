@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 _BATCH = 100_000
+_REOPEN = "import sys, reasoner; reasoner.Reasoner.open(sys.argv[1]).graph"
 
 
 def write_facts(path: Path, facts: int) -> None:
@@ -26,7 +27,7 @@ def write_facts(path: Path, facts: int) -> None:
 
 def timed(*arguments: object) -> float:
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "reasoner", *map(str, arguments)], check=True)
+    subprocess.run([sys.executable, *map(str, arguments)], check=True)
     return time.perf_counter() - start
 
 
@@ -34,14 +35,13 @@ def main(facts: int = 10_000_000) -> None:
     with TemporaryDirectory() as scratch:
         file, workspace = Path(scratch, "facts.tsv"), Path(scratch, "workspace")
         write_facts(file, facts)
-        load, reopen = timed("load", file, "-w", workspace), timed("info", "-w", workspace)
-        memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (
-            1 if sys.platform == "darwin" else 1024
-        )
+        load = timed("-m", "reasoner", "load", file, "-w", workspace)
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        reopen = timed("-c", _REOPEN, workspace)
         disk = sum(each.stat().st_size for each in workspace.rglob("*"))
-    print(
-        f"load {load:.1f} s, info {reopen:.1f} s, peak memory {memory / 1e9:.2f} GB, disk {disk / 1e9:.2f} GB"
-    )
+    memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(f"load: {load:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of CPU), {memory / 1e9:.2f} GB")
+    print(f"reopen: {reopen:.1f} s; on disk: {disk / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

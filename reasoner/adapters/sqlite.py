@@ -19,7 +19,8 @@ from reasoner.graph import NO_DOCUMENT, Facts, Graph, Ints, Split, Vocabulary
 from reasoner.graph.paths import PathRequest, PathStatistics, path_statistics
 
 # Names are numbered from 0 without gaps, so the numbers in the tables are the graph's own.
-_NAME = "number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, label TEXT"
+# `add` keeps identifiers distinct itself: filling an index of them would take longer than the facts do.
+_NAME = "number INTEGER PRIMARY KEY, id TEXT NOT NULL, label TEXT"
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
@@ -43,10 +44,11 @@ _FACT = np.dtype(
     }
 )
 _MERGE_FACT = """
-INSERT INTO fact VALUES (?, ?, ?, ?, ?, ?)
+INSERT INTO fact VALUES {}
 ON CONFLICT DO UPDATE SET confidence = excluded.confidence WHERE excluded.confidence > confidence
 """
-_BATCH = 50_000
+_BATCH = 1_000
+"""Rows in one statement, which is twice as quick as a statement for each."""
 _PATIENCE_SECONDS = 30
 _DAMAGED = "it is damaged; restore it from a backup, or delete it and load the graph again"
 
@@ -72,10 +74,8 @@ class SqliteStore:
             # The last place, which is where NO_DOCUMENT points, maps it to itself.
             documents = np.append(self._number(graph.documents)[0], NO_DOCUMENT)
             local = graph.homes != NO_DOCUMENT
-            self._write(
-                "UPDATE entity SET home = ?2 WHERE number = ?1 AND home != ?2",
-                [entities[local], documents[graph.homes[local]]],
-            )
+            homes = zip(entities[local].tolist(), documents[graph.homes[local]].tolist(), strict=True)
+            self._db.executemany("UPDATE entity SET home = ?2 WHERE number = ?1 AND home != ?2", homes)
             typings = [entities[graph.typings[:, 0]], types[graph.typings[:, 1]]]
             new_facts, raised = self._merge(graph.facts, entities, relations, documents)
             added = Added(
@@ -83,8 +83,8 @@ class SqliteStore:
                 relations=new_relations,
                 facts=new_facts,
                 raised=raised,
-                types=self._write("INSERT OR IGNORE INTO typing VALUES (?, ?)", typings),
-                labels=self._label(graph.entities) + self._label(graph.relations),
+                types=self._insert("INSERT OR IGNORE INTO typing VALUES {}", typings),
+                labels=self._label(graph.entities, entities) + self._label(graph.relations, relations),
             )
             if self._db.total_changes > changes:
                 self._db.execute("UPDATE revision SET token = ?", [uuid4().hex])
@@ -137,9 +137,10 @@ class SqliteStore:
         stored |= new
         return np.array([stored[each] for each in names], np.int32), len(new)
 
-    def _label(self, names: Vocabulary) -> int:
-        statement = f"UPDATE {names.kind} SET label = ?2 WHERE id = ?1 AND label IS NOT ?2"
-        return self._db.executemany(statement, names.labels.items()).rowcount
+    def _label(self, names: Vocabulary, numbers: Ints) -> int:
+        statement = f"UPDATE {names.kind} SET label = ?2 WHERE number = ?1 AND label IS NOT ?2"
+        labels = ((int(numbers[names.index(each)]), label) for each, label in names.labels.items())
+        return self._db.executemany(statement, labels).rowcount
 
     def _merge(self, facts: Facts, entities: Ints, relations: Ints, documents: Ints) -> tuple[int, int]:
         """Store facts under the given numbers, and say how many rows were new and how many raised."""
@@ -148,17 +149,18 @@ class SqliteStore:
         # Rows that arrive in the key's order fill one page after another, which is far quicker.
         order = (relation.astype(np.int64) << 32 | head).argsort()
         before = self._value("SELECT count(*) FROM fact")
-        changed = self._write(_MERGE_FACT, [column[order] for column in columns])
+        changed = self._insert(_MERGE_FACT, [column[order] for column in columns])
         new = self._value("SELECT count(*) FROM fact") - before
         return new, changed - new
 
-    def _write(self, statement: str, columns: Sequence[NDArray[Any]]) -> int:
-        """Run a statement for each row of some columns, and count the rows that it changed."""
-        batches = (
-            zip(*(column[start : start + _BATCH].tolist() for column in columns), strict=True)
-            for start in range(0, len(columns[0]), _BATCH)
-        )
-        return self._db.executemany(statement, chain.from_iterable(batches)).rowcount
+    def _insert(self, statement: str, columns: Sequence[NDArray[Any]]) -> int:
+        """Run a statement with the rows of some columns in place of its `{}`, and count the changes."""
+        changed, places = 0, f"({', '.join('?' * len(columns))})"
+        for start in range(0, len(columns[0]), _BATCH):
+            rows = list(zip(*(column[start : start + _BATCH].tolist() for column in columns), strict=True))
+            batch = statement.format(", ".join([places] * len(rows)))
+            changed += self._db.execute(batch, list(chain.from_iterable(rows))).rowcount
+        return changed
 
     def _vocabulary(self, kind: str) -> Vocabulary:
         ids = chain.from_iterable(self._db.execute(f"SELECT id FROM {kind} ORDER BY number"))
