@@ -17,7 +17,7 @@ _TYPES_SHOWN = 5
 
 @commands.command()
 def load(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH...", show_default=False)] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="Files and folders.")] = None,
     split: Annotated[
         str | None, typer.Option(metavar="train|valid|test", help="For facts that name none. Default: train.")
     ] = None,

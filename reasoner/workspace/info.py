@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reasoner.graph import Ints, Split
+from reasoner.workspace.models import model_names
 from reasoner.workspace.rulesets import rule_set_names
 from reasoner.workspace.workspace import Workspace
 
@@ -28,8 +29,6 @@ class Info:
 
 
 def describe(workspace: Workspace) -> Info:
-    from reasoner.workspace.models import model_names
-
     graph = workspace.graph()
     facts, entities = graph.facts, len(graph.entities)
     # Sorting one key is far quicker than building the adjacency that `Graph.size` needs.

@@ -35,8 +35,16 @@ def read_queries(folder: Path, split: Split, graph: Graph) -> dict[str, list[Cas
             return numbers[shape][structure]
         return tuple(renumbered(*parts) for parts in zip(structure, shape, strict=True))
 
+    # A pickle can give one huge set to every query in a few bytes each, so each set is renumbered once.
+    seen: dict[int, frozenset[int]] = {}
+
     def answers(table: Any, structure: Any) -> frozenset[int] | None:
-        return None if table is None else frozenset(map(numbers["e"].__getitem__, table.get(structure, ())))
+        if table is None:
+            return None
+        members = table.get(structure, ())
+        if id(members) not in seen:
+            seen[id(members)] = frozenset(map(numbers["e"].__getitem__, members))
+        return seen[id(members)]
 
     queries = read_pickle(folder / f"{split}-queries.pkl")
     paths = (folder / f"{split}-{kind}-answers.pkl" for kind in ("easy", "hard"))

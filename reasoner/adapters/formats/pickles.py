@@ -11,7 +11,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
-from reasoner.adapters.formats.streams import read_bytes
 from reasoner.errors import InputError
 
 _TUPLE_LIMIT = 100
@@ -33,7 +32,9 @@ _STANDARD: dict[int, _Load] = pickle._Unpickler.dispatch
 def read_pickle(path: Path) -> Any:
     """The value in a file. A `defaultdict` comes back as a plain one."""
     try:
-        return _DataUnpickler(io.BytesIO(read_bytes(path))).load()
+        return _DataUnpickler(io.BytesIO(path.read_bytes())).load()
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", path) from error
     except pickle.UnpicklingError as error:
         raise InputError(f"refused, because it is not a pickle of plain data: {error}", path) from None
     except (EOFError, LookupError, ValueError, TypeError, AttributeError, struct.error):

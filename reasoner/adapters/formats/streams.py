@@ -16,8 +16,8 @@ from reasoner.errors import InputError
 LINE_LIMIT = 100_000
 """Characters in a line of a table."""
 UNPACK_RATIO = 200
-"""How many times its packed size a file may unpack to. Real graphs reach about 30."""
-_UNPACK_ALLOWANCE = 16 << 20
+"""How many times its packed size a file may unpack to."""
+_UNPACK_ALLOWANCE = 1 << 20
 """Bytes that are not held to the ratio."""
 _DAMAGE = (
     OSError,

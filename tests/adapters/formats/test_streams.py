@@ -36,7 +36,7 @@ def test_an_archive_with_an_escaping_path_is_refused(archive, name):
 
 def test_an_archive_that_is_a_bomb_is_refused(archive):
     with pytest.raises(InputError, match="over 200 times its size"):
-        list(members(pack(archive, "zeros.txt", bytes(32 << 20)), "*"))
+        list(members(pack(archive, "zeros.txt", bytes(8 << 20)), "*"))
 
 
 def test_a_gzip_bomb_is_refused_long_before_its_end(tmp_path):
