@@ -9,17 +9,25 @@ from reasoner.progress import Progress
 if TYPE_CHECKING:
     from reasoner.api import Reasoner
     from reasoner.graph import Graph
+    from reasoner.logic.answers import Answer, Answers
+    from reasoner.logic.proofs import Proof
 
 # Imported on first use, so that `reasoner --help` does not wait for NumPy.
 _HOMES = {
+    "Answer": "reasoner.logic.answers",
+    "Answers": "reasoner.logic.answers",
     "Graph": "reasoner.graph",
+    "Proof": "reasoner.logic.proofs",
     "Reasoner": "reasoner.api",
 }
 
 __all__ = [
+    "Answer",
+    "Answers",
     "Graph",
     "InputError",
     "Progress",
+    "Proof",
     "QueryError",
     "Reasoner",
     "ReasonerError",

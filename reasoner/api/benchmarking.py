@@ -1,5 +1,104 @@
+"""Measuring models and rule sets on held-out facts."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from reasoner.api.base import Opened
+from reasoner.errors import ReasonerError
+from reasoner.graph import Split
+from reasoner.logic.budget import Budget
+from reasoner.logic.tnorms import TNorm
+from reasoner.progress import OnProgress, silent
+from reasoner.workspace.options import Source
+
+if TYPE_CHECKING:
+    from reasoner.benchmark.reports import Report
 
 
 class Benchmarking(Opened):
-    pass
+    def bench_links(
+        self,
+        *,
+        use: str | None = None,
+        split: str = "test",
+        sees: str = "train",
+        sample: int | None = None,
+        seed: int = 0,
+        seeds: Sequence[int] = (),
+        progress: OnProgress = silent,
+    ) -> "Report":
+        """Rank each fact of a split from both ends. The arguments are those of `bench_queries`."""
+        from reasoner.benchmark.links import bench_links
+        from reasoner.benchmark.systems import System
+
+        system = System(Source(use), Split.parse(sees), seeds)
+        return bench_links(self._workspace, self._sources, system, Split.parse(split), sample, seed, progress)
+
+    def bench_queries(
+        self,
+        folder: str | PathLike[str] | None = None,
+        *,
+        use: str | None = None,
+        split: str = "test",
+        sees: str = "train",
+        shapes: Sequence[str] = (),
+        sample: int | None = None,
+        seed: int = 0,
+        seeds: Sequence[int] = (),
+        tnorm: str = "product",
+        sources: int = Budget.sources,
+        normalise: str = "fitted",
+        epsilon: float | None = None,
+        negation_scale: float | None = None,
+        negate_atoms: bool = False,
+        chain: bool = False,
+        baselines: bool = True,
+        in_store: bool = False,
+        progress: OnProgress = silent,
+    ) -> "Report":
+        """Rank the hard answers of complex queries. A run that was stopped goes on where it was.
+
+        Args:
+            folder: A BetaE folder whose queries to run. Without it, they are drawn from the graph.
+            use: The model or rule set; `tnorm` to `negation_scale` are also as in `ask`.
+            split: valid or test: the facts that make answers hard.
+            sees: train or valid: the last split that the system has as stored facts.
+            shapes: Shapes, or the groups standard (the default), positive, negative and cyclic.
+            sample: At most this many queries of each shape.
+            seed: Seeds the choice of queries.
+            seeds: Train the model again from each of these, and give the mean and the spread.
+            negate_atoms: Run pni in the SpherE paper's form, which negates an atom and not a path.
+            chain: Answer 1p, 2p and 3p by chaining projections in the embedding space.
+            baselines: Also rank by traversal of the stored facts, and by popularity.
+            in_store: Derive easy and hard answers in the store, which for Neo4j means in Cypher.
+        """
+        from reasoner.benchmark.cases import Selection
+        from reasoner.benchmark.queries import Execution, bench_queries
+        from reasoner.benchmark.shapes import PATHS, chosen_shapes
+        from reasoner.benchmark.systems import System
+
+        chosen = chosen_shapes(shapes or (PATHS if chain else ["standard"]))
+        if chain and not set(chosen) <= set(PATHS):
+            raise ReasonerError("chained projections answer only 1p, 2p and 3p")
+        selection = Selection(
+            chosen, Split.parse(split), Path(folder) if folder else None, sample, seed, in_store
+        )
+        system = System(Source(use, normalise, epsilon, negation_scale), Split.parse(sees), seeds)
+        execution = Execution(TNorm.parse(tnorm), Budget(sources), negate_atoms, chain, baselines)
+        return bench_queries(self._workspace, self._sources, system, selection, execution, progress)
+
+    def sample_queries(
+        self,
+        folder: str | PathLike[str],
+        *,
+        sample: int | None = None,
+        seed: int = 0,
+        in_store: bool = False,
+        progress: OnProgress = silent,
+    ) -> dict[str, int]:
+        """Write the graph as a BetaE folder, with valid and test queries and their answers. Gives their numbers."""
+        from reasoner.benchmark.cases import write_folder
+
+        return write_folder(self._workspace, Path(folder), sample, seed, in_store, progress)

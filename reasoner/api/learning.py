@@ -1,5 +1,69 @@
+"""Training models, and bringing in other people's."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from reasoner.api.base import Opened
+from reasoner.errors import ReasonerError
+from reasoner.progress import OnProgress, silent
+from reasoner.workspace.models import model_names, model_path
+from reasoner.workspace.options import Source, TrainOptions
+
+if TYPE_CHECKING:
+    from reasoner.workspace.training import Trained
 
 
 class Learning(Opened):
-    pass
+    def train(
+        self,
+        model: str = "sphere",
+        *,
+        name: str | None = None,
+        minutes: float | None = None,
+        steps: int | None = None,
+        recipe: str = "fast",
+        seed: int = 0,
+        resume: bool = False,
+        dim: int | None = None,
+        margin: float | None = None,
+        rate: float | None = None,
+        radius_scale: float | None = None,
+        progress: OnProgress = silent,
+    ) -> "Trained":
+        """Train a scorer on the train split, and save the weights that validate best. So does Ctrl-C.
+
+        Args:
+            model: sphere, gqe, query2box, betae, cone, cyle or complex.
+            name: What to save it as; by default `model`.
+            minutes: The most time to take. The fast recipe's default is five, unless `steps` is given.
+            steps: The number of updates. With a seed and no `minutes`, it makes a run repeatable.
+            recipe: "fast", or "paper" for the published loss and settings.
+            seed: Seeds the first weights, the batches and the choice of held-out facts.
+            resume: Go on from the saved model; `minutes` and `steps` are then further ones.
+            dim: The dimension, in place of the recipe's; and so for `margin`, `rate` and `radius_scale`.
+        """
+        options = TrainOptions(model, recipe, minutes, steps, seed, resume, dim, margin, rate, radius_scale)
+        name, graph = name or model.lower(), self.graph
+        path = model_path(self._workspace, name)
+        if name in self._sources.names() and name not in model_names(self._workspace):
+            raise ReasonerError(f"a rule set or a plugged-in model is named {name!r}: choose another name")
+
+        from reasoner.gpu.devices import pick_device
+        from reasoner.workspace.training import train
+
+        with self._workspace.lock(f"train-{name}"):
+            return train(graph, path, options, pick_device(self._sources.device), progress)
+
+    def plug(self, name: str, model: object, entities: Sequence[str], relations: Sequence[str]) -> None:
+        """Use a trained PyG `KGEModel` or PyKEEN model under a name, and by default, while this is open.
+
+        `entities` and `relations` are the identifiers in the order of the model's numbers.
+        """
+        from reasoner.gpu.foreign import foreign_scorer
+
+        self._sources.plugged[name] = foreign_scorer(model, list(entities), list(relations))
+
+    def build_tensor(self, *, use: str | None = None, progress: OnProgress = silent) -> Path:
+        """Compute a model's whole sparse tensor into the cache, where queries then find their rows."""
+        return self._sources.build_tensor(Source(use), self._visible(), progress)

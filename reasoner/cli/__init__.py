@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from reasoner.cli import bench, data, database, learning, querying, rules
+from reasoner.cli import bench, data, database, learning, plot, querying, rules
 from reasoner.cli.output import Notices, report_error
 from reasoner.errors import ReasonerError
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 for _group in (data, querying, learning, rules, database):
     app.add_typer(_group.commands)
 app.add_typer(bench.commands, name="bench")
+app.add_typer(plot.commands, name="plot")
 
 
 def main() -> None:

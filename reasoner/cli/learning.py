@@ -1,3 +1,74 @@
+"""`train` and `tensor`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from reasoner.cli.options import AsJson, Device, Seed, Use, WorkspacePath, opened
+from reasoner.cli.output import say, say_json, showing_progress
+
+if TYPE_CHECKING:
+    from reasoner.workspace.training import Trained
+
 commands = typer.Typer()
+
+
+@commands.command()
+def train(
+    model: Annotated[
+        str, typer.Option(help="sphere, gqe, query2box, betae, cone, cyle or complex.")
+    ] = "sphere",
+    name: Annotated[str | None, typer.Option(help="What to save it as. Default: the scorer's name.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="The most time to take. Default: 5.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Updates to make; with a seed, a run repeats.")] = None,
+    recipe: Annotated[
+        str, typer.Option(metavar="fast|paper", help="Our settings, or the published.")
+    ] = "fast",
+    seed: Seed = 0,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the saved model.")] = False,
+    dim: Annotated[int | None, typer.Option(help="The dimension of the embeddings.")] = None,
+    margin: Annotated[float | None, typer.Option(help="γ: a score is γ less a distance.")] = None,
+    rate: Annotated[float | None, typer.Option(help="The learning rate at the start.")] = None,
+    radius_scale: Annotated[float | None, typer.Option(help="λ: the weight of the radii.")] = None,
+    device: Device = "auto",
+    as_json: AsJson = False,
+    workspace: WorkspacePath = None,
+) -> None:
+    """Train a model that predicts missing facts. Ctrl-C keeps the best one so far."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        trained = kg.train(
+            model,
+            name=name,
+            minutes=minutes,
+            steps=steps,
+            recipe=recipe,
+            seed=seed,
+            resume=resume,
+            dim=dim,
+            margin=margin,
+            rate=rate,
+            radius_scale=radius_scale,
+            progress=progress,
+        )
+    if as_json:
+        say_json(asdict(trained))
+    else:
+        say(summary(trained))
+
+
+@commands.command()
+def tensor(use: Use = None, device: Device = "auto", workspace: WorkspacePath = None) -> None:
+    """Build a model's whole sparse tensor on disk. Without it, rows are computed on demand."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        folder = kg.build_tensor(use=use, progress=progress)
+    say(f"Built {sum(path.stat().st_size for path in folder.iterdir()) / 1e6:,.0f} MB in {folder}")
+
+
+def summary(trained: "Trained") -> str:
+    held_out = f", with {trained.held_out:,} more held out" if trained.held_out else ""
+    ending = "" if trained.finished else " It was interrupted: --resume goes on."
+    return (
+        f"Saved {trained.name}: validation MRR {trained.mrr:.3f} after {trained.steps:,} steps in "
+        f"{trained.seconds:.0f} s, from {trained.facts:,} facts of the train split{held_out}.{ending}"
+    )

@@ -1,9 +1,12 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
+
+from reasoner.errors import ReasonerError
 
 if TYPE_CHECKING:
     from reasoner.api import Reasoner
@@ -21,9 +24,31 @@ Use = Annotated[
     typer.Option(metavar="NAME", help="The model or rule set that predicts, or 'facts' for none."),
 ]
 Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where tensors are computed.")]
+TNormName = Annotated[
+    str, typer.Option("--tnorm", metavar="product|godel|lukasiewicz", help="The fuzzy 'and'.")
+]
+Normalise = Annotated[
+    str, typer.Option(metavar="fitted|paper", help="How a model's scores become truth values.")
+]
+Epsilon = Annotated[float | None, typer.Option(help="Predictions below this count as 0.")]
+NegationScale = Annotated[float | None, typer.Option(help="'not x' is 1 - min(1, this × x).")]
+SourcesPerHop = Annotated[
+    int, typer.Option("--sources", min=1, help="Entities whose predictions a hop follows.")
+]
 
 
-def opened(workspace: Path | None) -> "Reasoner":
+def opened(workspace: Path | None, device: str = "auto") -> "Reasoner":
     from reasoner.api import Reasoner
 
-    return Reasoner.open(workspace)
+    return Reasoner.open(workspace, device=device)
+
+
+_Item = TypeVar("_Item")
+
+
+def listed(text: str, read: Callable[[str], _Item]) -> list[_Item]:
+    """The items of an option's comma-separated value."""
+    try:
+        return [read(item.strip()) for item in text.split(",") if item.strip()]
+    except ValueError:
+        raise ReasonerError(f"{text!r} is not a list of numbers such as 1,2,3") from None

@@ -1,6 +1,6 @@
 """Link prediction: ranking held-out facts, in both directions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,8 @@ from reasoner.evaluation.ranks import Metrics, filtered_ranks
 from reasoner.graph import Adjacency, Floats, Ints
 from reasoner.progress import OnProgress, Progress, silent
 
+Dense = Callable[[int, Ints], Floats]
+"""From a directed relation and heads to [heads, entities] scores, as `Atoms.dense` is."""
 _CELLS = 2**22  # Scores asked for at once.
 
 
@@ -21,9 +23,43 @@ class LinkMetrics:
     facts: int
     queries: int
 
+    @classmethod
+    def of(cls, ranks: Sequence[Floats]) -> "LinkMetrics":
+        """From the ranks of each query's answers."""
+        together = np.concatenate(ranks)
+        return cls(
+            Metrics.of(together), Metrics.mean(list(map(Metrics.of, ranks))), len(together), len(ranks)
+        )
+
+
+class LinkRanking:
+    """Ranks each held-out tail against the entities that are neither held out nor known.
+
+    `sample` limits the number of (head, relation) queries.
+    """
+
+    def __init__(self, held_out: Adjacency, known: Adjacency, sample: int | None = None, seed: int = 0):
+        self._facts = held_out, known
+        keys = np.unique(held_out.keys)
+        if sample is not None and sample < len(keys):
+            keys = np.sort(np.random.default_rng(seed).choice(keys, sample, replace=False))
+        relations, heads = np.divmod(keys, held_out.entities)
+        size = max(4, _CELLS // held_out.entities)
+        by_relation = {each: heads[relations == each] for each in np.unique(relations).tolist()}
+        self.queries = len(keys)
+        self.batches = [
+            (relation, sources[start : start + size])
+            for relation, sources in by_relation.items()
+            for start in range(0, len(sources), size)
+        ]
+
+    def ranks(self, dense: Dense, relation: int, heads: Ints) -> list[Floats]:
+        answers, others = (_tails(facts, relation, heads) for facts in self._facts)
+        return list(map(filtered_ranks, dense(relation, heads), answers, others))
+
 
 def evaluate_links(
-    dense: Callable[[int, Ints], Floats],
+    dense: Dense,
     held_out: Adjacency,
     known: Adjacency,
     *,
@@ -31,26 +67,12 @@ def evaluate_links(
     seed: int = 0,
     progress: OnProgress = silent,
 ) -> LinkMetrics:
-    """Rank each held-out tail against the entities that are neither held out nor known.
-
-    `dense(relation, heads)` gives [heads, entities] scores, as `Atoms.dense` does. `sample` limits
-    the number of (head, relation) queries.
-    """
-    keys = np.unique(held_out.keys)
-    if sample is not None and sample < len(keys):
-        keys = np.sort(np.random.default_rng(seed).choice(keys, sample, replace=False))
-    relations, heads = np.divmod(keys, held_out.entities)
-    size = max(4, _CELLS // held_out.entities)
+    ranking = LinkRanking(held_out, known, sample, seed)
     ranks: list[Floats] = []
-    for relation in np.unique(relations).tolist():
-        sources = heads[relations == relation]
-        for part in np.split(sources, range(size, len(sources), size)):
-            answers, others = (_tails(facts, relation, part) for facts in (held_out, known))
-            ranks += map(filtered_ranks, dense(relation, part), answers, others)
-            progress(Progress("Ranking links", len(ranks) / len(keys)))
-    together = np.concatenate(ranks)
-    by_query = Metrics.mean([Metrics.of(each) for each in ranks])
-    return LinkMetrics(Metrics.of(together), by_query, len(together), len(ranks))
+    for batch in ranking.batches:
+        ranks += ranking.ranks(dense, *batch)
+        progress(Progress("Ranking links", len(ranks) / ranking.queries))
+    return LinkMetrics.of(ranks)
 
 
 def _tails(facts: Adjacency, relation: int, heads: Ints) -> list[Ints]:

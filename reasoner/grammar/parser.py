@@ -69,6 +69,17 @@ def parse(text: str) -> Query:
     return Query(tuple(map(_variable, answers)), formula, text)
 
 
+def ends_early(text: str) -> bool:
+    """Whether the text is the beginning of a query, but not yet a whole one."""
+    try:
+        _parser().parse(text[:MAX_LENGTH])
+    except UnexpectedToken as error:
+        return error.token.type == "$END"
+    except (UnexpectedCharacters, _BadStringError):
+        pass
+    return False
+
+
 def check_size(formula: Formula) -> None:
     """Refuse a formula that is past the limits within which it can be walked by recursion."""
     level = [formula]

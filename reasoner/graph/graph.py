@@ -1,5 +1,6 @@
 """The graph that stores read, readers build and everything else works on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -79,8 +80,23 @@ class Graph:
 
     def without(self, other: "Graph") -> "Graph":
         """The graph less every triple of another that has the same vocabulary."""
+        return self._where(~other.states(self.facts))
+
+    def states(self, facts: Facts) -> Mask:
+        """Whether the graph has the triple of each row."""
+        return self.adjacency.locate(2 * facts.relation, facts.head, facts.tail) >= 0
+
+    def renumbered(self, entities: Sequence[str], relations: Sequence[str]) -> "Graph":
+        """The facts among these entities and relations, numbered in their order, with nothing else."""
+        vocabularies = Vocabulary("entity", entities), Vocabulary("relation", relations)
+        entity, relation = vocabularies[0].indices(self.entities), vocabularies[1].indices(self.relations)
         facts = self.facts
-        return self._where(other.adjacency.locate(2 * facts.relation, facts.head, facts.tail) < 0)
+        facts = replace(
+            facts, head=entity[facts.head], relation=relation[facts.relation], tail=entity[facts.tail]
+        )
+        kept = facts[(facts.head >= 0) & (facts.relation >= 0) & (facts.tail >= 0)]
+        homes = np.full(len(entities), NO_DOCUMENT)
+        return Graph(*vocabularies, Vocabulary("type"), self.documents, kept, self.typings[:0], homes)
 
     def members(self, entity_type: int) -> Mask:
         """[entities] whether each entity has a type."""

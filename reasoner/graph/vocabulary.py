@@ -72,6 +72,13 @@ class Vocabulary:
         found += sorted((each for each in choices if wanted in each and each not in found), key=len)
         return [self._spelling(folded) for folded in found[:limit]]
 
+    def containing(self, text: str) -> list[int]:
+        """Those whose identifier or label holds `text`, in any letter case."""
+        wanted = text.casefold()
+        return sorted(
+            {each for name, found in self._by_folded_name.items() if wanted in name for each in found}
+        )
+
     def _spelling(self, folded: str) -> str:
         index = self._by_folded_name[folded][0]
         return self.ids[index] if self.ids[index].casefold() == folded else self.name(index)

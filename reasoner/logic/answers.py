@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
-from reasoner.logic.proofs import Proof
-
 if TYPE_CHECKING:
     import pandas as pd
+
+    from reasoner.logic.proofs import Proof
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,10 @@ class Answer:
     """The score that a search with no limits would give lies between these."""
     known: bool
     """Whether the answer holds classically on the stored facts."""
-    _prove: Callable[[], Proof] = field(repr=False, compare=False)
+    _prove: Callable[[], "Proof"] = field(repr=False, compare=False)
 
     @cached_property
-    def proof(self) -> Proof:
+    def proof(self) -> "Proof":
         return self._prove()
 
     def to_json(self, *, explain: bool = False) -> dict[str, Any]:

@@ -1,22 +1,23 @@
 """From a resolved query to ranked, proved answers."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from reasoner.grammar.formula import Query
+from reasoner.graph import Vocabulary
 from reasoner.logic.answers import Answer, Answers
 from reasoner.logic.atoms import Atoms
 from reasoner.logic.budget import Budget
 from reasoner.logic.facts import FactAtoms
-from reasoner.logic.proofs import Prover
+from reasoner.logic.proofs import Proof, Prover
 from reasoner.logic.search import Assignments, Search
 from reasoner.logic.tnorms import TNorm
 
 MAX_ANSWERS = 1_000_000
-_ROUNDING = 1e-12
 
 
 def ask(query: Query, atoms: Atoms, top: int, tnorm: TNorm, budget: Budget) -> Answers:
@@ -25,17 +26,24 @@ def ask(query: Query, atoms: Atoms, top: int, tnorm: TNorm, budget: Budget) -> A
     if not len(atoms.graph.entities):
         return Answers(variables, (), exact=True)
     search = Search(query, atoms, tnorm, budget)
+    atoms.prepare(*search.anchors())
     best, others = search.best(min(top or MAX_ANSWERS, MAX_ANSWERS))
     bar = best.lower.min() if top and len(best) == top else 0
     answers, settled = _answers(search, best)
-    exact = bool(settled and others <= bar + _ROUNDING and (best.upper <= best.lower + _ROUNDING).all())
+    exact = bool(
+        settled and others <= bar + 1e-12 and all(each.bounds[0] == each.bounds[1] for each in answers)
+    )
     cuts = search.spending.cuts
     if len(best) == MAX_ANSWERS:
         cuts += (f"listed only the limit of {MAX_ANSWERS:,} answers",)
     if not settled:
         cuts += ("ran out of time in telling which answers are known",)
-    ranked = sorted((each for each in answers if each.score > 0), key=lambda each: (-each.score, not each.known))
-    return Answers(variables, tuple(ranked), exact, () if exact else cuts or ("rows list only their best tails",))
+    ranked = sorted(
+        (each for each in answers if each.score > 0), key=lambda each: (-each.score, not each.known)
+    )
+    return Answers(
+        variables, tuple(ranked), exact, () if exact else cuts or ("rows list only their best tails",)
+    )
 
 
 def assess(query: Query, atoms: Atoms, entities: tuple[int, ...], tnorm: TNorm, budget: Budget) -> Answer:
@@ -44,19 +52,36 @@ def assess(query: Query, atoms: Atoms, entities: tuple[int, ...], tnorm: TNorm, 
     return _answers(search, search.at(entities[:-1], np.array(entities[-1:] or [0])))[0][0]
 
 
+def list_known(query: Query, facts: FactAtoms, found: Iterable[tuple[str, ...]], top: int) -> Answers:
+    """Answers that a database found, in the order that `ask` would give. Proofs are made on request."""
+    vocabulary = facts.graph.entities
+
+    def prove(entities: tuple[int, ...]) -> Proof:
+        return assess(query, facts, entities, TNorm.PRODUCT, Budget()).proof
+
+    answers = (
+        Answer(*_named(entities, vocabulary), 1.0, (1.0, 1.0), True, partial(prove, entities))
+        for entities in sorted(tuple(map(vocabulary.index, ids)) for ids in found)[: top or None]
+    )
+    return Answers(tuple(variable.name for variable in query.variables), tuple(answers), exact=True)
+
+
+def _named(entities: tuple[int, ...], vocabulary: Vocabulary) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return tuple(vocabulary.ids[each] for each in entities), tuple(map(vocabulary.name, entities))
+
+
 def _answers(search: Search, best: Assignments) -> tuple[list[Answer], bool]:
     """The assignments as answers, and whether there was time to tell which of them are known."""
     vocabulary, prover = search.atoms.graph.entities, Prover(search, best)
     tuples, scores = best.tuples(search.query.variables), prover.scores
-    # A proof can be surer than the search was, or differ from it by rounding.
-    certain = best.upper <= best.lower + _ROUNDING
+    # A proof can know more than the search did, or differ from it by rounding alone.
+    certain = np.isclose([best.lower, best.upper], scores, rtol=1e-6, atol=1e-12).all(axis=0)
     lower = np.where(certain, scores, np.minimum(best.lower, scores)).tolist()
     upper = np.where(certain, scores, np.maximum(best.upper, scores)).tolist()
     known = _known(search, tuples)
     answers = [
         Answer(
-            tuple(vocabulary.ids[each] for each in entities),
-            tuple(vocabulary.name(each) for each in entities),
+            *_named(entities, vocabulary),
             float(scores[row]),
             (lower[row], upper[row]),
             known.get(entities, False),
@@ -78,7 +103,9 @@ def _known(search: Search, tuples: list[tuple[int, ...]]) -> dict[tuple[int, ...
     for prefix, group in by_prefix.items():
         if known and classical.spending.out_of_time():
             break
-        truths = classical.truths(prefix).at(np.array([entities[-1] if entities else 0 for entities in group]))
+        truths = classical.truths(prefix).at(
+            np.array([entities[-1] if entities else 0 for entities in group])
+        )
         ends = zip(group, truths.lower.tolist(), truths.upper.tolist(), strict=True)
         known |= {entities: lower > 0 for entities, lower, upper in ends if lower == upper}
     return known

@@ -107,21 +107,33 @@ class Executor:
                 return self._project(node, own, inverse(relation), given, nominated)
         return self._condition(node, own, focus, given, demand, nominated)
 
-    def _project(self, node: Eliminate, own: Truths, relation: int, given: Given, nominated: Demand) -> Truths:
+    def _project(
+        self, node: Eliminate, own: Truths, relation: int, given: Given, nominated: Demand
+    ) -> Truths:
         if self._atoms.predicts and self._spending.out_of_time():
             sources = np.arange(0)
         elif self._spending.rationed:
             sources = self._likeliest(node, own, given, nominated, self._budget.sources)
-            self._spending.cut(node.variable, f"followed predictions from only its best {len(sources)} values")
+            self._spending.cut(
+                node.variable, f"followed predictions from only its best {len(sources)} values"
+            )
         else:
             sources = np.flatnonzero(own.upper)
         return Hop.of(self._atoms, relation, sources).project(node.variable, own, self._atoms, self._tnorm)
 
     def _condition(
-        self, node: Eliminate, own: Truths, focus: Variable | None, given: Given, demand: Demand, nominated: Demand
+        self,
+        node: Eliminate,
+        own: Truths,
+        focus: Variable | None,
+        given: Given,
+        demand: Demand,
+        nominated: Demand,
     ) -> Truths:
         """Try the variable's values one at a time, best first, until no other could matter."""
-        possible = own.upper if self._atoms.predicts else own.upper * self._stored(node.link, node.variable, given)
+        possible = (
+            own.upper if self._atoms.predicts else own.upper * self._stored(node.link, node.variable, given)
+        )
         branches = self._branches
         if self._spending.rationed:
             share = max(1, round(branches ** (1 / (1 + branching_depth(node.link)))))
@@ -136,7 +148,9 @@ class Executor:
         best = None
         for entity, remaining in zip(order[:, None], later.tolist(), strict=True):
             link = self.run(node.link, focus, {**given, node.variable: int(entity[0])}, demand)
-            branch = own.at(entity).join(replace(link, witnesses={**link.witnesses, node.variable: entity}), self._tnorm.both)
+            branch = own.at(entity).join(
+                replace(link, witnesses={**link.witnesses, node.variable: entity}), self._tnorm.both
+            )
             best = branch if best is None else best.or_better(branch)
             if remaining <= best.lower.min() or self._spending.out_of_time():
                 break
@@ -176,7 +190,11 @@ class Executor:
             edges = facts.leaving(towards, self._values(other, given))[1] if bound else facts.span(towards)
             mask[facts.tails[edges]] = True
             return mask
-        masks = [] if isinstance(plan, Negate) else [self._stored(each, variable, given) for each in parts_of(plan)]
+        masks = (
+            []
+            if isinstance(plan, Negate)
+            else [self._stored(each, variable, given) for each in parts_of(plan)]
+        )
         if isinstance(plan, Either):
             return reduce(np.logical_or, masks)
         return reduce(np.logical_and, masks, np.ones(self._size, np.bool_))

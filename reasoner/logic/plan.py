@@ -157,7 +157,9 @@ class _Planner:
             case _:
                 return formula
 
-    def _conjunction(self, groups: list[list[_Conjunct]], variables: set[Variable], focus: Variable | None) -> All:
+    def _conjunction(
+        self, groups: list[list[_Conjunct]], variables: set[Variable], focus: Variable | None
+    ) -> All:
         parts = [self._group(group, variables, focus) for group in groups]
         # Quick and selective parts go first: they tell the later ones where to look.
         return All(tuple(sorted(parts, key=self._urgency)))
@@ -170,9 +172,13 @@ class _Planner:
         own, link = [], []
         for part in _groups(group, inner):
             (link if any(focus in each.free for each in part) else own).append(part)
-        return Eliminate(variable, self._conjunction(own, inner, variable), self._conjunction(link, inner, focus))
+        return Eliminate(
+            variable, self._conjunction(own, inner, variable), self._conjunction(link, inner, focus)
+        )
 
-    def _outermost(self, group: list[_Conjunct], variables: set[Variable], focus: Variable | None) -> Variable:
+    def _outermost(
+        self, group: list[_Conjunct], variables: set[Variable], focus: Variable | None
+    ) -> Variable:
         """The variable to eliminate last: the focus's neighbour in a tree, or else one that cuts a cycle."""
         links = nx.Graph()
         for conjunct in group:

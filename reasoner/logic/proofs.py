@@ -7,7 +7,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reasoner.grammar.formula import And, Atom, Constant, Equal, Exists, Formula, HasType, Not, Or, Term, children
+from reasoner.grammar.formula import (
+    And,
+    Atom,
+    Constant,
+    Equal,
+    Exists,
+    Formula,
+    HasType,
+    Not,
+    Or,
+    Term,
+    children,
+)
 from reasoner.graph import Floats, Ints
 from reasoner.logic.atoms import Evidence
 from reasoner.logic.search import Assignments, Search
@@ -49,6 +61,13 @@ class Proof:
         pick = min if self.op == "and" else max
         return pick(self.children, key=lambda each: each.truth).weakest_link() if self.children else self
 
+    def negates(self, leaf: "Proof") -> bool:
+        """Whether one of the leaves counts against this, standing under an odd number of `not`s."""
+        holder = next(
+            (child for child in self.children if any(each is leaf for each in child.leaves())), None
+        )
+        return holder is not None and holder.negates(leaf) != (self.op == "not")
+
     def to_json(self) -> dict[str, Any]:
         details: dict[str, Any] = {}
         match self.op:
@@ -59,9 +78,22 @@ class Proof:
             case "equal":
                 details = {"left": self.head, "right": self.tail, "negated": self.relation == "!="}
             case "atom":
-                reasons = [{key: value for key, value in asdict(each).items() if value or key == "truth"} for each in self.evidence]
-                details = {"head": self.head, "relation": self.relation, "tail": self.tail, "evidence": reasons}
-        return {"op": self.op, "truth": self.truth, **details, "children": [each.to_json() for each in self.children]}
+                reasons = [
+                    {key: value for key, value in asdict(each).items() if value or key == "truth"}
+                    for each in self.evidence
+                ]
+                details = {
+                    "head": self.head,
+                    "relation": self.relation,
+                    "tail": self.tail,
+                    "evidence": reasons,
+                }
+        return {
+            "op": self.op,
+            "truth": self.truth,
+            **details,
+            "children": [each.to_json() for each in self.children],
+        }
 
 
 class Prover:
@@ -117,12 +149,18 @@ class Prover:
         match formula:
             case Atom(label, head, tail):
                 relation, *ends = self._search.reading.edge(formula, self._graph)
-                evidence = self._search.atoms.evidence(relation, *(int(self._values(each)[row]) for each in ends))
-                return Proof("atom", truth, head=name(head), relation=label, tail=name(tail), evidence=evidence)
+                evidence = self._search.atoms.evidence(
+                    relation, *(int(self._values(each)[row]) for each in ends)
+                )
+                return Proof(
+                    "atom", truth, head=name(head), relation=label, tail=name(tail), evidence=evidence
+                )
             case HasType(label, term):
                 return Proof("type", truth, head=name(term), relation=label)
             case Equal(left, right, negated):
-                return Proof("equal", truth, head=name(left), relation="!=" if negated else "=", tail=name(right))
+                return Proof(
+                    "equal", truth, head=name(left), relation="!=" if negated else "=", tail=name(right)
+                )
             case Exists(variable):
                 return Proof("exists", truth, parts, variable.name, name(variable) if truth > 0 else None)
             case And():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reasoner.grammar.formula import Exists, Query, Variable
+from reasoner.grammar.formula import Atom, Constant, Exists, Query, Variable, leaves
 from reasoner.graph import Floats, Ints
 from reasoner.logic.atoms import Atoms
 from reasoner.logic.budget import Budget, Spending
@@ -56,10 +56,12 @@ class Search:
     ones are existential. So a prefix is extended only while it could still reach the list.
     """
 
-    def __init__(self, query: Query, atoms: Atoms, tnorm: TNorm = TNorm.PRODUCT, budget: Budget = Budget()):  # noqa: B008
+    def __init__(
+        self, query: Query, atoms: Atoms, tnorm: TNorm = TNorm.PRODUCT, budget: Budget | None = None
+    ):
         self.query, self.atoms, self.tnorm = query, atoms, tnorm
         self.reading = Reading(query)
-        self.spending = Spending(budget, atoms)
+        self.spending = Spending(budget or Budget(), atoms)
         self._executor = Executor(atoms, self.reading, tnorm, self.spending)
         self._foci: tuple[Variable | None, ...] = query.variables or (None,)
         self.plans: list[Plan] = []
@@ -67,6 +69,20 @@ class Search:
         for focus in reversed(self._foci):
             self.plans.insert(0, make_plan(formula, focus, self.reading))
             formula = Exists(focus, formula) if focus else formula
+
+    def anchors(self) -> tuple[Ints, Ints]:
+        """The directed relations and the heads of the whole rows that the query's constants need."""
+        graph = self.atoms.graph
+        edges = (
+            self.reading.edge(leaf, graph) for leaf in leaves(self.query.formula) if isinstance(leaf, Atom)
+        )
+        rows = [
+            (relation, graph.entities.index(head.name))
+            for relation, head, _ in edges
+            if isinstance(head, Constant)
+        ]
+        relations, heads = np.array(rows, np.int64).reshape(-1, 2).T
+        return relations, heads
 
     def truths(self, prefix: tuple[int, ...] = (), wanted: Floats | None = None) -> Truths:
         """The truth for each value of the next answer variable, once those before it are fixed."""
@@ -96,7 +112,9 @@ class Search:
         else:
             spending = self.spending
             promise = truths.found if spending.rationed else truths.upper
-            limit = max(spending.budget.branches, min(leaders.count, 1000)) if spending.rationed else len(promise)
+            limit = (
+                max(spending.budget.branches, min(leaders.count, 1000)) if spending.rationed else len(promise)
+            )
             order = strongest(promise, limit) if promise.any() else promise.argmax(keepdims=True)
             tried = 0
             for entity in order.tolist():

@@ -53,7 +53,9 @@ class Truths:
     def or_better(self, other: "Truths") -> "Truths":
         """The maximum of the two, with the witnesses of whichever wins. A tie goes to this one."""
         better = other.found > self.found
-        witnesses = {name: np.where(better, other.witnesses[name], own) for name, own in self.witnesses.items()}
+        witnesses = {
+            name: np.where(better, other.witnesses[name], own) for name, own in self.witnesses.items()
+        }
         return replace(self.join(other, np.maximum), witnesses=witnesses)
 
     def at_most(self, skipped: float) -> "Truths":
@@ -62,7 +64,9 @@ class Truths:
 
     def at(self, entities: Ints) -> "Truths":
         """The entries of some entities."""
-        return replace(self.map(lambda values: _take(values, entities)), witnesses=self.witnesses_at(entities))
+        return replace(
+            self.map(lambda values: _take(values, entities)), witnesses=self.witnesses_at(entities)
+        )
 
     def witnesses_at(self, entities: Ints) -> Witnesses:
         return {name: _take(values, entities) for name, values in self.witnesses.items()}

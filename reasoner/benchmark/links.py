@@ -1,0 +1,85 @@
+"""The link prediction benchmark: each held-out fact, ranked from both ends."""
+
+import time
+from functools import partial
+
+import numpy as np
+
+from reasoner.benchmark.baselines import Popularity
+from reasoner.benchmark.journal import Journal
+from reasoner.benchmark.reports import Report, Result, peak_bytes
+from reasoner.benchmark.systems import System
+from reasoner.errors import ReasonerError
+from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
+from reasoner.graph import Floats, Ints, Split
+from reasoner.logic.facts import FactAtoms
+from reasoner.progress import OnProgress, Progress
+from reasoner.workspace.digests import digest
+from reasoner.workspace.sources import Sources
+from reasoner.workspace.workspace import Workspace
+
+
+def bench_links(
+    workspace: Workspace,
+    sources: Sources,
+    system: System,
+    split: Split,
+    sample: int | None,
+    seed: int,
+    progress: OnProgress,
+) -> Report:
+    graph = workspace.graph()
+    facts, known = system.facts(graph, split), graph.up_to(Split(split - 1)).asserted()
+    held_out = graph.only(split).asserted().without(known)
+    if not len(held_out.facts):
+        raise ReasonerError(f"the {split} split has no facts of its own: load some with --split {split}")
+    ranking = LinkRanking(held_out.adjacency, known.adjacency, sample, seed)
+    journals, seconds = [], 0.0
+
+    def measure(name: str, dense: Dense, key: str | None) -> dict[str, Result]:
+        nonlocal seconds
+        path = workspace.root / "cache" / "benchmarks" / f"{digest(key, graph, split, sample, seed)}.jsonl"
+        journals.append(Journal(path if key else None))
+        ranks: list[Floats] = []
+
+        def timed(relation: int, heads: Ints) -> tuple[list[list[float]], float]:
+            started = time.monotonic()
+            return [
+                each.tolist() for each in ranking.ranks(dense, relation, heads)
+            ], time.monotonic() - started
+
+        for number, batch in enumerate(ranking.batches):
+            found, took = journals[-1].once(str(number), partial(timed, *batch))
+            ranks += map(np.array, found)
+            seconds += took
+            progress(Progress(f"Ranking with {name}", len(ranks) / ranking.queries))
+        metrics = LinkMetrics.of(ranks)
+        return {
+            "by fact": Result(metrics.facts, metrics.by_fact),
+            "by query": Result(metrics.queries, metrics.by_query),
+        }
+
+    runs = []
+    for opened in system.instances(sources, facts, progress):
+        runs.append(
+            measure(opened.name, opened.scorer.dense if opened.scorer else opened.atoms.dense, opened.key)
+        )
+    baselines = {
+        "traversal": measure("traversal", FactAtoms(facts).dense, None),
+        "popularity": measure("popularity", Popularity(facts).dense, None),
+    }
+    for journal in journals:
+        journal.discard()
+    results = {row: Result.mean([run[row] for run in runs], of_seeds=True) for row in runs[0]}
+    queries = f"{'a sample of ' if sample else ''}the {split} split's facts, from both ends"
+    return Report(
+        opened.name,
+        queries,
+        opened.learned_from,
+        system.described(facts),
+        results,
+        baselines,
+        tuple(system.seeds),
+        seconds,
+        peak_bytes(),
+    )

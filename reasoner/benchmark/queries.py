@@ -1,0 +1,171 @@
+"""The complex query benchmark of Ren and Leskovec 2020."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from reasoner.benchmark.baselines import Popularity
+from reasoner.benchmark.cases import Cases, Selection
+from reasoner.benchmark.journal import Journal
+from reasoner.benchmark.reports import Report, Result, peak_bytes
+from reasoner.benchmark.shapes import GROUPS
+from reasoner.benchmark.systems import System
+from reasoner.errors import ReasonerError
+from reasoner.evaluation.cycles import CYCLES
+from reasoner.evaluation.queries import answer_arrays, truths_of
+from reasoner.evaluation.ranks import Metrics, filtered_ranks
+from reasoner.evaluation.sampling import query_of
+from reasoner.evaluation.shapes import Case
+from reasoner.evaluation.traversal import Traversal, by_missing_facts
+from reasoner.grammar.formula import Query
+from reasoner.graph import Floats, Graph
+from reasoner.logic.budget import Budget
+from reasoner.logic.facts import FactAtoms
+from reasoner.logic.tnorms import TNorm
+from reasoner.progress import OnProgress, Progress
+from reasoner.workspace.digests import digest
+from reasoner.workspace.sources import OpenSource, Sources
+from reasoner.workspace.workspace import Workspace
+
+_CHUNK = 128  # Queries between entries of the journal.
+
+Sums = dict[str, list[float]]
+"""For each named figure, how many queries had it, and then its totals over them."""
+
+
+@dataclass(frozen=True)
+class Execution:
+    tnorm: TNorm
+    budget: Budget
+    negate_atoms: bool = False
+    """Run pni in the SpherE paper's form. Its answers stay those of `not exists`."""
+    chain: bool = False
+    """Chain projections in the embedding space, with no executor: the paper's rows without QTO."""
+    baselines: bool = True
+
+
+def bench_queries(
+    workspace: Workspace,
+    sources: Sources,
+    system: System,
+    selection: Selection,
+    execution: Execution,
+    progress: OnProgress,
+) -> Report:
+    cases, facts = Cases(workspace, selection), system.facts(workspace.graph(), selection.split)
+    by_shape = cases.by_shape(progress)
+    if not by_shape:
+        raise ReasonerError("there are no queries to run")
+    total, runs, seconds = sum(map(len, by_shape.values())), list[dict[str, dict[str, Result]]](), 0.0
+    journals = []
+    for opened in system.instances(sources, facts, progress):
+        key = opened.key and digest(
+            opened.key, workspace.graph(), selection, execution, by_shape.keys(), total
+        )
+        journals.append(Journal(workspace.root / "cache" / "benchmarks" / f"{key}.jsonl" if key else None))
+        ranker = _Ranker(opened, facts, cases, execution, baselines=execution.baselines and not runs)
+        results, done = defaultdict[str, dict[str, Result]](dict), 0
+        for shape, listed in by_shape.items():
+            sums: Sums = {}
+            for start in range(0, len(listed), _CHUNK):
+                chunk = listed[start : start + _CHUNK]
+                for name, values in (
+                    journals[-1].once(f"{shape} {start}", partial(ranker.sums, chunk)).items()
+                ):
+                    _add(sums, name, values)
+                done += len(chunk)
+                progress(Progress(f"Ranking with {opened.name}", done / total, shape))
+            seconds += sums["seconds"][0]
+            for name, result in _results(sums).items():
+                results[name][shape] = result
+        runs.append({name: _with_averages(each) for name, each in results.items()})
+    for journal in journals:
+        journal.discard()
+    own = [run.pop("") for run in runs]
+    merged = {row: Result.mean([each[row] for each in own], of_seeds=True) for row in own[0]}
+    name = opened.name + (" without the executor" if execution.chain else "")
+    return Report(
+        name,
+        str(selection),
+        opened.learned_from,
+        system.described(facts),
+        merged,
+        runs[0],
+        tuple(system.seeds),
+        seconds,
+        peak_bytes(),
+    )
+
+
+class _Ranker:
+    def __init__(
+        self, opened: OpenSource, facts: Graph, cases: Cases, execution: Execution, *, baselines: bool
+    ):
+        self._opened, self._facts, self._cases, self._execution = opened, facts, cases, execution
+        self._baselines, self._seen = baselines, Traversal(facts)
+
+    def sums(self, chunk: Sequence[Case]) -> Sums:
+        started, execution = time.monotonic(), self._execution
+        cases = [case for case in map(self._cases.answered, chunk) if case.hard]
+        queries = [query_of(case, self._facts, negate_atoms=execution.negate_atoms) for case in cases]
+        systems = {"": self._scores(cases, queries)}
+        if self._baselines:
+            systems["traversal"] = truths_of(
+                queries, FactAtoms(self._facts), execution.tnorm, execution.budget
+            )
+            systems["popularity"] = map(Popularity(self._facts).scores, queries)
+        sums: Sums = {}
+        for case, *rankings in zip(cases, *systems.values(), strict=True):
+            hard, easy = answer_arrays(case)
+            ranks = [filtered_ranks(scores, hard, easy) for scores in rankings]
+            for name, each in zip(systems, ranks, strict=True):
+                _add(sums, f"ranks {name}", [1, *astuple(Metrics.of(each))])
+            if len(easy):
+                rivals = rankings[0].copy()
+                rivals[hard] = rivals[easy] = -np.inf
+                _add(sums, "easy", [1, float((rankings[0][easy] > rivals.max()).mean())])
+            if case.shape not in CYCLES:
+                levels = by_missing_facts(case.structure, self._seen, self._cases.sampler.traversals[1])
+                missing = np.array([sum(answer not in level for level in levels) for answer in hard.tolist()])
+                for count in set(missing.tolist()):
+                    _add(sums, f"missing {count}", [1, float((1 / ranks[0][missing == count]).mean())])
+        return sums | {"seconds": [time.monotonic() - started]}
+
+    def _scores(self, cases: Sequence[Case], queries: Sequence[Query]) -> Iterator[Floats]:
+        execution, scorer = self._execution, self._opened.scorer
+        if not execution.chain:
+            return truths_of(queries, self._opened.atoms, execution.tnorm, execution.budget)
+        if scorer is None or self._opened.key is None:
+            raise ReasonerError("only a model that was trained here can chain its projections")
+        heads, relations = (np.array([case.structure[part] for case in cases]) for part in (0, 1))
+        return iter(scorer.scores(relations, heads).cpu().numpy() if cases else ())
+
+
+def _add(sums: Sums, name: str, values: Sequence[float]) -> None:
+    sums[name] = [own + more for own, more in zip(sums.get(name, [0] * len(values)), values, strict=True)]
+
+
+def _results(sums: Sums) -> dict[str, Result]:
+    """The system's result under the empty name, and each baseline's under its own."""
+    means = {name: [total / count for total in totals] for name, (count, *totals) in sums.items()}
+    missing = {
+        int(name.split()[1]): mean[0] for name, mean in sorted(means.items()) if name.startswith("missing")
+    }
+    results = {
+        name.removeprefix("ranks "): Result(int(sums[name][0]), Metrics(*mean))
+        for name, mean in means.items()
+        if name.startswith("ranks")
+    }
+    if results:
+        results[""] = replace(results[""], easy_recall=means.get("easy", [None])[0], by_missing=missing)
+    return results
+
+
+def _with_averages(results: dict[str, Result]) -> dict[str, Result]:
+    """An average is given only over a whole group, so that it can be compared with published ones."""
+    whole = {name: group for name, group in GROUPS.items() if results.keys() >= set(group)}
+    return results | {name: Result.mean([results[shape] for shape in group]) for name, group in whole.items()}

@@ -1,0 +1,91 @@
+"""Completion of commands, predicates and entities, by binary search in sorted names."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice, takewhile
+
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+
+from reasoner.cli.console.commands import COMMANDS
+from reasoner.grammar import quote
+from reasoner.graph import Graph, Vocabulary
+
+_MOST = 30
+_STRING = r'"(?:[^"\\\n]|\\.)*'
+# The name being typed, perhaps after an opening quote, and all that stands before it.
+_TYPING = re.compile(rf'(?P<before>(?:{_STRING}"|[^"])*?)(?P<name>{_STRING}|\??\w*)')
+# Inside the brackets of an atom, or after = or !=.
+_WANTS_ENTITY = re.compile(r"(?:\b(?!(?:and|or|not)\b)\w+\s*\([^()]*|=\s*)$", re.IGNORECASE)
+
+
+class Names:
+    """The labels and identifiers of a vocabulary, in an order in which a prefix is quick to find."""
+
+    def __init__(self, vocabulary: Vocabulary):
+        self._vocabulary = vocabulary
+        labelled = [place for place, each in enumerate(vocabulary.ids) if each in vocabulary.labels]
+        self._places = [*labelled, *range(len(vocabulary))]
+        self._names = [*map(vocabulary.name, labelled), *vocabulary.ids]
+        self._folded = [name.casefold() for name in self._names]
+        self._order = sorted(range(len(self._names)), key=self._folded.__getitem__)
+
+    def starting(self, prefix: str) -> Iterator[tuple[str, str]]:
+        """Each match as a query can name it, and as it is shown. A shared label becomes an identifier."""
+        prefix, folded = prefix.casefold(), self._folded.__getitem__
+        start = bisect_left(self._order, prefix, key=folded)
+        window = self._order[start : start + _MOST + 1]
+        rows = list(takewhile(lambda row: folded(row).startswith(prefix), window))
+        names = [self._names[row] for row in rows]
+        for row, name in islice(zip(rows, names, strict=True), _MOST):
+            identifier = self._vocabulary.ids[self._places[row]]
+            yield (name, name) if names.count(name) == 1 else (identifier, f"{name} ({identifier})")
+
+
+class QueryCompleter(Completer):
+    def __init__(self, graph: Graph, defined: Sequence[str]):
+        self._defined = defined
+        self._relations, self._types = Names(graph.relations), Names(graph.types)
+        # A million names take a few seconds to sort, and the prompt does not wait for them.
+        self._entities = ThreadPoolExecutor(1).submit(Names, graph.entities)
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
+        text = document.text_before_cursor.lstrip()
+        if re.fullmatch(r"/\w*", text):
+            return [
+                Completion(name, -len(text), display_meta=each.action.__doc__)
+                for name, each in COMMANDS.items()
+                if name.startswith(text)
+            ]
+        if not (typing := _TYPING.fullmatch(text[-2000:])) or not (
+            typing["name"] or complete_event.completion_requested
+        ):
+            return []
+        before, typed = re.sub(f'{_STRING}"', "_", typing["before"]), typing["name"]
+        prefix, start = typed.removeprefix('"'), -len(typed)
+        if typed.startswith("?"):
+            return [
+                Completion(name, start)
+                for name in dict.fromkeys(re.findall(r"\?\w+", before))
+                if name.startswith(typed)
+            ]
+        if before.startswith(("/whynot", "/find")) or (":" in before and _WANTS_ENTITY.search(before)):
+            return _offers(self._entities.result().starting(prefix), start, "", "")
+        if before.startswith("/rules"):
+            return _offers(self._relations.starting(prefix), start, "", "relation")
+        if ":" not in before:
+            return []
+        named = ((name, name) for name in self._defined if name.casefold().startswith(prefix.casefold()))
+        return [
+            *_offers(named, start, "(", "named query"),
+            *_offers(self._relations.starting(prefix), start, "(", "relation"),
+            *_offers(self._types.starting(prefix), start, "(", "type"),
+        ]
+
+
+def _offers(matches: Iterable[tuple[str, str]], start: int, suffix: str, kind: str) -> list[Completion]:
+    return [
+        Completion(quote(name) + suffix, start, display=shown, display_meta=kind) for name, shown in matches
+    ]

@@ -1,0 +1,65 @@
+"""Tables that help a newcomer to a graph write a query. They leave out the test split, as queries do."""
+
+import numpy as np
+from rich.console import RenderableType
+
+from reasoner.cli.output import plain, table
+from reasoner.grammar import quote
+from reasoner.graph import VISIBLE, Graph, Ints
+
+_TYPES_SHOWN = 50
+
+
+def relation_table(graph: Graph) -> RenderableType:
+    facts, rows = graph.up_to(VISIBLE).facts, []
+    for relation in np.argsort(-np.bincount(facts.relation, minlength=len(graph.relations)), kind="stable"):
+        if len(own := facts[facts.relation == relation]):
+            example = f"{graph.entities.name(own.head[0])} → {graph.entities.name(own.tail[0])}"
+            ends = [_commonest_type(graph, each) for each in (own.head, own.tail)]
+            rows.append(
+                [
+                    quote(graph.relations.name(relation)),
+                    f"{len(own):,}",
+                    " → ".join(ends) if any(ends) else "",
+                    example,
+                ]
+            )
+    return table(["relation", "facts", "mostly", "for example"], rows, numeric=[1])
+
+
+def type_table(graph: Graph) -> RenderableType:
+    counts = np.bincount(graph.typings[:, 1], minlength=len(graph.types))
+    rows = [
+        [quote(graph.types.name(each)), f"{counts[each]:,}"] for each in np.argsort(-counts, kind="stable")
+    ]
+    more = [[f"and {len(rows) - _TYPES_SHOWN:,} more", ""]] if len(rows) > _TYPES_SHOWN else []
+    return table(["type", "entities"], rows[:_TYPES_SHOWN] + more, numeric=[1])
+
+
+def entity_table(graph: Graph, text: str, count: int) -> RenderableType:
+    entities, facts = graph.entities, graph.up_to(VISIBLE).facts
+    degrees = np.bincount(np.concatenate([facts.head, facts.tail]), minlength=len(entities))
+    found = sorted(
+        entities.containing(text),
+        key=lambda each: (entities.name(each).casefold() != text.casefold(), -degrees[each]),
+    )
+    found = found or [each for name in entities.nearest(text) for each in entities.containing(name)]
+    rows = (
+        [
+            entities.name(each),
+            quote(entities.ids[each]),
+            f"{degrees[each]:,}",
+            ", ".join(map(graph.types.name, graph.typings[graph.typings[:, 0] == each, 1][:3])),
+        ]
+        for each in found[:count]
+    )
+    return (
+        table(["entity", "id", "facts", "types"], rows, numeric=[2])
+        if found
+        else plain("No entity has such a name.")
+    )
+
+
+def _commonest_type(graph: Graph, entities: Ints) -> str:
+    types = graph.typings[np.isin(graph.typings[:, 0], entities, kind="table"), 1]
+    return graph.types.name(int(np.bincount(types).argmax())) if len(types) else ""

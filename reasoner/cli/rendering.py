@@ -1,0 +1,103 @@
+"""Answers and proofs, as people read them."""
+
+from rich.console import RenderableType
+from rich.text import Text
+from rich.tree import Tree
+
+from reasoner.cli.output import plain, say, table, terminal
+from reasoner.graph import Graph
+from reasoner.logic.answers import Answer, Answers
+from reasoner.logic.atoms import Evidence
+from reasoner.logic.proofs import Proof
+from reasoner.logic.wording import Wording
+
+
+def show_answers(answers: Answers, graph: Graph, *, explain: bool = False) -> None:
+    if not answers.variables:
+        say(f"Yes: {_number(answers[0].score)}, {_status(answers[0]).plain}." if answers else "No.")
+    elif answers:
+        terminal().print(_answer_table(answers))
+    else:
+        say("No answers.")
+    if explain:
+        for place, answer in enumerate(answers, 1):
+            say()
+            terminal().print(proof_tree(answer, graph, f"{place}. " if answers.variables else ""))
+    if not answers.exact:
+        note = "A deeper search could change this list (" + "; ".join(answers.cuts) + ")."
+        terminal(stderr=True).print(plain(note, "dim"), soft_wrap=True)
+
+
+def show_why_not(answer: Answer, graph: Graph) -> None:
+    terminal().print(proof_tree(answer, graph))
+    weakest = answer.proof.weakest_link()
+    if answer.score == 1:
+        say("Nothing holds it back.")
+    else:
+        against = "The strongest evidence against it" if answer.proof.negates(weakest) else "The weakest link"
+        say(f"{against}: {Wording(graph).claim(weakest)}, at {_number(weakest.truth)}.")
+
+
+def proof_tree(answer: Answer, graph: Graph, prefix: str = "") -> RenderableType:
+    title = plain(prefix + (", ".join(answer.names) or "Proof"), "bold")
+    tree = Tree(Text("  ").join([title, Text(_number(answer.score)), _status(answer)]), guide_style="dim")
+    _grow(tree, answer.proof, Wording(graph))
+    return tree
+
+
+def _answer_table(answers: Answers) -> RenderableType:
+    labelled = any(answer.ids != answer.names for answer in answers)
+    headers = ["#", *(f"?{name}" for name in answers.variables), "score", "status", *["id"] * labelled]
+    rows = (
+        [
+            place,
+            *answer.names,
+            _number(answer.score),
+            _status(answer),
+            *[plain(", ".join(answer.ids), "dim")] * labelled,
+        ]
+        for place, answer in enumerate(answers, 1)
+    )
+    return table(headers, rows, numeric=[0, len(answers.variables) + 1])
+
+
+def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
+    label = plain(wording.claim(proof)) + Text("  " + _number(proof.truth), "cyan")
+    if proof.op == "atom":
+        label += Text("  ") + _grounds(proof)
+    node = parent.add(label)
+    for reason in (each for each in proof.evidence if each.source == "rule"):
+        rule = node.add(plain(f"by {reason.rule}", "magenta"))
+        for step in reason.path:
+            rule.add(
+                plain(wording.fact(step.head, step.relation, step.tail))
+                + Text("  " + _number(step.truth), "cyan")
+            )
+    for child in proof.children:
+        _grow(node, child, wording)
+
+
+def _grounds(atom: Proof) -> Text:
+    if atom.stored:
+        return Text("stored", "green")
+    sources = dict.fromkeys(map(_source, atom.evidence))
+    return plain(f"predicted by {' and '.join(sources)}", "yellow") if sources else Text("not stored", "red")
+
+
+def _source(evidence: Evidence) -> str:
+    return evidence.model or "rules"
+
+
+def _status(answer: Answer) -> Text:
+    return (
+        Text("known", "green")
+        if answer.known
+        else Text("predicted" if answer.score else "no answer", "yellow")
+    )
+
+
+def _number(truth: float) -> str:
+    """Three decimals, without rounding a prediction up to certainty or down to nothing."""
+    if 0 < truth < 0.0005:
+        return f"{truth:.0e}"
+    return f"{truth if truth == 1 else min(truth, 0.999):.3f}"

@@ -1,0 +1,1 @@
+"""Calibration: fitting truth values to held-out facts."""

@@ -1,0 +1,23 @@
+"""Choosing a device, and using what it is good at."""
+
+import torch
+from torch import Tensor
+
+from reasoner.errors import ReasonerError
+
+
+def pick_device(name: str) -> torch.device:
+    if name not in ("auto", "cpu", "cuda"):
+        raise ReasonerError(f"{name!r} is not a device: use auto, cpu or cuda")
+    if name == "cpu":
+        return torch.device("cpu")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise ReasonerError("torch finds no CUDA device here: use --device cpu")
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def inner_products(left: Tensor, right: Tensor) -> Tensor:
+    """left @ right.T. Training takes it in bfloat16 on processors where that is several times faster."""
+    if left.requires_grad and left.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        return (left.bfloat16() @ right.bfloat16().T).float()
+    return left @ right.T

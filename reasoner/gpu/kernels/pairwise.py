@@ -1,0 +1,94 @@
+"""Σ over dimensions of a term, for every pair of a query and a target, without the 3-D tensor."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+from torch.utils.checkpoint import checkpoint
+
+from reasoner.gpu.kernels.lanes import WIDTH
+from reasoner.gpu.kernels.tiles import SLAB, Planes, Term, compile_loops
+
+_SLICE = 2**24  # Elements that the plain formula may broadcast to at once.
+
+
+class Targets:
+    """Planes of shape [count, dim], which remember how the forward loop wants them laid out."""
+
+    def __init__(self, *planes: Tensor):
+        self.planes = planes
+
+    def __len__(self) -> int:
+        return len(self.planes[0])
+
+    @cached_property
+    def blocks(self) -> Planes:
+        """Each [blocks, dim, WIDTH]."""
+        return _arrays(_in_lanes(plane.detach().T) for plane in self.planes)
+
+
+class PairwiseSum:
+    """Decorates `term(*query planes, *target planes)`, which may use what `Lanes` offers."""
+
+    def __init__(self, term: Term):
+        self.term = term
+        self.forward, self.backward = compile_loops(term)
+
+    def __call__(self, queries: Sequence[Tensor], targets: Targets) -> Tensor:
+        """[queries, targets] from planes of shape [queries, dim]."""
+        if queries[0].device.type != "cpu":
+            return self.plain(queries, targets)
+        sums: Tensor = _Fused.apply(self, targets, *queries, *targets.planes)  # type: ignore[no-untyped-call]
+        return sums
+
+    def plain(self, queries: Sequence[Tensor], targets: Targets) -> Tensor:
+        """The definition, on any device. It takes a slice of the targets at a time, backwards too."""
+
+        def broadcast(*planes: Tensor) -> Tensor:
+            sums: Tensor = self.term(*(plane[:, None] for plane in queries), *planes).sum(-1)
+            return sums
+
+        size = max(1, _SLICE // queries[0].numel())
+        slices = zip(*(plane.split(size) for plane in targets.planes), strict=True)
+        return torch.cat([checkpoint(broadcast, *planes, use_reentrant=False) for planes in slices], 1)
+
+
+class _Fused(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, kernel: PairwiseSum, targets: Targets, *planes: Tensor) -> Tensor:
+        ctx.kernel, ctx.split = kernel, len(planes) - len(targets.planes)
+        ctx.save_for_backward(*planes)
+        sums = torch.empty(len(planes[0]), len(targets.blocks[0]) * WIDTH)
+        kernel.forward(_arrays(planes[: ctx.split]), targets.blocks, sums.numpy())
+        return sums[:, : len(targets)]
+
+    @staticmethod
+    def backward(ctx: Any, seeds: Tensor) -> tuple[Tensor | None, ...]:
+        planes = [plane.detach() for plane in ctx.saved_tensors]
+        rows, dim = planes[0].shape
+        queries = [_padded(plane) for plane in planes[: ctx.split]]
+        targets = [_in_lanes(plane) for plane in planes[ctx.split :]]
+        to_queries = [torch.zeros(plane.shape) for plane in queries]
+        to_targets = [torch.zeros(-(-rows // SLAB), *plane.shape) for plane in targets]
+        ctx.kernel.backward(
+            _arrays(queries), _arrays(targets), *_arrays([seeds]), _arrays(to_queries), _arrays(to_targets)
+        )
+        pulled = [*to_queries, *(slabs.sum(0).transpose(0, 1).flatten(1) for slabs in to_targets)]
+        return None, None, *(plane[:, :dim] for plane in pulled)
+
+
+def _padded(plane: Tensor) -> Tensor:
+    missing = -plane.shape[1] % WIDTH
+    return pad(plane, (0, missing)) if missing else plane
+
+
+def _in_lanes(plane: Tensor) -> Tensor:
+    """[rows, columns] as [⌈columns / WIDTH⌉, rows, WIDTH]."""
+    return _padded(plane).unflatten(1, (-1, WIDTH)).transpose(0, 1)
+
+
+def _arrays(planes: Iterable[Tensor]) -> Planes:
+    return tuple(plane.detach().contiguous().numpy() for plane in planes)

@@ -1,0 +1,91 @@
+"""One step of training: the loss of a batch, and the update."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from reasoner.gpu.batches import Batch
+from reasoner.gpu.kernels.adam import Update
+from reasoner.gpu.scorers.base import EmbeddingModel
+
+_NEGLIGIBLE = -30.0  # Lower scores change nothing, and would make slow denormal numbers.
+_KEPT = 48  # On average, no more negatives than this pass a gradient back to a query.
+
+
+class Learner:
+    """A model with its optimiser's state."""
+
+    def __init__(self, model: EmbeddingModel, steps: int = 0):
+        self.model, self.steps = model, steps
+        self._updates = 0
+        self.moments = {name: each.new_zeros(2, *each.shape) for name, each in model.named_parameters()}
+
+    def step(self, batch: Batch, rate: float) -> float:
+        """Learn from a batch, and return its loss."""
+        loss = self.loss(batch)
+        loss.backward()  # type: ignore[no-untyped-call]
+        self.steps += 1
+        self._updates += 1
+        recipe = self.model.recipe
+        rule = Update.adam if recipe.optimiser == "adam" else Update.adagrad
+        scales = self.model.rate_scales if recipe.decay == "linear" else {}
+        for name, parameter in self.model.named_parameters():
+            if parameter.grad is not None:
+                update = rule(rate * scales.get(name, 1), self._updates)
+                update.apply(parameter.data, parameter.grad, *self.moments[name])
+                parameter.grad = None
+        return loss.item()
+
+    def weights(self) -> dict[str, Tensor]:
+        """A copy of the model's weights."""
+        return {name: each.clone() for name, each in self.model.state_dict().items()}
+
+    def snapshot(self) -> dict[str, Tensor]:
+        """All that `restore` needs to go on from here."""
+        moments = {f"moments/{name}": each for name, each in self.moments.items()}
+        return {"updates": torch.tensor(self._updates), **self.weights(), **moments}
+
+    def restore(self, snapshot: Mapping[str, Tensor]) -> None:
+        self._updates = int(snapshot["updates"])
+        self.model.load_state_dict({name: snapshot[name] for name in self.model.state_dict()})
+        for name, each in self.moments.items():
+            each.copy_(snapshot[f"moments/{name}"])
+
+    def loss(self, batch: Batch) -> Tensor:
+        model, recipe = self.model, self.model.recipe
+        groups = (batch.heads, batch.tails, batch.negatives)
+        entities, relations, weights, offsets, dither = (
+            torch.from_numpy(each).to(model.node_emb.weight.device)
+            for each in (np.concatenate(groups), batch.relations, batch.weights, batch.offsets, batch.dither)
+        )
+        parts = (part.split([len(group) for group in groups]) for part in model.embed(entities))
+        head, tail, negatives = zip(*parts, strict=True)
+        query = model.project(head, relations)
+        right = recipe.margin - model.distance(query, tail)
+        wrong = recipe.margin - model.distances_to(negatives)(query)
+        if recipe.loss == "softmax":
+            losses = softplus((wrong + offsets).logsumexp(1) - right)
+        else:
+            losses = softplus(-right) + _against(wrong, offsets, recipe.adversarial, dither)
+        return weights @ losses + model.penalty(head, relations, tail)
+
+
+def _against(wrong: Tensor, offsets: Tensor, adversarial: float, dither: Tensor) -> Tensor:
+    """Σ share × softplus(score) over each query's negatives, where the shares count as constants.
+
+    A few negatives carry nearly all of the gradient. The weak ones are rounded at random to 0 or to
+    a floor, which keeps its expectation, and lets the backward kernels skip most pairs.
+    """
+    with torch.no_grad():
+        shares = offsets.add(wrong, alpha=adversarial).softmax(1)
+        scores = (wrong + offsets).clamp_(min=_NEGLIGIBLE)
+        value = torch.linalg.vecdot(shares, softplus(scores))
+        slopes = shares.mul_(scores.sigmoid_())
+        floor = slopes.sum(1, keepdim=True).div_(_KEPT).clamp_(min=1e-9)
+        slopes = slopes.maximum(floor).mul_(slopes > floor * dither)
+    tangent = torch.linalg.vecdot(slopes, wrong)
+    losses: Tensor = value + (tangent - tangent.detach())
+    return losses

@@ -1,0 +1,91 @@
+"""SpherE: entities and queries as spheres whose centres have polar coordinates."""
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
+from reasoner.gpu.recipe import Recipe, published
+from reasoner.gpu.scorers.base import Distances, EmbeddingModel, Region
+
+_TINY = 1e-12  # Keeps the gradient of a square root finite at 0.
+
+
+@PairwiseSum
+def _squared_gaps(modulus: Tensor, stretch: Tensor, target: Tensor) -> Tensor:
+    return (modulus - stretch * target).square()
+
+
+@PairwiseSum
+def _sines(sin: Tensor, cos: Tensor, target_sin: Tensor, target_cos: Tensor) -> Tensor:
+    return (sin * target_cos - cos * target_sin).abs()
+
+
+class SpherE(EmbeddingModel):
+    """The SpherE paper's Eq. 7 to 10: HAKE (Zhang et al. 2020) with a radius.
+
+    With m = |r_m| and a bias b clipped to [−m, 1], the distance is
+
+        w_m ‖h_m (m + b) − t_m (1 − b)‖₂ + w_p Σ |sin((θ_h + θ_r − θ_t) / 2)| − λ_τ (τ_h |τ_r| + τ_t)
+
+    A region is a modulus, half of a phase and a radius; a query also has the stretch 1 − b.
+    """
+
+    recipes: ClassVar[Mapping[str, Recipe]] = {"fast": Recipe(256, 0.0017, margin=11, epochs=200), "paper": published(256)}
+    rate_scales: ClassVar[Mapping[str, float]] = {"scale.weight": 3, "bias.weight": 3, "growth.weight": 3}
+    entity_parts = 2
+
+    def __init__(self, entities: int, relations: int, recipe: Recipe):
+        super().__init__(entities, relations, recipe)
+        self.radius = self.table(entities, 1, sparse=True)
+        self.scale = self.table(relations, recipe.dim)
+        self.bias = self.table(relations, recipe.dim, spread=0)
+        self.growth = self.table(relations, 1)
+        nn.init.ones_(self.scale.weight)
+        nn.init.ones_(self.growth.weight)
+        # A start near the origin needs larger weights for distances to reach the margin.
+        modulus_weight, phase_weight = (1.0, 0.5) if recipe.spread == 1 else (3.0, 1.0)
+        self.modulus_weight = nn.Parameter(torch.tensor(modulus_weight))
+        self.phase_weight = nn.Parameter(torch.tensor(phase_weight * self.rho))
+
+    def embed(self, entities: Tensor) -> Region:
+        modulus, phase = super().embed(entities)
+        return modulus, phase * self._half_turn, self.radius(entities)[..., 0].abs() / self.rho
+
+    def project(self, source: Region, relations: Tensor) -> Region:
+        modulus, phase, radius = source[:3]
+        distinct, places = relations.unique(return_inverse=True)
+        scale = self.scale(distinct).abs()
+        bias = self.bias(distinct).clamp(max=1).maximum(-scale)
+        parts = (scale + bias, self.rel_emb(distinct) * self._half_turn, 1 - bias)
+        scale, turn, stretch = (part.index_select(0, places) for part in parts)
+        return modulus * scale, phase + turn, radius * self.growth(relations)[..., 0].abs(), stretch
+
+    def distance(self, query: Region, target: Region) -> Tensor:
+        modulus, phase, radius, stretch = query
+        squares = (modulus - target[0] * stretch).square().sum(-1)
+        sines = (phase - target[1]).sin().abs().sum(-1)
+        return self._combine(squares, sines, radius, target[2])
+
+    def distances_to(self, targets: Region) -> Distances:
+        moduli, angles, radii = Targets(targets[0]), Targets(targets[1].sin(), targets[1].cos()), targets[2]
+
+        def distances(query: Region) -> Tensor:
+            modulus, phase, radius, stretch = query
+            squares = _squared_gaps((modulus, stretch), moduli)
+            return self._combine(squares, _sines((phase.sin(), phase.cos()), angles), radius[:, None], radii)
+
+        return distances
+
+    def _combine(self, squares: Tensor, sines: Tensor, radius: Tensor, target_radius: Tensor) -> Tensor:
+        # In place wherever autograd allows: over all entities, these are the largest tensors made.
+        scale = self.recipe.radius_scale
+        centres = ((squares + _TINY).sqrt_() * self.modulus_weight).addcmul_(sines, self.phase_weight)
+        return centres.sub_(scale * radius).sub_(scale * target_radius)
+
+    @property
+    def _half_turn(self) -> float:
+        return math.pi / self.rho / 2

@@ -1,0 +1,78 @@
+"""Scores for all tails, from any model, in the numbering of the graph that is being asked."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from reasoner.gpu.scorers.base import Distances, EmbeddingModel
+from reasoner.graph import Floats, Graph, Ints, Vocabulary
+
+
+class Scorer(Protocol):
+    """A model with the identifiers behind its numbers."""
+
+    entities: Sequence[str]
+    relations: Sequence[str]
+
+    def scores(self, heads: Tensor, relations: Tensor) -> Tensor:
+        """[queries, entities] for directed relations. A higher score is a likelier tail."""
+
+
+class EmbeddingScorer:
+    """One of our own models, whose weights no longer change."""
+
+    def __init__(self, model: EmbeddingModel, entities: Sequence[str], relations: Sequence[str]):
+        self.model, self.entities, self.relations = model, entities, relations
+        self._device = model.node_emb.weight.device
+
+    @torch.no_grad()
+    def scores(self, heads: Tensor, relations: Tensor) -> Tensor:
+        """`relations` may be [queries, hops], which chains projections in the embedding space."""
+        query = self.model.embed(heads.to(self._device))
+        for hop in relations.to(self._device).reshape(len(heads), -1).T:
+            query = self.model.project(query, hop)
+        return self._distances(query).neg_().add_(self.model.recipe.margin)
+
+    @cached_property
+    def _distances(self) -> Distances:
+        return self.model.distances_to(
+            self.model.embed(torch.arange(len(self.entities), device=self._device))
+        )
+
+
+class Aligned:
+    """A scorer matched to a graph by identifier. What it has never seen scores −∞."""
+
+    def __init__(self, scorer: Scorer, graph: Graph):
+        self.scorer = scorer
+        self._entities = Vocabulary("entity", scorer.entities).indices(graph.entities)
+        forwards = 2 * Vocabulary("relation", scorer.relations).indices(graph.relations)
+        self._relations = np.stack([forwards, forwards + 1], 1).ravel()
+        self._in_step = np.array_equal(self._entities, np.arange(len(scorer.entities)))
+
+    def unseen(self, graph: Graph) -> tuple[int, int]:
+        """How many of the entities, and of the relations, in the graph's facts the model lacks."""
+        facts = graph.facts
+        ends, relations = np.concatenate([facts.head, facts.tail]), facts.relation
+        lacking = ends[self._entities[ends] < 0], relations[self._relations[2 * relations] < 0]
+        return len(np.unique(lacking[0])), len(np.unique(lacking[1]))
+
+    def scores(self, relations: Ints, heads: Ints) -> Tensor:
+        """[queries, entities] on the model's device."""
+        sources, steps = self._entities[heads], self._relations[relations]
+        scores = self.scorer.scores(torch.from_numpy(sources.clip(0)), torch.from_numpy(steps.clip(0)))
+        if not self._in_step:
+            scores = scores.index_select(1, torch.from_numpy(self._entities.clip(0)).to(scores.device))
+            scores[:, np.flatnonzero(self._entities < 0)] = -torch.inf
+        strangers = (sources < 0) | (steps.reshape(len(heads), -1) < 0).any(1)
+        if strangers.any():
+            scores[np.flatnonzero(strangers)] = -torch.inf
+        return scores
+
+    def dense(self, relation: int, heads: Ints) -> Floats:
+        """The raw scores of one relation, for ranking links."""
+        return self.scores(np.full(len(heads), relation), heads).cpu().numpy()

@@ -1,0 +1,172 @@
+"""The atomic tensor: truth values for every relation, head and tail, of which few are ever held."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from reasoner.gpu.scatter import scatter_max
+from reasoner.graph import Floats, Graph, Ints
+from reasoner.graph.arrays import offsets_of, owners
+from reasoner.logic.atoms import Atoms, Evidence, Rows
+from reasoner.logic.facts import FactAtoms
+
+WIDTH = 128
+"""A sparse row lists at least about this many predictions, and all of them in a graph of twice the size."""
+_CELLS = 2**21  # Scores computed at once: few enough to stay in the processor's cache.
+_OVERHEAD = 400  # Bytes that Python spends on a cached row.
+
+_Row = tuple[Ints, Floats, float]
+_Key = tuple[int, int]
+
+
+class Predictor(Protocol):
+    """Whatever turns models into truth values."""
+
+    negation_scale: float
+
+    def predict(self, relations: Ints, heads: Ints) -> Floats:
+        """[queries, entities] in a new array. The values at stored facts are not used."""
+
+    def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
+        """The reasons for a prediction."""
+
+
+class AtomicTensor(Atoms):
+    """Stored facts over a predictor's truth values (Eq. 12), computed on demand and cached.
+
+    `built(relation, heads)` may supply sparse rows that were computed earlier.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        predictor: Predictor,
+        memory: int = 2**29,
+        built: Callable[[int, Ints], Rows | None] | None = None,
+    ):
+        self.graph, self.negation_scale = graph, predictor.negation_scale
+        self.predictor, self._built = predictor, built
+        self._facts, self._size = FactAtoms(graph), len(graph.entities)
+        self._sparse: _Cache[_Row] = _Cache(memory * 3 // 4)
+        self._whole: _Cache[Floats] = _Cache(memory // 4)
+
+    def rows(self, relation: int, heads: Ints) -> Rows:
+        if self._built and (rows := self._built(relation, heads)) is not None:
+            return rows
+        found = {head: self._sparse.get((relation, head)) for head in heads.tolist()}
+        missing = np.array([head for head, row in found.items() if row is None], np.int64)
+        for head, row in zip(missing.tolist(), self._sparse_rows(relation, missing), strict=True):
+            found[head] = self._sparse.put((relation, head), row, row[0].nbytes + row[1].nbytes)
+        return _joined([row for head in heads.tolist() if (row := found[head])])
+
+    def whole_relation(self, relation: int) -> Rows:
+        """The rows of every head, leaving the cache alone."""
+        return _joined(list(self._sparse_rows(relation, np.arange(self._size))))
+
+    def dense(self, relation: int, heads: Ints) -> Floats:
+        table = np.array(list(self._whole_rows(np.full(len(heads), relation), heads)), np.float64)
+        table, stored = table.reshape(len(heads), self._size), self._facts.rows(relation, heads)
+        table[owners(stored.offsets), stored.tails] = stored.truths
+        return table
+
+    def truth(self, relation: int, heads: Ints, tails: Ints) -> Floats:
+        truths = self._facts.truth(relation, heads, tails)
+        open_ = np.flatnonzero(self.graph.adjacency.locate(relation, heads, tails) < 0)
+        open_ = open_[heads[open_].argsort()]
+        sources, starts = np.unique(heads[open_], return_index=True)
+        unlisted = {}
+        for head, pairs in zip(sources.tolist(), np.split(open_, starts[1:]), strict=False):
+            listed = self._sparse.get((relation, head))
+            if listed and len(pairs) <= WIDTH and (hits := tails[pairs, None] == listed[0]).any(1).all():
+                truths[pairs] = listed[1][hits.argmax(1)]
+            else:
+                unlisted[head] = pairs
+        rows = self._whole_rows(np.full(len(unlisted), relation), np.array(list(unlisted), np.int64))
+        for pairs, row in zip(unlisted.values(), rows, strict=True):
+            truths[pairs] = row[tails[pairs]]
+        return truths
+
+    def evidence(self, relation: int, head: int, tail: int) -> tuple[Evidence, ...]:
+        if stored := self._facts.evidence(relation, head, tail):
+            return stored
+        truth = float(self.truth(relation, np.array([head]), np.array([tail]))[0])
+        return self.predictor.evidence(relation, head, tail, truth) if truth > 0 else ()
+
+    def prepare(self, relations: Ints, heads: Ints) -> None:
+        for _ in self._whole_rows(relations, heads):
+            pass
+
+    def scatter_max(self, values: Floats, index: Ints, size: int) -> Floats:
+        return scatter_max(values, index, size)
+
+    def _batches(self, count: int) -> Iterator[slice]:
+        size = max(16, _CELLS // self._size // 4 * 4)
+        return (slice(start, start + size) for start in range(0, count, size))
+
+    def _whole_rows(self, relations: Ints, heads: Ints) -> Iterator[Floats]:
+        for batch in self._batches(len(heads)):
+            keys = list(zip(relations[batch].tolist(), heads[batch].tolist(), strict=True))
+            found = {key: row for key in keys if (row := self._whole.get(key)) is not None}
+            if missing := [key for key in dict.fromkeys(keys) if key not in found]:
+                for key, row in zip(missing, self.predictor.predict(*np.array(missing).T), strict=True):
+                    found[key] = self._whole.put(key, row.copy(), row.nbytes)
+            yield from (found[key] for key in keys)
+
+    def _sparse_rows(self, relation: int, heads: Ints) -> Iterator[_Row]:
+        for batch in self._batches(len(heads)):
+            stored = self._facts.rows(relation, heads[batch])
+            table = self.predictor.predict(np.full(len(stored.rest), relation), heads[batch])
+            table[owners(stored.offsets), stored.tails] = 0
+            for row, bar, start, stop in zip(
+                table, _bars(table), stored.offsets, stored.offsets[1:], strict=False
+            ):
+                tails = np.flatnonzero(row > bar)
+                yield (
+                    np.concatenate([stored.tails[start:stop], tails], dtype=np.int32),
+                    np.concatenate([stored.truths[start:stop], row[tails]]),
+                    float(bar),
+                )
+
+
+def _bars(table: Floats) -> Floats:
+    """For each row, a value that about WIDTH of its entries exceed: the median of 2 × WIDTH maxima.
+
+    That takes one vectorised pass, where a true selection would cost as much as the scoring.
+    """
+    rows, size = table.shape
+    if size <= 2 * WIDTH:
+        return np.zeros(rows)
+    groups = table[:, : size - size % (2 * WIDTH)].reshape(rows, -1, 2 * WIDTH)
+    return np.partition(groups.max(1), WIDTH - 1, axis=1)[:, WIDTH - 1]
+
+
+def _joined(rows: Sequence[_Row]) -> Rows:
+    tails, truths, rest = zip(*rows, strict=True) if rows else ([np.arange(0)], [np.zeros(0)], [])
+    counts = np.array([len(row[0]) for row in rows], np.int64)
+    return Rows(offsets_of(counts), np.concatenate(tails), np.concatenate(truths), np.array(rest))
+
+
+_Value = TypeVar("_Value")
+
+
+class _Cache(Generic[_Value]):
+    """Forgets what was used longest ago, to stay within a number of bytes."""
+
+    def __init__(self, capacity: int):
+        self._free = capacity
+        self._held: OrderedDict[_Key, tuple[_Value, int]] = OrderedDict()
+
+    def get(self, key: _Key) -> _Value | None:
+        if key not in self._held:
+            return None
+        self._held.move_to_end(key)
+        return self._held[key][0]
+
+    def put(self, key: _Key, value: _Value, size: int) -> _Value:
+        self._held[key] = value, size + _OVERHEAD
+        self._free -= size + _OVERHEAD
+        while self._free < 0 and self._held:
+            self._free += self._held.popitem(last=False)[1][1]
+        return value

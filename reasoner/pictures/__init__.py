@@ -1,0 +1,1 @@
+"""Charts and diagrams, drawn with matplotlib from plain numbers and words."""

@@ -1,0 +1,59 @@
+"""What a user can choose about training and about truth values. Importing this needs no torch."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from reasoner.errors import ReasonerError
+
+
+@dataclass(frozen=True)
+class TrainOptions:
+    """None leaves a setting to the recipe."""
+
+    model: str = "sphere"
+    recipe: str = "fast"
+    minutes: float | None = None
+    """The most time to take. Without it and `steps`, the fast recipe takes at most five minutes."""
+    steps: int | None = None
+    seed: int = 0
+    resume: bool = False
+    """Go on from the saved model; `minutes` and `steps` are then further ones."""
+    dim: int | None = None
+    margin: float | None = None
+    rate: float | None = None
+    radius_scale: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("minutes", "steps", "dim", "rate"):
+            if (value := getattr(self, name)) is not None and not 0 < value < 1e12:
+                raise ReasonerError(f"{name} must be a number above 0, not {value}")
+        for name in ("margin", "radius_scale", "seed"):
+            if (value := getattr(self, name)) is not None and not 0 <= value < 2**63:
+                raise ReasonerError(f"{name} must be a number from 0 up, not {value}")
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The recipe's fields that were given."""
+        given = {name: getattr(self, name) for name in ("dim", "margin", "rate", "radius_scale")}
+        return {name: value for name, value in given.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where truth values come from."""
+
+    use: str | None = None
+    """A model, a rule set or "facts". By default the newest model, else a rule set, else facts."""
+    normalise: str = "fitted"
+    """For a model: "fitted" on its validation queries, or "paper" for Eq. 11 and 12 as they stand."""
+    epsilon: float | None = None
+    """Predictions below this are 0."""
+    negation_scale: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.normalise not in ("fitted", "paper"):
+            raise ReasonerError(f"{self.normalise!r} is not a normalisation: use fitted or paper")
+        if self.epsilon is not None and not 0 <= self.epsilon < 1:
+            raise ReasonerError(f"epsilon must be at least 0 and below 1, not {self.epsilon}")
+        if self.negation_scale is not None and not 1 <= self.negation_scale < 1e12:
+            raise ReasonerError(f"the negation scale must be at least 1, not {self.negation_scale}")

@@ -1,0 +1,112 @@
+from functools import reduce
+from random import Random
+
+import pytest
+
+from reasoner.grammar import resolve, unparse
+from reasoner.logic.asking import ask, assess
+from reasoner.logic.budget import Budget
+from reasoner.logic.facts import FactAtoms
+from reasoner.logic.known import known_answers
+from reasoner.logic.tnorms import TNorm
+from tests.generators import random_graph, random_query
+from tests.oracle import BOTH, RandomAtoms, brute_force, either
+
+CLOSE = 1e-9
+
+
+def cases(seed, count=150):
+    random = Random(str(seed))
+    for _ in range(count):
+        graph = random_graph(random, entities=5)
+        query = random_query(random, graph, names=random.choice(["xy", "xyz", "wxyz"]))
+        yield random, graph, resolve(query, graph)
+
+
+def numbers(answer, graph):
+    return tuple(map(graph.entities.index, answer.ids))
+
+
+def assert_adds_up(proof, tnorm, scale):
+    parts = [child.truth for child in proof.children]
+    match proof.op:
+        case "and":
+            expected = reduce(BOTH[tnorm], parts)
+        case "or":
+            expected = reduce(either(tnorm), parts)
+        case "not":
+            expected = 1 - min(1, scale * parts[0])
+        case "exists":
+            expected = parts[0]
+            assert (proof.witness is None) == (proof.truth == 0)
+        case "atom":
+            expected = proof.evidence[0].truth if proof.evidence else 0
+        case _:
+            expected = round(proof.truth)
+    assert proof.truth == pytest.approx(expected, abs=CLOSE)
+    for child in proof.children:
+        assert_adds_up(child, tnorm, scale)
+
+
+@pytest.mark.parametrize("tnorm", TNorm)
+@pytest.mark.parametrize("predicted", [False, True])
+def test_any_formula_scores_what_brute_force_gives(tnorm, predicted):
+    for random, graph, query in cases((tnorm, predicted)):
+        scale = random.choice([1.0, 2.5])
+        atoms = RandomAtoms(graph, random.randrange(99), None, scale) if predicted else FactAtoms(graph)
+        expected = brute_force(query, atoms, tnorm)
+        classical = brute_force(query, FactAtoms(graph, classical=True))
+        answers = ask(query, atoms, 0, tnorm, Budget())
+        scores = dict.fromkeys(expected, 0) | {numbers(each, graph): each.score for each in answers}
+        assert answers.exact, unparse(query)
+        assert scores == pytest.approx(expected, abs=CLOSE), unparse(query)
+        assert all(each.known == classical[numbers(each, graph)] for each in answers), unparse(query)
+        for answer in answers[:2]:
+            assert answer.proof.truth == answer.score
+            assert_adds_up(answer.proof, tnorm, atoms.negation_scale)
+
+
+@pytest.mark.parametrize("tnorm", TNorm)
+def test_bounds_hold_the_true_score_under_tiny_budgets(tnorm):
+    outcomes = set()
+    for random, graph, query in cases(("tiny", tnorm), 250):
+        atoms = RandomAtoms(graph, random.randrange(99), random.randint(1, 3), random.choice([1.0, 2.5]))
+        seconds, small = random.choice([(60, 0), (60, 0), (1e-9, 0), (1e-9, 9), (60, 9)])
+        budget = Budget(random.randint(1, 3), random.randint(1, 4), seconds, small)
+        expected, top = brute_force(query, atoms, tnorm), random.choice([0, 1, 3])
+        answers = ask(query, atoms, top, tnorm, budget)
+        for answer in answers:
+            lower, upper = answer.bounds
+            assert lower - CLOSE <= expected[numbers(answer, graph)] <= upper + CLOSE, unparse(query)
+            assert lower <= answer.score == answer.proof.truth <= upper
+        assert bool(answers.cuts) != answers.exact
+        if answers.exact:
+            best = sorted((each for each in expected.values() if each > CLOSE), reverse=True)[: top or None]
+            assert [each.score for each in answers if each.score > CLOSE] == pytest.approx(best), unparse(
+                query
+            )
+        outcomes.add(answers.exact)
+    assert outcomes == {True, False}
+
+
+def test_the_top_few_of_stored_facts_are_exact():
+    for _, graph, query in cases("top"):
+        best = sorted(brute_force(query, FactAtoms(graph)).values(), reverse=True)[:3]
+        answers = ask(query, FactAtoms(graph), 3, TNorm.PRODUCT, Budget(1, 1, small=0))
+        assert answers.exact
+        assert [each.score for each in answers] == pytest.approx([each for each in best if each > 0])
+
+
+def test_known_answers_are_the_classical_ones():
+    for _, graph, query in cases("known"):
+        expected = brute_force(query, FactAtoms(graph, classical=True))
+        assert known_answers(query, graph) == {each for each, truth in expected.items() if truth}
+
+
+def test_any_entity_can_be_assessed():
+    for random, graph, query in cases("assess"):
+        atoms = RandomAtoms(graph, 0)
+        entities, truth = random.choice(list(brute_force(query, atoms).items()))
+        assert assess(query, atoms, entities, TNorm.PRODUCT, Budget()).score == pytest.approx(
+            truth, abs=CLOSE
+        )
