@@ -1,10 +1,14 @@
 """Comparing what a store holds and answers with a graph in memory."""
 
-from reasoner.logic.known import known_answers
-
 from reasoner.grammar import resolve, unparse
 from reasoner.graph import NO_DOCUMENT, GraphBuilder, Split
+from reasoner.logic.known import known_answers
 from tests.generators import random_query
+
+AWKWARD = [
+    *("a`b", "`", r"\u0060", r"x\u0060) DETACH DELETE n //", r"\\u0060", r"\u005Cu0060", "\\"),
+    *("it's", '5"', "$hidden", "$(x)", "a b", "a\nb", "null", "NOT", "true", "007", "Entity", "ß🙂"),
+]
 
 
 def contents(graph):

@@ -31,6 +31,7 @@ def start(workspace: Workspace, docker: bool) -> str:
         server = local_server(workspace.root)
         uri = server.start(docker).uri
         _switch(workspace, current or Address())
+    _log.info("The user is neo4j, and the password is in %s", server.password_file)
     return uri
 
 
@@ -48,10 +49,10 @@ def attach(workspace: Workspace, uri: str, view: View, database: str | None, pas
     if PREDICTED in view.relationships:
         raise InputError(f"{PREDICTED} relationships hold predictions, and are never read as facts")
     current = read_address(workspace.root)
-    if current and _is_at(workspace, current, uri) and current.uri is None:
+    if current and current.uri is None:
+        if not _is_at(workspace, current, uri):
+            raise _elsewhere(workspace, current)
         address = Address(view=view, writable=not view.filtered)
-    elif current and current.uri is None:
-        raise _elsewhere(workspace, current)
     elif not current and workspace.exists and len(workspace.graph().entities):
         raise WorkspaceError(f"{workspace.root} has a graph of its own: attach in another workspace (-w)")
     else:
@@ -70,10 +71,10 @@ def keep_in(workspace: Workspace, uri: str) -> None:
     elif not current.writable:
         if current.view.filtered:
             raise WorkspaceError(f"{uri} is attached with filters, which would hide what is loaded")
-        _switch(workspace, replace(current, writable=True))
+        _switch(workspace, replace(current, writable=True), _store(workspace).connection.login.password)
 
 
-def run_script(workspace: Workspace, path: Path, encoding: str = "utf-8") -> Added:
+def run_script(workspace: Workspace, path: Path, encoding: str) -> Added:
     """Run a cypher-shell script, and say by how much the graph grew."""
     address = read_address(workspace.root)
     if address is None:
@@ -82,9 +83,8 @@ def run_script(workspace: Workspace, path: Path, encoding: str = "utf-8") -> Add
         )
     steps = read_script(path, encoding)
     if address.view == _OUR_NODES:  # What the script makes is not ours, and is to be seen.
-        _switch(workspace, replace(address, view=View()))
-    store = workspace.store
-    assert isinstance(store, Neo4jStore)
+        _switch(workspace, replace(address, view=View()), _store(workspace).connection.login.password)
+    store = _store(workspace)
     store.require_writable()
     before = _sizes(workspace)
     with ExitStack() as stack:
@@ -106,6 +106,11 @@ def _switch(workspace: Workspace, address: Address, password: str | None = None)
         on_failure.pop_all()
     workspace.use(store)
     return store
+
+
+def _store(workspace: Workspace) -> Neo4jStore:
+    assert isinstance(workspace.store, Neo4jStore)
+    return workspace.store
 
 
 def _remote(uri: str, database: str | None = None) -> Address:

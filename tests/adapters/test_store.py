@@ -13,12 +13,7 @@ from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.paths import PathRequest, path_statistics
 from reasoner.workspace.database import connect
 from tests.generators import graph_of, random_graph
-from tests.stores import assert_random_formulas_agree, contents, furnished
-
-AWKWARD = [
-    *("a`b", "`", r"\u0060", r"x\u0060) DETACH DELETE n //", r"\\u0060", r"\u005Cu0060", "\\"),
-    *("it's", '5"', "$hidden", "$(x)", "a b", "a\nb", "null", "NOT", "true", "007", "Entity", "ß🙂"),
-]
+from tests.stores import AWKWARD, assert_random_formulas_agree, contents, furnished
 
 
 @pytest.fixture(params=["sqlite", "neo4j"])

@@ -12,9 +12,10 @@ import pytest
 from reasoner.adapters.neo4j.launchers import Java, waited
 from reasoner.api import Reasoner
 from reasoner.errors import ReasonerError, StoreError
+from reasoner.grammar import quote
 from tests.command import run
 from tests.generators import graph_of
-from tests.stores import contents, furnished
+from tests.stores import AWKWARD, contents, furnished
 
 APOC_EXPORT = """\
 :begin
@@ -92,7 +93,22 @@ def test_load_csv_reads_files_beside_the_script_and_no_others(neo4j, tmp_path):
     for outside in ("../outside.csv", tmp_path / "outside.csv"):
         assert load_script(script % outside, folder, neo4j.workspace).returncode == 2
     assert set(stored(neo4j.workspace)["entities"]) == {"Ada", "Bob"}
-    assert not list((neo4j.workspace / "neo4j" / "import").iterdir())
+    imports = neo4j.workspace / "neo4j" / "import"
+    assert not list(imports.iterdir())
+    (imports / "my people.csv").write_text("name\nCy\n")
+    assert "move that file away" in load_script(script % "my%20people.csv", folder, neo4j.workspace).stderr
+    (imports / "my people.csv").unlink()
+
+
+def test_printed_cypher_is_a_script_whatever_its_names_hold(neo4j, tmp_path):
+    with Reasoner.open(neo4j.workspace) as kg:
+        kg.load(graph_of(*((name, AWKWARD[3], "hub") for name in AWKWARD)))
+        cypher = kg.cypher(
+            "?x : " + " and ".join(f"{quote(AWKWARD[3])}({quote(name)}, ?x)" for name in AWKWARD[:8])
+        )
+    script = str(cypher).replace("RETURN DISTINCT x.id AS x", "CREATE ({id: 'found ' + x.id})")
+    assert load_script(script, tmp_path, neo4j.workspace).returncode == 0
+    assert "found hub" in stored(neo4j.workspace)["entities"]
 
 
 def test_a_users_database_takes_the_graph_and_shows_its_own_data_only_after_a_script(neo4j, tmp_path):

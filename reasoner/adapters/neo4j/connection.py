@@ -3,16 +3,16 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from neo4j import GraphDatabase, NotificationMinimumSeverity, Session, Transaction
+from neo4j import Driver, GraphDatabase, NotificationMinimumSeverity, Session, Transaction
 from neo4j import exceptions as failures
 
 from reasoner.errors import InputError, StoreError
 
-OLDEST = (5, 26)
+_OLDEST = (5, 26)
 """The first release with dynamic labels and types."""
 _PATIENCE_SECONDS = 4
 
@@ -38,36 +38,19 @@ class Connection:
     """Nothing is retried, so a failure is reported within seconds."""
 
     def __init__(self, login: Login):
-        if "@" in login.uri:
-            raise StoreError(
-                "leave the user and password out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD"
-            )
-        malformed = StoreError("a Neo4j URI looks like bolt://localhost:7687 or neo4j+s://HOST")
-        if not login.uri.startswith(("bolt", "neo4j")):
-            raise malformed
         self.login = login
-        try:
-            self._driver = GraphDatabase.driver(
-                login.uri,
-                auth=None if login.password is None else (login.user, login.password),
-                connection_timeout=_PATIENCE_SECONDS,
-                connection_acquisition_timeout=_PATIENCE_SECONDS + 1,
-                liveness_check_timeout=0,  # A restart leaves dead connections in the pool.
-                notifications_min_severity=NotificationMinimumSeverity.OFF,
-                telemetry_disabled=True,
-            )
-        except (failures.ConfigurationError, ValueError):
-            raise malformed from None
+        self._driver = _driver(login)
 
     def verify(self) -> None:
         """Make sure that the database answers, and is recent enough. If not, the connection is closed."""
         try:
             with self.session() as session:
                 agent = session.run("RETURN 1").consume().server.agent
-            if (release := re.match(r"Neo4j/(\d+)\.(\d+)", agent)) and tuple(
-                map(int, release.groups())
-            ) < OLDEST:
-                raise StoreError(f"{self.login.uri} runs {agent}; {OLDEST[0]}.{OLDEST[1]} or newer is needed")
+            release = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
+            if release and (int(release[1]), int(release[2])) < _OLDEST:
+                raise StoreError(
+                    f"{self.login.uri} runs {agent}, and {_OLDEST[0]}.{_OLDEST[1]} or newer is needed"
+                )
         except StoreError:
             self.close()
             raise
@@ -85,8 +68,15 @@ class Connection:
 
     @contextmanager
     def session(self) -> Iterator[Session]:
-        with self.explaining(), self._driver.session(database=self.login.database, fetch_size=-1) as session:
-            yield session
+        with self.explaining(), ExitStack() as stack:
+            try:
+                yield stack.enter_context(self._driver.session(database=self.login.database, fetch_size=-1))
+            except KeyboardInterrupt:
+                # Closing the session would wait for the statement's end. Hanging up stops the statement.
+                stack.pop_all()
+                self._driver.close()
+                self._driver = _driver(self.login)
+                raise
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
@@ -134,3 +124,20 @@ class Connection:
                 )
             case _:
                 return StoreError(f"{server} says: {error.message}")
+
+
+def _driver(login: Login) -> Driver:
+    if "@" in login.uri:
+        raise StoreError("leave the user and password out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD")
+    if login.uri.startswith(("bolt", "neo4j")):
+        with suppress(failures.ConfigurationError, ValueError):
+            return GraphDatabase.driver(
+                login.uri,
+                auth=None if login.password is None else (login.user, login.password),
+                connection_timeout=_PATIENCE_SECONDS,
+                connection_acquisition_timeout=_PATIENCE_SECONDS + 1,
+                liveness_check_timeout=0,  # A restart leaves dead connections in the pool.
+                notifications_min_severity=NotificationMinimumSeverity.OFF,
+                telemetry_disabled=True,
+            )
+    raise StoreError("a Neo4j URI looks like bolt://localhost:7687 or neo4j+s://HOST")

@@ -131,7 +131,9 @@ def waited(condition: Callable[[], bool], seconds: float) -> bool:
 
 def _java(oldest: int) -> str:
     java = shutil.which("java", path=Path(home, "bin") if (home := os.environ.get("JAVA_HOME")) else None)
-    found = java and re.search(r'version "(\d+)', _output(java, "-version"))
+    found = java and re.search(
+        rb'version "(\d+)', subprocess.run([java, "-version"], capture_output=True).stderr
+    )
     if not java or not found or int(found[1]) < oldest:
         raise MissingToolError(
             f"a local Neo4j needs Docker, or Java {oldest} or newer (on PATH or in JAVA_HOME)"
@@ -169,4 +171,4 @@ def _output(*command: str) -> str:
             (line for line in lines if "error" in line.lower()), lines[-1] if lines else "no output"
         )
         raise StoreError(f"{Path(command[0]).name} failed: {reason}")
-    return (done.stdout or done.stderr).strip()
+    return done.stdout.strip()

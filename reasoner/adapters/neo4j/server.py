@@ -1,5 +1,6 @@
 """A Neo4j server of a workspace's own: on loopback, with a generated password, and reporting to nobody."""
 
+import filecmp
 import json
 import os
 import re
@@ -7,7 +8,7 @@ import secrets
 import shutil
 import socket
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -69,18 +70,19 @@ class LocalServer:
     @contextmanager
     def importing(self, folder: Path, names: Iterable[str]) -> Iterator[None]:
         """Let `LOAD CSV` read those of the named files that lie within a folder."""
-        copies = []
-        try:
+        with ExitStack() as copies:
             for name in names:
-                if ".." not in Path(name).parts and os.path.isfile(folder / name):  # noqa: PTH113
-                    copy = self.home / "import" / name
-                    if not (copy.exists() and copy.samefile(folder / name)):
-                        copy.parent.mkdir(parents=True, exist_ok=True)
-                        copies.append(shutil.copyfile(folder / name, copy))
+                source, copy = folder / name, self.home / "import" / name
+                # Unlike `Path.is_file`, this takes any string, however long.
+                if ".." in Path(name).parts or not os.path.isfile(source):  # noqa: PTH113
+                    continue
+                if not copy.exists():
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    copies.callback(copy.unlink, missing_ok=True)
+                    shutil.copyfile(source, copy)
+                elif not filecmp.cmp(source, copy):
+                    raise StoreError(f"LOAD CSV would read {copy} in place of {source}: move that file away")
             yield
-        finally:
-            for copy in copies:
-                copy.unlink(missing_ok=True)
 
     def _launch(self, docker: bool) -> Login:
         last = self._last_start()

@@ -1,11 +1,17 @@
 """Each way of failing to connect gives one message, which never holds the password."""
 
+import signal
 import socket
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pexpect
 import pytest
 
+from reasoner.adapters.neo4j.connection import Connection
+from reasoner.adapters.neo4j.launchers import waited
 from reasoner.api import Reasoner
 from tests.command import run, spawn
 
@@ -75,3 +81,19 @@ def test_a_password_given_in_python_serves_until_closing(neo4j, tmp_path, monkey
     with Reasoner.open(tmp_path) as kg:
         kg.attach(neo4j.uri, password=neo4j.password)
         assert kg.graph.entities.ids == ("a",)
+
+
+def test_ctrl_c_stops_the_statement_and_keeps_the_connection(neo4j):
+    endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN count(*)"
+
+    def running():
+        return neo4j.run("SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery = $text", text=endless)
+
+    with closing(Connection(neo4j.login)) as connection, ThreadPoolExecutor() as pool:
+        pool.submit(
+            lambda: waited(running, 60) and signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        )
+        with pytest.raises(KeyboardInterrupt):
+            connection.run(endless)
+        assert connection.run("RETURN 1") == [[1]]
+    assert waited(lambda: not running(), 60)

@@ -1,0 +1,34 @@
+# Neo4j for this machine alone:
+#
+#   export NEO4J_PASSWORD=...     # 8 characters or more
+#   docker compose -f compose/compose.yaml up --detach --wait
+#   reasoner load facts.tsv --neo4j bolt://localhost:7687
+name: reasoner
+
+services:
+  neo4j:
+    image: neo4j:5.26
+    ports:
+      - 127.0.0.1:7687:7687 # Bolt
+      - 127.0.0.1:7474:7474 # Neo4j Browser
+    environment:
+      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more}
+      # A load is one transaction, so the heap bounds its size.
+      NEO4J_server_memory_heap_max__size: 2g
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+    volumes:
+      - data:/data
+    healthcheck:
+      # The password reaches cypher-shell through its environment, and so stays out of the process list.
+      test:
+        - CMD-SHELL
+        - NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}" cypher-shell 'RETURN 1'
+      interval: 10s
+      timeout: 10s
+      retries: 12
+      start_period: 30s
+    stop_grace_period: 2m
+
+volumes:
+  data:
