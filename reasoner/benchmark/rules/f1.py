@@ -1,0 +1,77 @@
+"""F1 over all ordered pairs of each document, with a threshold for each relation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Self
+
+import numpy as np
+
+from reasoner.benchmark.rules.published import TABLE_1
+from reasoner.graph import Graph
+from reasoner.rules import RuleSet
+
+Triple = tuple[str, str, str]
+Scores = Mapping[Triple, float]
+FLOOR = 0.05
+"""No threshold is lower."""
+
+
+@dataclass(frozen=True)
+class F1:
+    micro: float
+    macro: float
+    """The mean over the 26 relations of the paper's Table 1."""
+    by_relation: Mapping[str, float]
+
+    @classmethod
+    def of(cls, predicted: Collection[Triple], true: Collection[Triple], pooled: Collection[str]) -> Self:
+        """Micro F1 is over the `pooled` relations."""
+        hits = Counter(relation for _, relation, _ in set(predicted).intersection(true))
+        sizes = Counter(relation for _, relation, _ in (*predicted, *true))
+        each = {relation: 2 * hits[relation] / max(sizes[relation], 1) for relation in TABLE_1}
+        micro = 2 * sum(hits[r] for r in pooled) / max(sum(sizes[r] for r in pooled), 1)
+        return cls(micro, fmean(each.values()), each)
+
+    @classmethod
+    def mean(cls, runs: Sequence[Self]) -> Self:
+        each = {relation: fmean(run.by_relation[relation] for run in runs) for relation in TABLE_1}
+        return cls(fmean(run.micro for run in runs), fmean(run.macro for run in runs), each)
+
+
+def triples(graph: Graph) -> set[Triple]:
+    facts, ids, relations = graph.facts, graph.entities.ids, graph.relations.ids
+    return {
+        (ids[h], relations[r], ids[t]) for h, r, t in zip(facts.head, facts.relation, facts.tail, strict=True)
+    }
+
+
+def scores_of(rules: RuleSet, graph: Graph) -> Scores:
+    """The missing facts that could pass a threshold. No path leaves a document: its entities are its own."""
+    return {
+        (each.head, each.relation, each.tail): each.score
+        for each in rules.apply(graph, top=0, min_score=FLOOR)
+    }
+
+
+def thresholds(runs: Iterable[tuple[Scores, Collection[Triple]]]) -> dict[str, float]:
+    """For each relation, halfway between the scores at which F1 over all the runs is best."""
+    scored, facts = defaultdict(list), Counter[str]()
+    for scores, true in runs:
+        facts.update(relation for _, relation, _ in true)
+        for triple, score in scores.items():
+            scored[triple[1]].append((score, triple in true))
+    found = {}
+    for relation, pairs in scored.items():
+        values, right = np.array(sorted(pairs, reverse=True)).T
+        following = np.append(values[1:], FLOOR)
+        f1 = (values > following) * right.cumsum() / (np.arange(1, len(right) + 1) + facts[relation])
+        if f1.any():
+            found[relation] = float(values[f1.argmax()] + following[f1.argmax()]) / 2
+    return found
+
+
+def accepted(scores: Scores, bars: Mapping[str, float]) -> set[Triple]:
+    """A relation with no right prediction to choose a threshold by has one half."""
+    return {triple for triple, score in scores.items() if score >= bars.get(triple[1], 0.5)}

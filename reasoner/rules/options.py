@@ -1,0 +1,72 @@
+"""What can be chosen when mining."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from reasoner.errors import InputError
+from reasoner.graph.paths import LONGEST
+from reasoner.rules.model import Features
+
+Recipe = Literal["fast", "paper"]
+Search = Literal["paths", "generator", "exhaustive"]
+DEFAULT_MINUTES = 5
+
+
+@dataclass(frozen=True)
+class MiningOptions:
+    relation: str | Sequence[str] | None = None
+    """The heads to mine rules for. By default, every relation."""
+    using: Sequence[str] | None = None
+    """The relations that bodies may use. By default, all."""
+    max_length: int = 3
+    min_support: int = 2
+    min_confidence: float = 0.0
+    types: Sequence[str] | None = None
+    """Context types: an entity takes the first that it has. An empty list ignores types, so that K = 1."""
+    constants: bool = True
+    """Whether to mine rules with a constant."""
+    recipe: Recipe = "fast"
+    """`paper` is MMD-NSL as published, and so fixes `search`, `features` and `constants`."""
+    search: Search = "paths"
+    """Where bodies come from: the best in the path statistics, the transformer, or all that there are."""
+    features: Features = "log-counts"
+    hide: float = 0.0
+    """The share of facts to hide and recover when fitting weights, for graphs that lack about as many.
+    With 0, each fact is predicted from all the others."""
+    minutes: float | None = None
+    """By default five, unless `rounds` is given."""
+    rounds: int | None = None
+    """With a seed, and enough time, a round count repeats a run."""
+    memory: float = 2.0
+    """Gigabytes of groundings held at once, beyond the graph and the rules."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, choices in (("recipe", Recipe), ("search", Search), ("features", Features)):
+            if getattr(self, name) not in get_args(choices):
+                raise InputError(
+                    f"{name} is one of {', '.join(get_args(choices))}, not {getattr(self, name)!r}"
+                )
+        demands = {
+            f"max_length is from 1 to {LONGEST}": 1 <= self.max_length <= LONGEST,
+            "min_support is at least 1": self.min_support >= 1,
+            "min_confidence is from 0 to 1": 0 <= self.min_confidence <= 1,
+            "hide is at least 0, and below 1": 0 <= self.hide < 1,
+            "minutes is above 0": self.minutes is None or self.minutes > 0,
+            "rounds is at least 1": self.rounds is None or self.rounds >= 1,
+            "memory is above 0": self.memory > 0,
+            "seed is at least 0": self.seed >= 0,
+            "types and using are lists of names": str not in (type(self.types), type(self.using)),
+        }
+        for demand, met in demands.items():
+            if not met:
+                raise InputError(demand)
+        if self.recipe == "paper":
+            for name, value in (("search", "generator"), ("features", "truth"), ("constants", False)):
+                object.__setattr__(self, name, value)
+
+    @property
+    def seconds(self) -> float:
+        return 60 * (self.minutes or (math.inf if self.rounds else DEFAULT_MINUTES))

@@ -1,0 +1,34 @@
+"""How a rule set came about: its rounds, and the facts that it saw."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+
+from reasoner.graph import Graph, Ints, Vocabulary
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    seconds: float
+    """Since mining began."""
+    rules: int
+    mrr: float | None
+    """Filtered, in both directions, on held-out facts. None if there were too few to hold any out."""
+
+    def __str__(self) -> str:
+        figure = "" if self.mrr is None else f", validation MRR {self.mrr:.3f}"
+        return f"Round {self.number}: {self.rules:,} rules{figure}"
+
+
+def fingerprints(graph: Graph) -> Ints:
+    """[facts] 64 bits that depend only on each fact's three identifiers."""
+    facts = graph.facts
+    heads, tails = (_hashes(graph.entities, role) for role in (b"head", b"tail"))
+    return heads[facts.head] + _hashes(graph.relations, b"relation")[facts.relation] + tails[facts.tail]
+
+
+def _hashes(names: Vocabulary, role: bytes) -> Ints:
+    digests = (blake2b(name.encode(errors="replace"), digest_size=8, person=role).digest() for name in names)
+    return np.frombuffer(b"".join(digests), "<i8")

@@ -1,0 +1,53 @@
+"""Graphs with planted rules, and grounding by brute force."""
+
+from itertools import permutations
+from math import prod
+from random import Random
+
+from reasoner.graph import GraphBuilder, Split
+from reasoner.graph.paths import context_types
+
+
+def planted(seed=0, people=240):
+    """A person is taxed at home and a firm at its office, nine times in ten. All have both."""
+    random, builder = Random(seed), GraphBuilder()
+    for city in range(40):
+        builder.add_fact(f"city{city}", "in", f"land{city % 20}")
+        builder.add_type(f"city{city}", "Place")
+        builder.add_type(f"land{city % 20}", "Place")
+    for number in range(people):
+        name, kind = f"e{number}", ("Person", "Firm")[number % 2]
+        home, office = random.sample(range(40), 2)
+        builder.add_type(name, kind)
+        builder.add_fact(name, "home", f"city{home}")
+        builder.add_fact(name, "office", f"city{office}")
+        land = (home if kind == "Person" else office) % 20 if random.random() < 0.9 else random.randrange(20)
+        builder.add_fact(name, "taxed_in", f"land{land}", 1.0, Split.TEST if number % 5 == 0 else Split.TRAIN)
+    return builder.build()
+
+
+def groundings(clause, graph, types=()):
+    """For each pair of identifiers, the truth of every assignment under which the body holds."""
+    ids, facts = graph.entities.ids, graph.facts
+    truths = {(graph.types.ids[t], (ids[e],)): 1.0 for e, t in graph.typings}
+    for h, r, t, confidence in zip(facts.head, facts.relation, facts.tail, facts.confidence, strict=True):
+        key = graph.relations.ids[r], (ids[h], ids[t])
+        truths[key] = max(truths.get(key, 0), confidence)
+    kinds = dict(zip(ids, ((*types, None)[kind] for kind in context_types(graph, types)), strict=True))
+    variables = sorted({t for atom in (clause.head, *clause.body) for t in atom.terms if isinstance(t, int)})
+    found = {}
+    for values in permutations([each for each in ids if each not in clause.constants], len(variables)):
+        bound = dict(zip(variables, values, strict=True))
+        pair, *terms = (tuple(bound.get(t, t) for t in atom.terms) for atom in (clause.head, *clause.body))
+        truth = prod(
+            truths.get((atom.predicate, ends), 0) for atom, ends in zip(clause.body, terms, strict=True)
+        )
+        if truth and clause.context in (None, (kinds[pair[0]], kinds[pair[1]])):
+            found.setdefault(pair, []).append(truth)
+    return found
+
+
+def stored(graph, relation):
+    facts, ids = graph.asserted().facts, graph.entities.ids
+    rows = facts.relation == graph.relations.index(relation)
+    return {(ids[h], ids[t]) for h, t in zip(facts.head[rows], facts.tail[rows], strict=True) if h != t}
