@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from neo4j import Transaction
 
@@ -42,6 +42,15 @@ _Row = tuple[str, str, str, Split, str]
 """The head's element id, the relation, the tail's element id, the split and the document."""
 
 
+class _Change(NamedTuple):
+    """What is new to a node."""
+
+    identifier: str
+    name: str | None
+    home: str | None
+    types: list[str]
+
+
 def write_graph(connection: Connection, view: View, graph: Graph) -> Added:
     reserved = (
         [PREDICTED] if PREDICTED in graph.relations else [t for t in (ENTITY, CATALOG) if t in graph.types]
@@ -53,7 +62,7 @@ def write_graph(connection: Connection, view: View, graph: Graph) -> Added:
     with connection.transaction() as transaction:
         catalog = read_catalog(transaction, lock=True)
         stored = read_nodes(transaction, view).nodes
-        element_ids, types, labels = _merge_nodes(transaction, graph, stored)
+        element_ids, written = _merge_nodes(transaction, graph, stored)
         rows = _stored_rows(transaction, view, graph)
         known = {*catalog, *(row[1] for row in rows)}
         facts, raised = _merge_facts(transaction, graph, element_ids, rows)
@@ -61,21 +70,24 @@ def write_graph(connection: Connection, view: View, graph: Graph) -> Added:
         relations = catalog | {each: names.get(each, catalog.get(each)) for each in graph.relations}
         if relations != catalog:
             transaction.run(f"MATCH (c:{CATALOG}) SET c.relations = $json", json=json.dumps(relations))
-        transaction.commit()
+        # Some releases count the lock as a change, which would move the revision.
+        if written or facts or raised or relations != catalog:
+            transaction.commit()
     return Added(
         entities=sum(each not in stored for each in graph.entities),
         relations=sum(each not in known for each in graph.relations),
         facts=facts,
         raised=raised,
-        types=types,
-        labels=labels + sum(name != catalog.get(each) for each, name in names.items()),
+        types=sum(len(node.types) for node in written),
+        labels=sum(node.name is not None for node in written)
+        + sum(name != catalog.get(each) for each, name in names.items()),
     )
 
 
 def _merge_nodes(
     transaction: Transaction, graph: Graph, stored: dict[str, Node]
-) -> tuple[list[str], int, int]:
-    """Create and update nodes. Give each entity's element id, and how many types and labels were new."""
+) -> tuple[list[str], list[_Change]]:
+    """Create and update nodes. Give each entity's element id, and what was written."""
     typings: list[list[str]] = [[] for _ in graph.entities]
     for entity, entity_type in graph.typings.tolist():
         typings[entity].append(graph.types.ids[entity_type])
@@ -84,7 +96,7 @@ def _merge_nodes(
         name = graph.entities.labels.get(identifier)
         home = None if number == NO_DOCUMENT else graph.documents.ids[number]
         if (node := stored.get(identifier)) is None:
-            created.append((identifier, name, home, types))
+            created.append(_Change(identifier, name, home, types))
             continue
         name = None if name == node.properties["name"] else name
         home = None if home == node.home else home
@@ -93,16 +105,12 @@ def _merge_nodes(
             if not node.ours:
                 problem = "is a node that reasoner did not write, so it cannot be given a label or a type"
                 raise StoreError(f"{identifier!r} {problem}; nothing was changed")
-            updated.append((identifier, name, home, types))
+            updated.append(_Change(identifier, name, home, types))
     element_ids = {identifier: node.element_id for identifier, node in stored.items()}
     for (pairs,) in _for_each(transaction, created, _CREATE_NODE):
         element_ids.update(pairs)
     _for_each(transaction, updated, _UPDATE_NODE)
-    return (
-        [element_ids[each] for each in graph.entities],
-        sum(len(row[3]) for row in created + updated),
-        sum(row[1] is not None for row in created + updated),
-    )
+    return [element_ids[each] for each in graph.entities], created + updated
 
 
 def _stored_rows(transaction: Transaction, view: View, graph: Graph) -> dict[_Row, tuple[float, str | None]]:
@@ -159,7 +167,7 @@ def _rows(graph: Graph, nodes: list[str]) -> Iterator[tuple[_Row, float]]:
 
 def _for_each(transaction: Transaction, rows: Iterable[tuple[Any, ...]], statement: str) -> list[list[Any]]:
     """Run a statement for each `row`, a batch at a time, and give what it returns."""
-    returned, remaining = [], iter(rows)
+    returned, remaining = [], map(tuple, rows)  # The driver takes no named tuples.
     while batch := list(islice(remaining, _BATCH)):
         returned += transaction.run(f"UNWIND $rows AS row {statement}", rows=batch).values()
     return returned

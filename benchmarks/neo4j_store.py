@@ -1,0 +1,129 @@
+"""Neo4j at full size, on a server that is started for the purpose and has had no warm-up.
+
+    python benchmarks/neo4j_store.py DATA [load] [answers] [dwie] [kill]
+
+DATA holds fb15k-237/, betae/WN18RR-QA/ and dwie/. A result that is not the expected one stops the run.
+"""
+
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from reasoner.adapters.formats import read_graph
+from reasoner.adapters.formats.betae_queries import read_queries
+from reasoner.adapters.formats.dwie import NER_TYPES
+from reasoner.adapters.neo4j.launchers import Java, waited
+from reasoner.api import Reasoner
+from reasoner.evaluation.shapes import SHAPES, to_query
+from reasoner.graph import Graph, Split
+from reasoner.graph.path_counter import PathCounter
+from reasoner.graph.paths import PathRequest
+from reasoner.workspace.database import connect
+
+QUERIES_A_SHAPE = 100
+# From the counts that LogiRE's conversion of DWIE gives: documents, entities and facts.
+DWIE = {"train": (602, 16_494, 14_386), "valid": (98, 2_785, 2_620), "test": (99, 2_623, 2_453)}
+
+
+@contextmanager
+def timed(what: str) -> Iterator[None]:
+    start = time.perf_counter()
+    yield
+    print(f"{what}: {time.perf_counter() - start:.1f} s", flush=True)
+
+
+def triples(graph: Graph) -> list[tuple[str, str, str, int]]:
+    facts, entities, relations = graph.facts, graph.entities.ids, graph.relations.ids
+    rows = zip(facts.head, facts.relation, facts.tail, facts.split.tolist(), strict=True)
+    return sorted(
+        (entities[head], relations[relation], entities[tail], split) for head, relation, tail, split in rows
+    )
+
+
+def load(kg: Reasoner, root: Path, data: Path) -> None:
+    with timed("FB15k-237's facts, labels and types, from files into Neo4j"):
+        kg.load(data / "fb15k-237")
+    with closing(connect(root)) as store, timed("Back into arrays"):
+        graph = store.read()
+    assert triples(graph) == triples(read_graph(data / "fb15k-237"))
+    print(f"{graph}, with {len(graph.types):,} types and {len(graph.typings):,} typings")
+
+
+def answers(kg: Reasoner, root: Path, data: Path) -> None:
+    folder, random = data / "betae" / "WN18RR-QA", Random(0)
+    graph = read_graph(folder)
+    kg.load(graph)
+    cases = read_queries(folder, Split.TEST, graph)
+    with closing(connect(root)) as store, timed("Easy and hard answers of all shapes"):
+        for shape in SHAPES:
+            for case in random.sample(cases[shape], QUERIES_A_SHAPE):
+                query = to_query(case.structure, graph)
+                hard = store.answers(query, Split.TEST) - store.answers(query, Split.VALID)
+                assert hard == {(graph.entities.ids[each],) for each in case.hard}, case
+            print(f"{shape}: the hard answers of {QUERIES_A_SHAPE} queries equal the authors'", flush=True)
+
+
+def dwie(kg: Reasoner, root: Path, data: Path) -> None:
+    with timed("DWIE into Neo4j"):
+        kg.load(data / "dwie")
+    split_of = dict(line.split() for line in (data / "dwie" / "split.tsv").read_text().splitlines())
+    with closing(connect(root)) as store:
+        for split, expected in DWIE.items():
+            (counts,) = store.connection.run(
+                """MATCH (n:ReasonerEntity) WHERE n.document IN $documents
+                   RETURN count(DISTINCT n.document), count(n), sum(COUNT { (n)-[{split: $split}]->() })""",
+                documents=[name for name, part in split_of.items() if part.replace("dev", "valid") == split],
+                split=split,
+            )
+            assert tuple(counts) == expected, counts
+            print(f"{split}: documents, entities and facts are {counts}")
+        graph = store.read()
+        requests = [PathRequest(relation, tuple(NER_TYPES)) for relation in graph.relations]
+        with timed(f"Path statistics of {len(requests)} relations in Cypher"):
+            found = [store.path_statistics(request, Split.TRAIN) for request in requests]
+    assert found == list(map(PathCounter(graph.up_to(Split.TRAIN)).count, requests))
+    print(
+        f"All {sum(len(bodies) for each in found for bodies in each.values()):,} counts equal those in memory"
+    )
+
+
+def kill(kg: Reasoner, root: Path, data: Path) -> None:
+    """Kill the server as a load writes its facts, and then as the load commits them."""
+    whole = read_graph(data / "fb15k-237")
+    kg.load(whole.only(Split.TEST))
+    before, after = triples(whole.only(Split.TEST)), triples(whole)
+    with closing(connect(root)) as watcher, ThreadPoolExecutor() as pool:
+        for moment, sign in [
+            ("writing", "currentQuery CONTAINS 'CREATE' + ' (h)'"),
+            ("committing", "status = 'Closing' AND elapsedTime.seconds > 2"),
+        ]:
+            watch = f"SHOW TRANSACTIONS YIELD currentQuery, status, elapsedTime WHERE {sign}"
+            loading = pool.submit(kg.load, whole)
+            assert waited(lambda: watcher.connection.run(watch), 120)  # noqa: B023
+            (process := Java(root / "neo4j").process()).kill()
+            process.wait()
+            print(f"Killed while {moment}: {loading.exception()}")
+            kg.start_neo4j(docker=False)
+            assert triples(kg.graph) in (before, after)
+            print(f"After a restart: {kg.graph}")
+        kg.load(whole)
+        assert triples(kg.graph) == after
+        assert watcher.connection.run("MATCH ()-[r]->() RETURN count(r)") == [[len(after)]]
+        print(f"After loading again: {len(after):,} relationships, one for each fact")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (load, answers, dwie, kill)}
+    for name in sys.argv[2:] or parts:
+        with TemporaryDirectory() as folder, Reasoner.open(folder) as kg:
+            try:
+                with timed("Starting Neo4j"):
+                    kg.start_neo4j(docker=False)
+                parts[name](kg, Path(folder), Path(sys.argv[1]))
+            finally:
+                kg.stop_neo4j()
