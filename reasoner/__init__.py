@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from reasoner.graph import Graph
     from reasoner.logic.answers import Answer, Answers
     from reasoner.logic.proofs import Proof
+    from reasoner.rules import Rule, RuleSet, mine
 
 # Imported on first use, so that `reasoner --help` does not wait for NumPy.
 _HOMES = {
@@ -19,6 +20,9 @@ _HOMES = {
     "Graph": "reasoner.graph",
     "Proof": "reasoner.logic.proofs",
     "Reasoner": "reasoner.api",
+    "Rule": "reasoner.rules",
+    "RuleSet": "reasoner.rules",
+    "mine": "reasoner.rules",
 }
 
 __all__ = [
@@ -31,8 +35,11 @@ __all__ = [
     "QueryError",
     "Reasoner",
     "ReasonerError",
+    "Rule",
+    "RuleSet",
     "StoreError",
     "WorkspaceError",
+    "mine",
 ]
 
 

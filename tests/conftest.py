@@ -1,7 +1,14 @@
 import os
+import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from reasoner import Reasoner
+from reasoner.adapters.formats import read_graph
+from reasoner.evaluation.holdout import hold_out
+from tests.generators import EXAMPLE
 
 pytest_plugins = ["tests.server"]
 
@@ -13,3 +20,22 @@ def data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set REASONER_DATA to the folder of benchmark data sets")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def geography(tmp_path_factory):
+    """A workspace of the bundled graph, with valid and test splits and a small model. Leave it unchanged."""
+    whole = read_graph(EXAMPLE)
+    test = hold_out(whole, seed=0, share=0.08)
+    valid = hold_out(whole.without(test), seed=1)
+    split = 2 * test.states(whole.facts) + valid.states(whole.facts)
+    with Reasoner.open(tmp_path_factory.mktemp("geography")) as kg:
+        kg.load(replace(whole, facts=replace(whole.facts, split=split)))
+        kg.train(dim=64, steps=500, rate=0.01)
+        return kg.path
+
+
+@pytest.fixture
+def workspace(geography, tmp_path):
+    """A copy of that workspace, free to change."""
+    return shutil.copytree(geography, tmp_path / "workspace")

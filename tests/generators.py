@@ -1,5 +1,8 @@
 """Seeded random graphs and formulas."""
 
+from pathlib import Path
+
+import reasoner
 from reasoner.grammar.formula import (
     And,
     Atom,
@@ -14,6 +17,8 @@ from reasoner.grammar.formula import (
     free_variables,
 )
 from reasoner.graph import GraphBuilder, Split
+
+EXAMPLE = Path(reasoner.__file__).parent / "example"
 
 
 def graph_of(*facts):

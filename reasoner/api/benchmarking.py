@@ -98,7 +98,7 @@ class Benchmarking(Opened):
         in_store: bool = False,
         progress: OnProgress = silent,
     ) -> dict[str, int]:
-        """Write the graph as a BetaE folder, with valid and test queries and their answers. Gives their numbers."""
+        """Write a BetaE folder with drawn queries and their answers, and count those of each split."""
         from reasoner.benchmark.cases import write_folder
 
         return write_folder(self._workspace, Path(folder), sample, seed, in_store, progress)

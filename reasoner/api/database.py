@@ -6,7 +6,6 @@ from reasoner.adapters.neo4j.compiler import Cypher, compile_query
 from reasoner.adapters.neo4j.layout import View
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.api.base import Opened
-from reasoner.grammar import parse, resolve
 from reasoner.graph import VISIBLE
 
 
@@ -54,7 +53,7 @@ class Database(Opened):
         """The Cypher that gives a query's known answers, or would if the graph were in Neo4j."""
         from reasoner.adapters.neo4j.store import Neo4jStore
 
-        resolved, store = resolve(parse(query), self.graph), self._workspace.store
+        resolved, store = self._resolved(query), self._workspace.store
         if isinstance(store, Neo4jStore):
             return store.cypher(resolved, VISIBLE)
         return compile_query(resolved, VISIBLE, View(), Directory())

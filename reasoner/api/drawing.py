@@ -43,7 +43,7 @@ class Drawing(Opened):
         sample: int = 200,
         progress: OnProgress = silent,
     ) -> "Sweep":
-        """Train a model again for each value of `dim` or `radius_scale`, and measure it on validation queries."""
+        """Train a model again for each `dim` or `radius_scale`, and measure it on validation queries."""
         from reasoner.benchmark.sweeps import sweep
 
         return sweep(self._workspace, self._sources, use, setting.replace("-", "_"), values, sample, progress)

@@ -88,5 +88,5 @@ class Querying(Opened):
         )
 
     def define(self, name: str, query: str) -> None:
-        """Name a query of one or two answer variables. While this is open, later ones can use it as a predicate."""
+        """Name a query of one or two answer variables, for later ones to use as a predicate."""
         self._definitions.add(name, parse(query), self._visible())

@@ -31,7 +31,7 @@ class Selection:
     folder: Path | None = None
     """A BetaE folder with the queries. Without it they are drawn from the graph."""
     sample: int | None = None
-    """At most this many of each shape. Without it: all of a folder's, or every 1p query and 5,000 of the others."""
+    """The most of each shape. By default all of a folder's, or every 1p query and 5,000 of the others."""
     seed: int = 0
     in_store: bool = False
     """Derive easy and hard answers in the workspace's store, which for Neo4j means in Cypher."""

@@ -26,7 +26,8 @@ class System:
         return graph.up_to(self.sees)
 
     def described(self, facts: Graph) -> str:
-        return f"{'the train split' if self.sees == Split.TRAIN else 'the train and valid splits'} ({facts.size:,} facts)"
+        splits = "the train split" if self.sees == Split.TRAIN else "the train and valid splits"
+        return f"{splits} ({facts.size:,} facts)"
 
     def instances(self, sources: Sources, facts: Graph, progress: OnProgress) -> Iterator[OpenSource]:
         if self.change:

@@ -3,6 +3,7 @@
 Modules here import the rest of the product inside their commands, so that `--help` stays quick.
 """
 
+import gc
 import logging
 import os
 import sys
@@ -22,12 +23,15 @@ app = typer.Typer(
 )
 for _group in (data, querying, learning, rules, database):
     app.add_typer(_group.commands)
+bench.commands.add_typer(rules.bench_commands)
 app.add_typer(bench.commands, name="bench")
 app.add_typer(plot.commands, name="plot")
 
 
 def main() -> None:
     """Run a command. A user's mistake ends in one message and status 2."""
+    # Importing torch makes a million objects. Collecting among them would double a short command's time.
+    gc.set_threshold(500_000)
     logger = logging.getLogger("reasoner")
     logger.addHandler(Notices())
     logger.setLevel(logging.INFO)

@@ -74,7 +74,7 @@ def queries(
     seed: Seed = 0,
     seeds: Seeds = "",
     tnorm: TNormName = "product",
-    sources: SourcesPerHop = 64,
+    sources: SourcesPerHop = 16,
     normalise: Normalise = "fitted",
     epsilon: Epsilon = None,
     negation_scale: NegationScale = None,

@@ -45,7 +45,7 @@ def ask(
     tnorm: TNormName = "product",
     use: Use = None,
     timeout: Annotated[float, typer.Option(help="Seconds, after which the best so far is given.")] = 60,
-    sources: SourcesPerHop = 64,
+    sources: SourcesPerHop = 16,
     normalise: Normalise = "fitted",
     epsilon: Epsilon = None,
     negation_scale: NegationScale = None,

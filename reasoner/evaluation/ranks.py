@@ -21,9 +21,12 @@ def filtered_ranks(scores: Floats, answers: Ints, others: Ints) -> Floats:
     if len(answers) <= _FEW:
         above = np.array([np.count_nonzero(rivals > score) for score in own])
         level = np.array([np.count_nonzero(rivals == score) for score in own])
-        return 1 + above + level / 2
-    rivals.sort()
-    return 1 + len(rivals) - (rivals.searchsorted(own) + rivals.searchsorted(own, "right")) / 2
+    else:
+        rivals.sort()
+        above = len(rivals) - rivals.searchsorted(own, "right")
+        level = len(rivals) - rivals.searchsorted(own) - above
+    ranks: Floats = 1 + above + level / 2
+    return ranks
 
 
 @dataclass(frozen=True)

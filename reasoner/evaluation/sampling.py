@@ -46,7 +46,7 @@ class Sampler:
         )
 
     def sample(self, shape: str, count: int | None, seed: int = 0) -> list[Case]:
-        """Distinct queries of one shape; fewer than `count` if the graph has no more. None is every 1p query."""
+        """Distinct queries of one shape: `count` of them, or as many as the graph has."""
         random, cases = Random(f"{shape} {seed}"), list[Case]()
         for structure in (
             self._one_hop(random) if shape == "1p" else self._walks(shape, random, cases.__len__)

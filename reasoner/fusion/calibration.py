@@ -18,7 +18,6 @@ _NEGATION_SCALES = (1.0, 1.5, 2.5, 4.0, 7.0)
 _POSITIVE = ("2p", "ip", "pi", "up", "2i", "2u")
 _NEGATED = ("2in", "inp", "pin", "pni")
 _ROUNDS, _PER_ROUND = 8, 8
-_BUDGET = Budget(sources=16)
 
 
 def calibrate(scorer: Aligned, train: Graph, whole: Graph, seconds: float) -> Normalisation:
@@ -35,7 +34,7 @@ def calibrate(scorer: Aligned, train: Graph, whole: Graph, seconds: float) -> No
                 cases = sampler.sample(shape, _PER_ROUND, seed)
                 queries = [query_of(case, train) for case in cases]
                 for each, atoms in tensors.items():
-                    found = truths_of(queries, atoms, TNorm.PRODUCT, _BUDGET)
+                    found = truths_of(queries, atoms, TNorm.PRODUCT, Budget())
                     totals[each] += sum((1 / ranks).mean() for ranks in map(hard_ranks, cases, found))
         return max(settings, key=totals.__getitem__)
 

@@ -44,7 +44,7 @@ class Batches:
         self._negatives = min(recipe.negatives or facts.entities, facts.entities)
         # The softmax also takes the batch's own tails as negatives. Dividing by each entity's
         # chance of being there keeps the estimate of its denominator unbiased.
-        missed = (1 - np.bincount(facts.tails, chances, facts.entities)) ** self.size
+        missed = (1 - np.bincount(facts.tails, chances, facts.entities)) ** (self.size - 1)
         self._corrections = -np.log1p(-missed * (1 - self._negatives / facts.entities)).astype(np.float32)
 
     def draw(self, step: int) -> Batch:
@@ -60,7 +60,10 @@ class Batches:
             offsets[np.arange(self.size), negatives.searchsorted(tails)] = _EXCLUDED
         else:
             offsets = _known(facts.tails, self._starts[edges], answers, negatives) * _EXCLUDED
-        weights, dither = (weights / weights.sum()).astype(np.float32), random.random(len(negatives), np.float32)
+        weights, dither = (
+            (weights / weights.sum()).astype(np.float32),
+            random.random(len(negatives), np.float32),
+        )
         return Batch(heads, relations, tails, weights, negatives, offsets, dither)
 
 

@@ -1,6 +1,7 @@
 """One step of training: the loss of a batch, and the update."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -26,7 +27,7 @@ class Learner:
     def step(self, batch: Batch, rate: float) -> float:
         """Learn from a batch, and return its loss."""
         loss = self.loss(batch)
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         self.steps += 1
         self._updates += 1
         recipe = self.model.recipe
@@ -34,7 +35,7 @@ class Learner:
         scales = self.model.rate_scales if recipe.decay == "linear" else {}
         for name, parameter in self.model.named_parameters():
             if parameter.grad is not None:
-                update = rule(rate * scales.get(name, 1), self._updates)
+                update = rule(rate * scales.get(name.split(".")[0], 1), self._updates)
                 update.apply(parameter.data, parameter.grad, *self.moments[name])
                 parameter.grad = None
         return loss.item()
@@ -65,12 +66,23 @@ class Learner:
         head, tail, negatives = zip(*parts, strict=True)
         query = model.project(head, relations)
         right = recipe.margin - model.distance(query, tail)
-        wrong = recipe.margin - model.distances_to(negatives)(query)
+        distances = model.distances_to(negatives)(query)
         if recipe.loss == "softmax":
-            losses = softplus((wrong + offsets).logsumexp(1) - right)
+            losses = softplus(_log_sum_exp(offsets - distances) + recipe.margin - right)
         else:
-            losses = softplus(-right) + _against(wrong, offsets, recipe.adversarial, dither)
+            losses = softplus(-right) + _against(
+                recipe.margin - distances, offsets, recipe.adversarial, dither
+            )
         return weights @ losses + model.penalty(head, relations, tail)
+
+
+def _log_sum_exp(scores: Tensor) -> Tensor:
+    """As `scores.logsumexp(1)`, in a third of the passes over the scores."""
+    with torch.no_grad():
+        peaks = scores.amax(1, keepdim=True)
+        shares = (scores - peaks).clamp_(min=_NEGLIGIBLE).exp_()
+        totals = shares.sum(1, keepdim=True)
+    return _with_slopes((totals.log() + peaks)[:, 0], shares.div_(totals), scores)
 
 
 def _against(wrong: Tensor, offsets: Tensor, adversarial: float, dither: Tensor) -> Tensor:
@@ -86,6 +98,20 @@ def _against(wrong: Tensor, offsets: Tensor, adversarial: float, dither: Tensor)
         slopes = shares.mul_(scores.sigmoid_())
         floor = slopes.sum(1, keepdim=True).div_(_KEPT).clamp_(min=1e-9)
         slopes = slopes.maximum(floor).mul_(slopes > floor * dither)
-    tangent = torch.linalg.vecdot(slopes, wrong)
-    losses: Tensor = value + (tangent - tangent.detach())
-    return losses
+    return _with_slopes(value, slopes, wrong)
+
+
+class _WithSlopes(torch.autograd.Function):
+    """Gives each row's value, which was worked out from `scores` along with its gradient."""
+
+    @staticmethod
+    def forward(ctx: Any, values: Tensor, slopes: Tensor, scores: Tensor) -> Tensor:
+        ctx.save_for_backward(slopes)
+        return values.clone()
+
+    @staticmethod
+    def backward(ctx: Any, seeds: Tensor) -> tuple[None, None, Tensor]:
+        return None, None, ctx.saved_tensors[0] * seeds[:, None]
+
+
+_with_slopes: Callable[[Tensor, Tensor, Tensor], Tensor] = _WithSlopes.apply

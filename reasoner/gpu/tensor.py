@@ -59,7 +59,7 @@ class AtomicTensor(Atoms):
         missing = np.array([head for head, row in found.items() if row is None], np.int64)
         for head, row in zip(missing.tolist(), self._sparse_rows(relation, missing), strict=True):
             found[head] = self._sparse.put((relation, head), row, row[0].nbytes + row[1].nbytes)
-        return _joined([row for head in heads.tolist() if (row := found[head])])
+        return _joined([held for head in heads.tolist() if (held := found[head])])
 
     def whole_relation(self, relation: int) -> Rows:
         """The rows of every head, leaving the cache alone."""

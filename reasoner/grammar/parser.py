@@ -74,7 +74,7 @@ def ends_early(text: str) -> bool:
     try:
         _parser().parse(text[:MAX_LENGTH])
     except UnexpectedToken as error:
-        return error.token.type == "$END"
+        return bool(error.token.type == "$END")
     except (UnexpectedCharacters, _BadStringError):
         pass
     return False

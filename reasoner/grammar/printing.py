@@ -2,7 +2,6 @@
 
 import json
 import re
-from types import UnionType
 
 from reasoner.grammar.formula import (
     And,
@@ -12,7 +11,6 @@ from reasoner.grammar.formula import (
     Exists,
     Formula,
     HasType,
-    Leaf,
     Not,
     Or,
     Query,
@@ -44,14 +42,14 @@ def unparse(node: Query | Formula | Term) -> str:
         case Equal(left, right, negated):
             return f"{unparse(left)} {'!=' if negated else '='} {unparse(right)}"
         case And(operands):
-            return " and ".join(_operand(each, Leaf | Not) for each in operands)
+            return " and ".join(_operand(each, Atom, HasType, Equal, Not) for each in operands)
         case Or(operands):
-            return " or ".join(_operand(each, Leaf | Not | And) for each in operands)
+            return " or ".join(_operand(each, Atom, HasType, Equal, Not, And) for each in operands)
         case Not(operand):
-            return f"not {_operand(operand, Atom | HasType | Not)}"
+            return f"not {_operand(operand, Atom, HasType, Not)}"
         case Exists(variable, body):
             return f"exists {unparse(variable)} . {unparse(body)}"
 
 
-def _operand(formula: Formula, tighter: UnionType) -> str:
+def _operand(formula: Formula, *tighter: type) -> str:
     return unparse(formula) if isinstance(formula, tighter) else f"({unparse(formula)})"

@@ -99,7 +99,7 @@ def _known(search: Search, tuples: list[tuple[int, ...]]) -> dict[tuple[int, ...
     by_prefix = defaultdict(list)
     for entities in tuples:
         by_prefix[entities[:-1]].append(entities)
-    known = {}
+    known: dict[tuple[int, ...], bool] = {}
     for prefix, group in by_prefix.items():
         if known and classical.spending.out_of_time():
             break

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from reasoner.errors import ReasonerError
 from reasoner.grammar.formula import Variable
 from reasoner.grammar.printing import unparse
-from reasoner.logic.atoms import Atoms
 
 
 @dataclass(frozen=True)
 class Budget:
-    sources: int = 64
+    sources: int = 16
     """The entities whose predictions one hop follows, best first. Stored facts are followed from all."""
     branches: int = 32
     """The assignments tried for the variables that cut a cycle."""
@@ -28,9 +27,8 @@ class Budget:
 class Spending:
     """A budget during one query, and a record of where it ran out."""
 
-    def __init__(self, budget: Budget, atoms: Atoms):
+    def __init__(self, budget: Budget):
         self.budget = budget
-        self.rationed = atoms.predicts and len(atoms.graph.entities) > budget.small
         self._deadline = time.monotonic() + budget.seconds
         self._cuts: dict[Variable | None, str] = {}
 

@@ -144,9 +144,9 @@ class _Planner:
             case Not(operand):
                 return Negate(self.plan(operand, focus))
             case And() | Exists():
-                variables, conjuncts, pending = set(), [], [formula]
+                variables, conjuncts, pending = set(), [], list[Formula]([formula])
                 while pending:
-                    part: Formula = pending.pop()
+                    part = pending.pop()
                     if isinstance(part, Exists):
                         variables.add(part.variable)
                     if isinstance(part, And | Exists):
@@ -169,7 +169,8 @@ class _Planner:
             return self.plan(group[0].formula, focus)
         variable = self._outermost(group, variables, focus)
         inner = variables - {variable}
-        own, link = [], []
+        own: list[list[_Conjunct]] = []
+        link: list[list[_Conjunct]] = []
         for part in _groups(group, inner):
             (link if any(focus in each.free for each in part) else own).append(part)
         return Eliminate(

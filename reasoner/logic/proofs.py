@@ -142,7 +142,7 @@ class Prover:
 
     def _prove(self, formula: Formula, row: int) -> Proof:
         def name(term: Term) -> str:
-            return self._graph.entities.ids[self._values(term)[row]]
+            return self._graph.entities.ids[int(self._values(term)[row])]
 
         truth = float(self._truths[id(formula)][row])
         parts = tuple(self._prove(child, row) for child in children(formula))

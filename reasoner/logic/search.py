@@ -8,7 +8,8 @@ from reasoner.grammar.formula import Atom, Constant, Exists, Query, Variable, le
 from reasoner.graph import Floats, Ints
 from reasoner.logic.atoms import Atoms
 from reasoner.logic.budget import Budget, Spending
-from reasoner.logic.executor import Executor, Given
+from reasoner.logic.executor import Executor
+from reasoner.logic.guidance import Given
 from reasoner.logic.plan import Plan, make_plan
 from reasoner.logic.reading import Reading
 from reasoner.logic.tnorms import TNorm
@@ -61,7 +62,7 @@ class Search:
     ):
         self.query, self.atoms, self.tnorm = query, atoms, tnorm
         self.reading = Reading(query)
-        self.spending = Spending(budget or Budget(), atoms)
+        self.spending = Spending(budget or Budget())
         self._executor = Executor(atoms, self.reading, tnorm, self.spending)
         self._foci: tuple[Variable | None, ...] = query.variables or (None,)
         self.plans: list[Plan] = []
@@ -110,12 +111,10 @@ class Search:
             taken = strongest(truths.found, leaders.count)
             leaders.add(Assignments.of(truths, taken, focus, self._given(prefix)))
         else:
-            spending = self.spending
-            promise = truths.found if spending.rationed else truths.upper
-            limit = (
-                max(spending.budget.branches, min(leaders.count, 1000)) if spending.rationed else len(promise)
-            )
-            order = strongest(promise, limit) if promise.any() else promise.argmax(keepdims=True)
+            spending, rationed = self.spending, self._executor.rationed
+            promise = truths.found if rationed else truths.upper
+            limit = max(spending.budget.branches, min(leaders.count, 1000)) if rationed else len(promise)
+            order = strongest(promise, limit) if promise.any() else promise.argmax(0, keepdims=True)
             tried = 0
             for entity in order.tolist():
                 if tried and (promise[entity] <= leaders.bar or spending.out_of_time()):
@@ -123,7 +122,7 @@ class Search:
                 self._extend((*prefix, entity), leaders)
                 tried += 1
             taken = order[:tried]
-            if spending.rationed:
+            if rationed:
                 spending.cut(focus, f"tried only its best {tried} values")
         leaders.others = max(leaders.others, float(np.delete(truths.upper, taken).max(initial=0)))
 

@@ -40,4 +40,4 @@ class TNorm(StrEnum):
 
 
 def negation(truths: Floats, scale: float) -> Floats:
-    return 1 - np.minimum(scale * truths, 1)
+    return np.maximum(1 - scale * truths, 0)

@@ -24,14 +24,14 @@ def bar_chart(
     with canvas(path, max(6.5, 0.65 * len(groups)), 4) as figure:
         axes, width = figure.subplots(), 0.8 / len(bars)
         drawn = [
-            axes.bar(np.arange(len(groups)) + place * width, each, width)
-            for place, each in enumerate(bars.values())
+            axes.bar(np.arange(len(groups)) + place * width, each, width, label=name)
+            for place, (name, each) in enumerate(bars.items())
         ]
         axes.bar_label(drawn[0], fmt="%.1f", fontsize=8)
         axes.set_xticks(np.arange(len(groups)) + 0.4 - width / 2, groups)
         axes.set_ylabel(y_label)
         axes.set_title(title, fontsize=10)
-        figure.legend(drawn, list(bars), loc="outside lower center", ncols=len(bars))
+        figure.legend(loc="outside lower center", ncols=len(bars))
 
 
 def line_charts(panels: Sequence[Panel], title: str, path: Path) -> None:

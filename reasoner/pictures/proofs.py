@@ -8,13 +8,14 @@ from pathlib import Path
 import networkx as nx
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.typing import LineStyleType
 
 from reasoner.graph import Graph
 from reasoner.logic.answers import Answer
 from reasoner.logic.wording import Wording
 from reasoner.pictures.canvas import canvas
 
-_KINDS = {
+_KINDS: dict[str, tuple[str, LineStyleType]] = {
     "stored": ("tab:green", "-"),
     "predicted": ("tab:orange", "--"),
     "not stored": ("tab:gray", "--"),
@@ -36,7 +37,7 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
         )
         axes.set_axis_off()
         boxes = {}
-        for entity, place in places.items():
+        for entity, (x, y) in places.items():
             tags = "".join(
                 f"\n{'' if leaf.truth else 'not '}{leaf.relation}" for leaf in types if leaf.head == entity
             )
@@ -45,14 +46,15 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
                 "facecolor": "gold" if entity in answer.ids else "whitesmoke",
             }
             boxes[entity] = axes.text(
-                *place, textwrap.fill(wording.entity(entity), 20) + tags, ha="center", va="center", bbox=box
+                x, y, textwrap.fill(wording.entity(entity), 20) + tags, ha="center", va="center", bbox=box
             )
         parallel: Counter[frozenset[str]] = Counter()
         for head, relation, tail, truth, kind in edges:
             count = parallel[frozenset((head, tail))] = parallel[frozenset((head, tail))] + 1
             bend = 0.3 * (count // 2) * (-1) ** (count + (head < tail))
             (x1, y1), (x2, y2), (colour, dashes) = places[head], places[tail], _KINDS[kind]
-            label = f"{textwrap.fill(wording.relation(relation), 24)}{' (to itself)' * (head == tail)}\n{truth:.3g}"
+            name = wording.relation(relation) + " (to itself)" * (head == tail)
+            label = f"{textwrap.fill(name, 24)}\n{truth:.3g}"
             middle = (
                 (x1 + x2 + bend * (y2 - y1)) / 2,
                 (y1 + y2 - bend * (x2 - x1)) / 2 + 0.2 * count * (head == tail),

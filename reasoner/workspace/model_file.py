@@ -15,7 +15,8 @@ from torch import Tensor
 from reasoner.errors import WorkspaceError
 from reasoner.gpu.normalisation import Normalisation
 from reasoner.gpu.recipe import Recipe
-from reasoner.gpu.scorers import SCORERS, EmbeddingModel
+from reasoner.gpu.scorers import SCORERS
+from reasoner.gpu.scorers.base import EmbeddingModel
 from reasoner.gpu.scoring import EmbeddingScorer
 from reasoner.gpu.training import Check, Run
 from reasoner.graph import Graph, Ints, Split, Vocabulary

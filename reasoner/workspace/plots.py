@@ -13,7 +13,8 @@ from reasoner.workspace.workspace import Workspace
 
 
 def plot_curves(workspace: Workspace, names: Sequence[str], path: Path) -> None:
-    files = [existing_model(workspace, name) for name in names or model_names(workspace) or [None]]
+    files = [existing_model(workspace, name) for name in names or model_names(workspace)]
+    files = files or [existing_model(workspace, None)]  # Says that there is none.
     curves = {file.stem: read_model(file).run.curve for file in files}
     panels = [
         Panel(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 import torch
 
 from reasoner.errors import ReasonerError
@@ -105,6 +106,10 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     has_valid = len(whole.without(whole.only(Split.TRAIN)).facts) > 0
     held = whole.facts[np.arange(0)] if has_valid else hold_out(whole, options.seed).facts
     recipe = replace(recipe or SCORERS[kind].recipes[options.recipe], **options.changes)
+    if (needed := 40 * (len(entities) + 2 * len(relations)) * recipe.dim) > psutil.virtual_memory().total:
+        raise ReasonerError(
+            f"a dimension of {recipe.dim} is too large: it takes about {needed / 1e9:,.0f} GB"
+        )
     with torch.random.fork_rng([]):
         torch.manual_seed(options.seed)
         module = SCORERS[kind](len(entities), 2 * len(relations), recipe)

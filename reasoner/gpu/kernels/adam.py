@@ -1,6 +1,6 @@
 """An optimiser that touches only the rows of a table that a batch touched."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import torch
@@ -15,7 +15,12 @@ _FLOOR = 1e-24
 
 @dataclass(frozen=True)
 class Update:
-    """mean ← momentum · mean + (1 − momentum) g;  square ← memory · square + g²;  w ← w − size · mean / √square."""
+    """One step for a gradient g.
+
+    mean ← momentum · mean + (1 − momentum) g
+    square ← memory · square + g²
+    weights ← weights − size · mean / √square
+    """
 
     size: float
     momentum: float
@@ -38,8 +43,8 @@ class Update:
         rows = gradient._indices()[0].numpy()
         order = rows.argsort(kind="stable")
         starts = np.flatnonzero(np.diff(rows[order], prepend=-1, append=-1))
-        tables = (each.numpy() for each in (weights, mean, square, gradient._values().contiguous()))
-        _update_rows(*tables, rows, order, starts, *np.float32([self.size, self.momentum, self.memory]))
+        tables = weights.numpy(), mean.numpy(), square.numpy(), gradient._values().contiguous().numpy()
+        _update_rows(*tables, rows, order, starts, np.array(astuple(self), np.float32))
 
     def apply_plain(self, weights: Tensor, gradient: Tensor, mean: Tensor, square: Tensor) -> None:
         """The definition, on any device."""
@@ -64,10 +69,9 @@ def _update_rows(
     rows: Ints,
     order: Ints,
     starts: Ints,
-    size: float,
-    momentum: float,
-    memory: float,
+    settings: Floats,
 ) -> None:
+    size, momentum, memory = settings
     fresh, floor = np.float32(1) - momentum, np.float32(_FLOOR)
     for group in prange(len(starts) - 1):
         first = order[starts[group]]

@@ -41,7 +41,7 @@ class PairwiseSum:
         """[queries, targets] from planes of shape [queries, dim]."""
         if queries[0].device.type != "cpu":
             return self.plain(queries, targets)
-        sums: Tensor = _Fused.apply(self, targets, *queries, *targets.planes)  # type: ignore[no-untyped-call]
+        sums: Tensor = _Fused.apply(self, targets, *queries, *targets.planes)
         return sums
 
     def plain(self, queries: Sequence[Tensor], targets: Targets) -> Tensor:
@@ -87,7 +87,7 @@ def _padded(plane: Tensor) -> Tensor:
 
 def _in_lanes(plane: Tensor) -> Tensor:
     """[rows, columns] as [⌈columns / WIDTH⌉, rows, WIDTH]."""
-    return _padded(plane).unflatten(1, (-1, WIDTH)).transpose(0, 1)
+    return torch.unflatten(_padded(plane), 1, (-1, WIDTH)).transpose(0, 1)
 
 
 def _arrays(planes: Iterable[Tensor]) -> Planes:

@@ -24,7 +24,7 @@ class EmbeddingModel(KGEModel):
 
     recipes: ClassVar[Mapping[str, Recipe]]
     rate_scales: ClassVar[Mapping[str, float]] = {}
-    """Parameters that the fast recipe moves at a multiple of its rate."""
+    """The parts that the fast recipe moves at a multiple of its rate."""
     entity_parts: ClassVar[int] = 1
     """Vectors of `dim` numbers in each entity's row."""
 

@@ -15,9 +15,10 @@ class BetaE(EmbeddingModel):
     """Ren and Leskovec 2020, for one hop: Σ KL(t ‖ q), where q is a perceptron's output on [h; r]."""
 
     recipes: ClassVar[Mapping[str, Recipe]] = {
-        "fast": Recipe(128, 0.003, batch=512, hidden=512, spread=1),
+        "fast": Recipe(128, 0.02, batch=1024, hidden=512, spread=1),
         "paper": published(400, margin=60),
     }
+    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.1}
     entity_parts = 2
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -32,7 +32,16 @@ class ComplEx(EmbeddingModel):
     """
 
     recipes: ClassVar[Mapping[str, Recipe]] = {
-        "fast": replace(_QTO, dim=512, batch=2048, negatives=1024, balance=0.5, decay="linear", rate=0.2),
+        "fast": replace(
+            _QTO,
+            dim=384,
+            relation_weight=2,
+            batch=1024,
+            negatives=1024,
+            balance=0.5,
+            decay="linear",
+            rate=0.2,
+        ),
         "paper": _QTO,
     }
     entity_parts = 2
@@ -43,30 +52,37 @@ class ComplEx(EmbeddingModel):
         for table in (self.node_emb, self.rel_emb):
             nn.init.normal_(table.weight, std=1e-3)
 
-    def embed(self, entities: Tensor) -> Region:
-        return (self.node_emb(entities),)
-
     def project(self, source: Region, relations: Tensor) -> Region:
-        return (torch.view_as_real(_complex(source[0]) * _complex(self.rel_emb(relations))).flatten(-2),)
+        (a, b), (c, d) = source, self.rel_emb(relations).chunk(2, -1)
+        return (a * c).addcmul_(b, d, value=-1), (a * d).addcmul_(b, c)
 
     def distance(self, query: Region, target: Region) -> Tensor:
-        return -(query[0] * target[0]).sum(-1)
+        return -(query[0] * target[0]).addcmul_(query[1], target[1]).sum(-1)
 
     def distances_to(self, targets: Region) -> Distances:
-        return lambda query: inner_products(-query[0], targets[0])
+        opposites = torch.cat(targets, -1).neg_()
+        return lambda query: inner_products(torch.cat(query, -1), opposites)
 
     def penalty(self, head: Region, relations: Tensor, tail: Region) -> Tensor:
-        cubes = _cubes(head[0]) + _cubes(tail[0]) + _cubes(self.rel_emb.weight)[relations]
-        ends = torch.view_as_real(_complex(head[0]).conj() * _complex(tail[0])).flatten(-2)
-        which = nn.functional.cross_entropy(inner_products(ends, self.rel_emb.weight), relations)
-        return _N3 * cubes.mean() + self.recipe.relation_weight * which
+        (a, b), (c, d), table = head, tail, self.rel_emb.weight
+        cubes = _Cubes.apply(*head) + _Cubes.apply(*tail) + _Cubes.apply(*table.chunk(2, -1))[relations]
+        ends = torch.cat([(a * c).addcmul_(b, d), (a * d).addcmul_(b, c, value=-1)], -1)  # h̄ t
+        which = nn.functional.cross_entropy(inner_products(ends, table), relations)
+        penalty: Tensor = _N3 * cubes.mean() + self.recipe.relation_weight * which
+        return penalty
 
 
-def _complex(rows: Tensor) -> Tensor:
-    return torch.view_as_complex(rows.unflatten(-1, (-1, 2)))
+class _Cubes(torch.autograd.Function):
+    """Σ |z|³ for each row. Its gradient is 3 |z| z, which autograd would reach by a long way round."""
 
+    @staticmethod
+    def forward(ctx: Any, real: Tensor, imaginary: Tensor) -> Tensor:
+        squares = real.square().addcmul_(imaginary, imaginary)
+        ctx.save_for_backward(real, imaginary, moduli := squares.sqrt())
+        return squares.mul_(moduli).sum(-1)
 
-def _cubes(rows: Tensor) -> Tensor:
-    """Σ |z|³ for each row."""
-    squares = _complex(rows).real.square() + _complex(rows).imag.square()
-    return squares.pow(1.5).sum(-1)
+    @staticmethod
+    def backward(ctx: Any, seeds: Tensor) -> tuple[Tensor, Tensor]:
+        real, imaginary, moduli = ctx.saved_tensors
+        scales = moduli * (3 * seeds[:, None])
+        return real * scales, imaginary * scales

@@ -28,9 +28,10 @@ class ConE(EmbeddingModel):
     """
 
     recipes: ClassVar[Mapping[str, Recipe]] = {
-        "fast": Recipe(256, 0.001, batch=512, hidden=512, spread=0.5),
+        "fast": Recipe(128, 0.01, batch=1024, negatives=128, hidden=512, spread=0.5),
         "paper": published(800, rate=5e-5, margin=30, steps=300_000),
     }
+    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.05, "scale": 0.3}
     activation: ClassVar[type[nn.Module]] = nn.ReLU
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):

@@ -34,8 +34,11 @@ class SpherE(EmbeddingModel):
     A region is a modulus, half of a phase and a radius; a query also has the stretch 1 − b.
     """
 
-    recipes: ClassVar[Mapping[str, Recipe]] = {"fast": Recipe(256, 0.0017, margin=11, epochs=200), "paper": published(256)}
-    rate_scales: ClassVar[Mapping[str, float]] = {"scale.weight": 3, "bias.weight": 3, "growth.weight": 3}
+    recipes: ClassVar[Mapping[str, Recipe]] = {
+        "fast": Recipe(256, 0.0017, margin=11, epochs=200),
+        "paper": published(256),
+    }
+    rate_scales: ClassVar[Mapping[str, float]] = {"scale": 3, "bias": 3, "growth": 3}
     entity_parts = 2
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):

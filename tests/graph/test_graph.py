@@ -1,0 +1,54 @@
+from random import Random
+
+import numpy as np
+import pytest
+
+from reasoner.graph import Split, UnknownNameError, Vocabulary
+from tests.generators import graph_of, random_graph
+
+
+def test_a_repeated_fact_keeps_its_highest_confidence():
+    graph = graph_of(("a", "r", "b", 0.2), ("a", "r", "b", 0.7), ("a", "r", "b", 0.9, Split.TEST))
+    assert graph.size == 1
+    assert graph.facts.confidence.tolist() == [0.7, 0.9]
+    assert graph.up_to(Split.VALID).adjacency.truths.tolist() == [0.7, 0.7]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_index_finds_every_fact_in_both_directions_and_nothing_else(seed):
+    graph = random_graph(Random(seed), facts=30)
+    facts = graph.facts
+    forwards = set(zip((2 * facts.relation).tolist(), facts.head.tolist(), facts.tail.tolist(), strict=True))
+    expected = forwards | {(relation + 1, tail, head) for relation, head, tail in forwards}
+    every = np.indices((4, 6, 6)).reshape(3, -1)
+    assert set(map(tuple, every.T[graph.adjacency.locate(*every) >= 0].tolist())) == expected
+
+
+def test_renumbering_goes_by_identifier_and_drops_strangers():
+    facts = (
+        graph_of(("a", "r", "b"), ("b", "s", "c"), ("c", "r", "a")).renumbered(["c", "a"], ["s", "r"]).facts
+    )
+    assert (facts.head.tolist(), facts.relation.tolist(), facts.tail.tolist()) == ([0], [1], [1])
+
+
+NAMES = Vocabulary(
+    "entity", ["Q1", "Q2", "Q3", "Q4", "paris"], {"Q1": "Paris", "Q2": "Rome", "Q3": "Rome", "Q4": "Q1"}
+)
+
+
+@pytest.mark.parametrize(("name", "found"), [("Q1", 0), ("paris", 4), ("Paris", 0), ("q2", 1)])
+def test_an_identifier_comes_before_a_label_and_a_label_before_another_case(name, found):
+    assert NAMES.find(name) == found
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("Rome", r'ambiguous.*"Q2" \(Rome\), "Q3" \(Rome\)'),
+        ("Roma", 'did you mean "Rome"'),
+        ("zzz", '"zzz"$'),
+    ],
+)
+def test_a_name_that_finds_no_single_entity_says_what_to_type(name, message):
+    with pytest.raises(UnknownNameError, match=message):
+        NAMES.find(name)

@@ -1,0 +1,49 @@
+"""Every example in the docs runs: each `python` block, and each `$` line of a `console` block.
+
+What a `console` block shows under a command that needs no model must be what it prints.
+"""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.command import run
+from tests.generators import EXAMPLE
+
+ROOT = Path(__file__).parent.parent
+# The examples of docs/neo4j.md need a server, and run with the Neo4j tests.
+PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "neo4j.md"})]
+BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLE, tmp_path / "geography")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("REASONER_WORKSPACE", raising=False)
+    namespace = {}
+    for language, text in BLOCK.findall(page.read_text()):
+        if language == "python":
+            exec(text, namespace)
+            continue
+        for command, shown in COMMAND.findall(text):
+            program, *arguments = shlex.split(command.replace("\\\n", ""), comments=True)
+            typed = "".join(line[2:] + "\n" for line in shown.splitlines() if line.startswith(("› ", "… ")))
+            result = run(*arguments, stdin=typed)
+            assert (program, result.returncode) == ("reasoner", 0), f"{command}\n{result.stderr}"
+            if arguments[0] == "ask" and shown and not list(tmp_path.glob("*/models")):
+                assert result.stdout.split() == shown.split(), command
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
