@@ -53,9 +53,7 @@ def scoring(kg: Reasoner) -> None:
     print(f"fused: {fused:,.0f} rows a second, on {torch.get_num_threads()} threads")
     for rows in (1, 16):
         rate = rows / seconds(lambda rows=rows: plain(rows), 5)
-        print(
-            f"plain, {rows} at a time: {rate:,.1f} rows a second; the fused path is {fused / rate:.0f} times as fast"
-        )
+        print(f"plain, {rows} at a time: {rate:,.1f} rows a second; fused is {fused / rate:.0f} times that")
 
 
 def walks(kg: Reasoner, shape: str) -> list[str]:
@@ -74,14 +72,13 @@ def queries(kg: Reasoner) -> None:
         for text in listed:
             tensor.__init__(tensor.graph, tensor.predictor)  # Empties its caches.
             times.append(seconds(lambda text=text: kg.ask(text, use="sphere")))
-        print(
-            f"top 10 of {shape}, cold cache: median {1000 * median(times):.1f} ms, worst {1000 * max(times):.0f} ms"
-        )
+        print(f"{shape}, cold: median {1000 * median(times):.1f} ms, worst {1000 * max(times):.0f} ms")
 
 
 def commands(kg: Reasoner) -> None:
     program, facts = Path(sys.executable).parent / "reasoner", kg.graph.facts
-    query = f"?x : {quote(kg.graph.relations.ids[facts.relation[0]])}({quote(kg.graph.entities.ids[facts.head[0]])}, ?x)"
+    relation, head = kg.graph.relations.ids[facts.relation[0]], kg.graph.entities.ids[facts.head[0]]
+    query = f"?x : {quote(relation)}({quote(head)}, ?x)"
     for arguments in (
         ["--help"],
         ["ask", "--known", "-w", kg.path, query],
@@ -102,9 +99,7 @@ def completion(_: Reasoner) -> None:
     def complete() -> None:
         assert completer.get_completions(Document('?x : r(?x, "entity a'), CompleteEvent())
 
-    print(
-        f"a million entities: sorted in {seconds(complete):.1f} s, then {1000 * seconds(complete, 51):.2f} ms a key"
-    )
+    print(f"a million names: sorted in {seconds(complete):.1f} s, then {1000 * seconds(complete, 51):.2f} ms")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """`reasoner demo`: hide some true facts, learn from the rest, and find what was hidden."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import as_file, files
 from pathlib import Path
@@ -49,9 +50,11 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
         say(summary(trained))
 
         _heading("3. Ask")
-        say("Each question is put for the first country where we find an answer that the stored facts miss.")
+        say("Each question is put for the next country where we find an answer that the stored facts miss.")
+        countries = whole.members(whole.types.index("Country")).nonzero()[0].tolist()
+        names = iter(sorted(map(whole.entities.name, countries)))
         for question, pattern in _QUESTIONS.items():
-            _show_a_find(kg, whole, question, pattern)
+            _show_a_find(kg, whole, question, pattern, names)
         hits = kg.bench_links().results["by fact"].metrics.hits_at_3
         say(f"\nThose were picked to show. Of all the hidden facts, {hits:.0%} rank in the top 3.")
 
@@ -78,9 +81,8 @@ def _heading(text: str) -> None:
     say(f"\n{text}", "bold underline")
 
 
-def _show_a_find(kg: Reasoner, whole: Graph, question: str, pattern: str) -> None:
-    countries = whole.members(whole.types.index("Country")).nonzero()[0].tolist()
-    for name in sorted(map(whole.entities.name, countries)):
+def _show_a_find(kg: Reasoner, whole: Graph, question: str, pattern: str, countries: Iterator[str]) -> None:
+    for name in countries:
         query = pattern.format(quote(name))
         true = {whole.entities.ids[each] for (each,) in known_answers(resolve(parse(query), whole), whole)}
         if not 3 <= len(true) < _TOP:

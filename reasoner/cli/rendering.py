@@ -11,6 +11,8 @@ from reasoner.logic.atoms import Evidence
 from reasoner.logic.proofs import Proof
 from reasoner.logic.wording import Wording
 
+_RULES_SHOWN = 2  # For one fact. JSON has the rest.
+
 
 def show_answers(answers: Answers, graph: Graph, *, explain: bool = False) -> None:
     if not answers.variables:
@@ -66,7 +68,7 @@ def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
     if proof.op == "atom":
         label += Text("  ") + _grounds(proof)
     node = parent.add(label)
-    for reason in (each for each in proof.evidence if each.source == "rule"):
+    for reason in [each for each in proof.evidence if each.source == "rule"][:_RULES_SHOWN]:
         rule = node.add(plain(f"by {reason.rule}", "magenta"))
         for step in reason.path:
             rule.add(

@@ -126,8 +126,8 @@ def test_in_a_terminal_it_completes_continues_cancels_and_remembers(workspace):
         console.expect(expected)
 
     console = start()
-    enter("?x : borders(Portu\t", "gal")
-    enter("\r, ?x) or\r", "…")
+    enter("?x : borders(Portuga", "Portugal")
+    enter("\t, ?x) or\r", "…")
     enter("Continent(?x)\r", r"Africa.*known[\s\S]*›")
     # A search of billions of steps, and a warning to show that the search has begun.
     enter("/top 0\r", "›")
