@@ -47,7 +47,7 @@ def paper_design(
     offsets = np.array([log_mixing.get(context, 0.0) for context in guards.contexts])[guards.places]
     ones = np.ones(len(counts))
     matrix = columns @ sparse.diags_array(counts.astype(np.float32))
-    return Design(matrix.tocsc(), offsets, Priors(0.1 * ones, 0 * ones, ones), 0 * ones, ranking=0)
+    return Design(matrix.tocsc(), offsets, Priors(0.1 * ones, 0 * ones, ones > 0), 0 * ones, ranking=0)
 
 
 def free_design(columns: sparse.csc_array, lengths: Ints, examples: Examples, guards: Guards) -> Design:

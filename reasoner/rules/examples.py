@@ -152,4 +152,4 @@ def _chances(found: Groundings, scores: Floats) -> Floats:
     ):
         heat = wrong * heat
         chances += heat * (share / np.maximum(np.bincount(rows, heat, count), 1e-30))[rows]
-    return np.minimum(1, chances * quota[rows])
+    return np.asarray(np.minimum(1, chances * quota[rows]))

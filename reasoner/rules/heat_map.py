@@ -37,22 +37,19 @@ def heat_map(rules: Iterable[Rule], relation: str, graph: Graph | None, top: int
     shown = np.argsort(-np.abs(cells).max(axis=1), kind="stable")[:top]
     clauses, cells, scale = list(weights), cells[shown], np.abs(cells).max()
 
-    figure = Figure((2 + 0.7 * cells.shape[1], 1 + 0.35 * len(cells)))
+    texts = [as_text(clauses[i], graph) for i in shown]
+    size = (2 + 0.085 * max(map(len, texts)) + 0.7 * cells.shape[1], 2.2 + 0.35 * len(cells))
+    figure = Figure(size, layout="constrained")
     axes = figure.subplots()
     image = axes.imshow(cells, cmap="RdBu_r", vmin=-scale, vmax=scale, aspect="auto")
     columns = [" → ".join(name or "untyped" for name in context) for context in contexts]
     columns.append("other contexts" if contexts else "any context")
     axes.set_xticks(range(len(columns)), columns, rotation=40, ha="right", parse_math=False)
-    axes.set_yticks(range(len(shown)), [as_text(clauses[i], graph) for i in shown], parse_math=False)
+    axes.set_yticks(range(len(shown)), texts, parse_math=False)
     axes.set_title(relation, parse_math=False)
     for (row, column), value in np.ndenumerate(cells):
         if value:
             colour = "white" if abs(value) > 0.6 * scale else "black"
             axes.text(column, row, f"{value:.1f}", ha="center", va="center", color=colour, size=8)
     figure.colorbar(image, label="weight (log-odds)")
-
-    # Rules are long, so the figure grows to hold its labels, and the cells keep their size.
-    whole, inner = figure.get_tightbbox(), figure.get_size_inches()
-    figure.set_size_inches(max(whole.width, inner[0]) + 0.3, max(whole.height, inner[1]) + 0.3)
-    figure.set_layout_engine("constrained")
     return figure

@@ -145,9 +145,7 @@ class Miner:
         if refit:
             self._deadline, stage = end, self._stage(self._facts, self._targets)
             try:
-                self._each_relation(
-                    lambda r: self._fit(stage, r, *self._turns.get(r, (Proposal({}), 0))), self._rounds
-                )
+                self._each_relation(partial(self._refit, stage), self._rounds)
             except _OutOfTimeError:
                 logger.info("Time ran out while fitting on all facts: some counts leave out %d.", held.size)
         self._progress(Progress("Mining rules", 1.0, self._note))
@@ -242,6 +240,10 @@ class Miner:
         # The path search starts small, and grows. The others are at full size from the start.
         level = number if self._options.search == "paths" else 3
         self._fit(stage, relation, proposer.propose(relation, number), level, number)
+
+    def _refit(self, stage: _Stage, relation: str) -> None:
+        if relation in self._turns:
+            self._fit(stage, relation, *self._turns[relation])
 
     def _fit(self, stage: _Stage, relation: str, proposal: Proposal, level: int, number: int = 0) -> None:
         self._check_time()

@@ -116,7 +116,11 @@ class Plans:
             elif not first.body:
                 atoms.append((np.full(len(clauses), edges.everything), ROOT, slot_of[term]))
 
-        given = {ROOT: edges.root, **{slot_of[term]: entity for term, entity in known.items()}, **names}
+        given: dict[int, int | Ints] = {
+            ROOT: edges.root,
+            **{slot_of[term]: entity for term, entity in known.items()},
+            **names,
+        }
         slots = np.full((len(clauses), len(slot_of)), -1, np.int32)
         for slot, entities in given.items():
             slots[:, slot] = entities

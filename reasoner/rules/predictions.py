@@ -57,7 +57,7 @@ def predicted_edges(atoms: Atoms, keep_on: Callable[[float], bool]) -> Predicted
     """The truest few edges of each row that are not stored, for as long as `keep_on(share done)` allows."""
     graph, stored = atoms.graph, atoms.graph.adjacency
     ids, relations, everyone = graph.entities.ids, 2 * len(graph.relations), np.arange(len(graph.entities))
-    edges = []
+    edges: list[tuple[str, str, str, float]] = []
     for relation in range(relations):
         few = relations * len(everyone) <= _ALL_ROWS
         sources = everyone if few else everyone[stored.degrees(relation, everyone) > 0]

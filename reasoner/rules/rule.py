@@ -40,7 +40,7 @@ class Rule:
     _edges: Edges | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
-        return as_text(self.clause, self._edges and self._edges.graph)
+        return as_text(self.clause, self._edges.graph if self._edges else None)
 
     def __repr__(self) -> str:
         return f"<Rule {self}, confidence {self.confidence:.2f}, support {self.support}>"

@@ -128,7 +128,9 @@ class RuleSet(Sequence[Rule]):
         """The weights of a relation's weightiest chains, context by context."""
         from reasoner.rules.heat_map import heat_map
 
-        return heat_map(self.filter(relation=relation), relation, self._edges and self._edges.graph, top)
+        return heat_map(
+            self.filter(relation=relation), relation, self._edges.graph if self._edges else None, top
+        )
 
     def lines(self, format: str) -> Iterator[str]:
         """The rules as a file of `anyburl` or `amie`, which have no place for weights."""

@@ -30,7 +30,7 @@ def pool_of(clause: Clause) -> int:
 
 def worth(paths: Ints, features: Features) -> Floats:
     """f, for up to 1024 paths."""
-    return _WORTH[features][np.minimum(paths, len(_PATHS)) - 1]
+    return np.asarray(_WORTH[features][np.minimum(paths, len(_PATHS)) - 1])
 
 
 def pooled(found: Groundings, weights: Floats, pools: Ints, features: Features) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit
 
-from reasoner.graph import Floats
+from reasoner.graph import Floats, Mask
 from reasoner.rules.examples import Examples
 
 
@@ -17,7 +17,7 @@ class Priors:
     ridge: Floats
     lasso: Floats
     """Only for weights that are not `signed`."""
-    signed: Floats
+    signed: Mask
 
 
 def fit_weights(
