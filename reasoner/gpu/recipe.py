@@ -17,6 +17,12 @@ class Recipe:
     """λ_τ for SpherE, and the weight of the inside distance for boxes, cones and cylinders."""
     spread: float = 0.05
     """Entities start within this share of ±ρ, where ρ = (γ + 2) / dim."""
+    modulus_weight: float = 3.0
+    """SpherE's first w_m. A start near the origin needs a large one for distances to reach the margin."""
+    phase_weight: float = 1.0
+    """SpherE's first w_p, as a multiple of ρ."""
+    shrinkage: float = 0.0
+    """The weight of SpherE's penalty on the squared moduli and phases of a fact's entities."""
     hidden: int = 1600
     """The width of the perceptron in BetaE, ConE and CylE."""
     batch: int = 2048
@@ -56,6 +62,8 @@ def published(dim: int, rate: float = 1e-4, margin: float = 24, steps: int = 450
         rate,
         margin,
         spread=1,
+        modulus_weight=1,
+        phase_weight=0.5,
         batch=512,
         negatives=128,
         adversarial=0,

@@ -71,7 +71,7 @@ def train(
         _log.warning("The graph is too small to hold facts out, so validation is on the training facts.")
 
     trainer = _trainer(model, seen, valid if len(valid.facts) else seen, device)
-    seconds = _plan(model.run, options, trainer.usual_steps, paper=model.module.recipe.steps is not None)
+    seconds = _plan(model.run, options, trainer.usual_steps, paper=model.module.recipe.decay != "linear")
     reserve = min(_CALIBRATION_SHARE * seconds, _CALIBRATION_SECONDS)
     model.run.seconds_left = max(1e-3, seconds - reserve - (time.monotonic() - started))
     trainer.train(f"Training {path.stem}", progress)
@@ -105,7 +105,8 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     whole = graph.renumbered(entities, relations)
     has_valid = len(whole.without(whole.only(Split.TRAIN)).facts) > 0
     held = whole.facts[np.arange(0)] if has_valid else hold_out(whole, options.seed).facts
-    recipe = replace(recipe or SCORERS[kind].recipes[options.recipe], **options.changes)
+    usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities))
+    recipe = replace(recipe or usual, **options.changes)
     if (needed := 40 * (len(entities) + 2 * len(relations)) * recipe.dim) > psutil.virtual_memory().total:
         raise ReasonerError(
             f"a dimension of {recipe.dim} is too large: it takes about {needed / 1e9:,.0f} GB"

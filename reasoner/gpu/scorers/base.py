@@ -36,6 +36,11 @@ class EmbeddingModel(KGEModel):
         self.node_emb = self.table(entities, self.entity_parts * recipe.dim, recipe.spread, sparse=True)
         self.rel_emb = self.table(relations, recipe.dim)
 
+    @classmethod
+    def recipe_for(cls, name: str, facts_per_entity: float) -> Recipe:
+        """One of `recipes`, as it suits a graph."""
+        return cls.recipes[name]
+
     def table(self, rows: int, columns: int, spread: float = 1, sparse: bool = False) -> nn.Embedding:
         """Embeddings that start uniformly within ±spread × ρ."""
         weights = torch.empty(rows, columns).uniform_(-spread * self.rho, spread * self.rho)

@@ -23,7 +23,11 @@ class Query2Box(EmbeddingModel):
     ‖relu(δ − o)‖₁ + α ‖min(δ, o)‖₁, where α is the recipe's `radius_scale`.
     """
 
-    recipes: ClassVar[Mapping[str, Recipe]] = {"fast": Recipe(384, 0.001), "paper": published(400)}
+    recipes: ClassVar[Mapping[str, Recipe]] = {
+        "fast": Recipe(512, 0.001, batch=1024, negatives=128),
+        "paper": published(400),
+    }
+    rate_scales: ClassVar[Mapping[str, float]] = {"offset": 0.1}  # Little is learned inside a wide box.
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):
         super().__init__(entities, relations, recipe)

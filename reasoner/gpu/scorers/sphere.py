@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 import torch
@@ -11,6 +12,7 @@ from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
 from reasoner.gpu.recipe import Recipe, published
 from reasoner.gpu.scorers.base import Distances, EmbeddingModel, Region
 
+_DENSE = 8  # Facts for each entity.
 _TINY = 1e-12  # Keeps the gradient of a square root finite at 0.
 
 
@@ -49,10 +51,17 @@ class SpherE(EmbeddingModel):
         self.growth = self.table(relations, 1)
         nn.init.ones_(self.scale.weight)
         nn.init.ones_(self.growth.weight)
-        # A start near the origin needs larger weights for distances to reach the margin.
-        modulus_weight, phase_weight = (1.0, 0.5) if recipe.spread == 1 else (3.0, 1.0)
-        self.modulus_weight = nn.Parameter(torch.tensor(modulus_weight))
-        self.phase_weight = nn.Parameter(torch.tensor(phase_weight * self.rho))
+        self.modulus_weight = nn.Parameter(torch.tensor(float(recipe.modulus_weight)))
+        self.phase_weight = nn.Parameter(torch.tensor(recipe.phase_weight * self.rho))
+
+    @classmethod
+    def recipe_for(cls, name: str, facts_per_entity: float) -> Recipe:
+        """Where entities have many facts each, the model soon overfits, and gains from being held back."""
+        recipe = cls.recipes[name]
+        if name == "paper" or facts_per_entity < _DENSE:
+            return recipe
+        restrained = replace(recipe, margin=9, batch=1024, negatives=128, shrinkage=0.003)
+        return replace(restrained, modulus_weight=6, phase_weight=0.5)
 
     def embed(self, entities: Tensor) -> Region:
         modulus, phase = super().embed(entities)
@@ -82,6 +91,13 @@ class SpherE(EmbeddingModel):
             return self._combine(squares, _sines((phase.sin(), phase.cos()), angles), radius[:, None], radii)
 
         return distances
+
+    def penalty(self, head: Region, relations: Tensor, tail: Region) -> Tensor | float:
+        if not self.recipe.shrinkage:
+            return 0.0
+        moduli, phases = (head[part].square().sum() + tail[part].square().sum() for part in (0, 1))
+        weighted = self.modulus_weight.square() * moduli + 2 * self.phase_weight.abs() * phases
+        return self.recipe.shrinkage / len(relations) * weighted
 
     def _combine(self, squares: Tensor, sines: Tensor, radius: Tensor, target_radius: Tensor) -> Tensor:
         # In place wherever autograd allows: over all entities, these are the largest tensors made.
