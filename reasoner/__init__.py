@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from reasoner.api import Reasoner
     from reasoner.graph import Graph
     from reasoner.logic.answers import Answer, Answers
+    from reasoner.logic.predictions import Prediction, Predictions
     from reasoner.logic.proofs import Proof
     from reasoner.rules import Rule, RuleSet, mine
 
@@ -18,6 +19,8 @@ _HOMES = {
     "Answer": "reasoner.logic.answers",
     "Answers": "reasoner.logic.answers",
     "Graph": "reasoner.graph",
+    "Prediction": "reasoner.logic.predictions",
+    "Predictions": "reasoner.logic.predictions",
     "Proof": "reasoner.logic.proofs",
     "Reasoner": "reasoner.api",
     "Rule": "reasoner.rules",
@@ -30,6 +33,8 @@ __all__ = [
     "Answers",
     "Graph",
     "InputError",
+    "Prediction",
+    "Predictions",
     "Progress",
     "Proof",
     "QueryError",

@@ -31,8 +31,19 @@ def geography(tmp_path_factory):
     split = 2 * test.states(whole.facts) + valid.states(whole.facts)
     with Reasoner.open(tmp_path_factory.mktemp("geography")) as kg:
         kg.load(replace(whole, facts=replace(whole.facts, split=split)))
-        kg.train(dim=64, steps=500, rate=0.01)
+        kg.train(dim=64, steps=500, rate=0.01, fuse=False)
         return kg.path
+
+
+@pytest.fixture(scope="session")
+def fused(geography, tmp_path_factory):
+    """The same with a second model, rules, and their fusion. Leave it unchanged."""
+    path = shutil.copytree(geography, tmp_path_factory.mktemp("fused") / "workspace")
+    with Reasoner.open(path) as kg:
+        kg.train("complex", dim=32, steps=150, fuse=False)
+        kg.mine(rounds=1, fuse=False)
+        kg.fuse(["sphere", "complex", "rules"])
+    return path
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from uuid import uuid4
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.adapters.store import Added
+from reasoner.adapters.store import Added, Written
 from reasoner.errors import InputError, StoreError
 from reasoner.grammar.formula import Query
 from reasoner.graph import NO_DOCUMENT, Facts, Graph, Ints, Split, Vocabulary
@@ -32,6 +32,10 @@ CREATE TABLE IF NOT EXISTS typing (entity INTEGER, type INTEGER, PRIMARY KEY (en
 CREATE TABLE IF NOT EXISTS fact (
     relation INTEGER, head INTEGER, tail INTEGER, split INTEGER, document INTEGER, confidence REAL NOT NULL,
     PRIMARY KEY (relation, head, tail, split, document)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS predicted (
+    head TEXT, relation TEXT, tail TEXT, score REAL NOT NULL, model TEXT NOT NULL,
+    PRIMARY KEY (head, relation, tail)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS revision AS SELECT hex(randomblob(16)) AS token;
 PRAGMA user_version = 1;
@@ -118,6 +122,18 @@ class SqliteStore:
 
     def path_statistics(self, request: PathRequest, up_to: Split) -> PathStatistics:
         return path_statistics(self._current().up_to(up_to), request)
+
+    def write_predictions(self, rows: Sequence[Written]) -> None:
+        with self._transaction("IMMEDIATE"):
+            self._db.executemany("REPLACE INTO predicted VALUES (?, ?, ?, ?, ?)", rows)
+
+    def predictions(self) -> list[Written]:
+        with self._explaining():
+            return list(map(Written._make, self._db.execute("SELECT * FROM predicted")))
+
+    def remove_predictions(self) -> int:
+        with self._transaction("IMMEDIATE"):
+            return self._db.execute("DELETE FROM predicted").rowcount
 
     def close(self) -> None:
         self._db.close()

@@ -1,7 +1,8 @@
 """What the embedded store and Neo4j have in common."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph, Split
@@ -24,6 +25,16 @@ class Added:
     """New or changed labels, of entities and of relations."""
 
 
+class Written(NamedTuple):
+    """A prediction that a store keeps beside its facts, by identifiers."""
+
+    head: str
+    relation: str
+    tail: str
+    score: float
+    model: str
+
+
 class Store(Protocol):
     """Where a workspace keeps its graph."""
 
@@ -41,5 +52,13 @@ class Store(Protocol):
 
     def path_statistics(self, request: PathRequest, up_to: Split) -> PathStatistics:
         """The bodies that connect a relation's pairs in each context, on the splits up to one."""
+
+    def write_predictions(self, rows: Sequence[Written]) -> None:
+        """Keep these, all or nothing, in place of any of the same triples. No other method reads them."""
+
+    def predictions(self) -> list[Written]: ...
+
+    def remove_predictions(self) -> int:
+        """How many there were."""
 
     def close(self) -> None: ...

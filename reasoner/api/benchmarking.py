@@ -14,6 +14,7 @@ from reasoner.progress import OnProgress, silent
 from reasoner.workspace.options import Source
 
 if TYPE_CHECKING:
+    from reasoner.benchmark.reliability import Reliability
     from reasoner.benchmark.reports import Report
 
 
@@ -82,12 +83,24 @@ class Benchmarking(Opened):
         chosen = chosen_shapes(shapes or (PATHS if chain else ["standard"]))
         if chain and not set(chosen) <= set(PATHS):
             raise ReasonerError("chained projections answer only 1p, 2p and 3p")
+        use = use or (self._sources.names(fusions=False)[-1] if chain else None)
         selection = Selection(
             chosen, Split.parse(split), Path(folder) if folder else None, sample, seed, in_store
         )
         system = System(Source(use, normalise, epsilon, negation_scale), Split.parse(sees), seeds)
         execution = Execution(TNorm.parse(tnorm), Budget(sources), negate_atoms, chain, baselines)
         return bench_queries(self._workspace, self._sources, system, selection, execution, progress)
+
+    def bench_calibration(
+        self, *, use: str | None = None, top: int = 5000, timeout: float = 300, progress: OnProgress = silent
+    ) -> "Reliability":
+        """Compare the highest scores that `predict` finds from the train split with the test split."""
+        from reasoner.benchmark.reliability import bench_reliability
+        from reasoner.fusion.prospecting import Wanted
+
+        return bench_reliability(
+            self._workspace, self._sources, use, Wanted(top=top, seconds=timeout), progress
+        )
 
     def sample_queries(
         self,

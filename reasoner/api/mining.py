@@ -1,26 +1,34 @@
 """Mining rules, keeping them, and benchmarking the miner."""
 
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reasoner.api.base import Opened
+from reasoner.api.fusing import Fusing, own_minutes
 from reasoner.errors import ReasonerError
-from reasoner.graph import VISIBLE, Split
+from reasoner.graph import VISIBLE, Graph, Split
 from reasoner.progress import OnProgress, silent
 from reasoner.rules import MiningOptions, RuleSet
-from reasoner.workspace.models import NO_MODEL, held_out
-from reasoner.workspace.rulesets import load_rule_set, rule_set_names, rule_set_path, save_rule_set
-from reasoner.workspace.sources import atoms_for
+from reasoner.workspace.options import Source
+from reasoner.workspace.rulesets import load_rule_set, save_rule_set
+from reasoner.workspace.shelves import MODELS, NO_MODEL, RULE_SETS
 
 if TYPE_CHECKING:
     from reasoner.benchmark.rules import RuleReport
 
 
-class Mining(Opened):
+class Mining(Fusing):
     def mine(
-        self, *, name: str = "rules", use: str | None = None, progress: OnProgress = silent, **options: Any
+        self,
+        *,
+        name: str = "rules",
+        use: str | None = None,
+        fuse: bool = True,
+        progress: OnProgress = silent,
+        **options: Any,
     ) -> RuleSet:
         """Mine rules from the train split, and save them. Ctrl-C keeps those found so far.
 
@@ -28,38 +36,55 @@ class Mining(Opened):
             name: What to save them as, in place of any set of that name.
             use: A trained model whose predictions bodies may follow too. Weights are then fitted on
                 the facts that it never saw.
+            fuse: If there is a model, end by fusing it with the rules, within the same minutes.
             options: Those of `MiningOptions`, such as `relation`, `min_confidence` and `minutes`.
         """
+        chosen = MiningOptions(**options)
+        if not (fuse and MODELS.names(self._workspace)):
+            return self._mine(name, self.graph, chosen, use, progress)[0]
+        deadline = time.monotonic() + chosen.seconds
+        chosen = replace(chosen, minutes=own_minutes(chosen.seconds))
+        rules, finished = self._mine(name, self.graph, chosen, use, progress)
+        if finished:
+            self._fuse_afterwards(deadline, progress)
+        return rules
+
+    def _mine(
+        self, name: str, graph: Graph, options: MiningOptions, use: str | None, progress: OnProgress
+    ) -> tuple[RuleSet, bool]:
+        """The rules, and False after Ctrl-C."""
         from reasoner.rules.miner import Miner
 
-        chosen, graph = MiningOptions(**options), self.graph
-        rule_set_path(self._workspace, name)
+        RULE_SETS.place(self._workspace, name)
         targets = scorer = None
         if use not in (None, NO_MODEL):
-            targets = held_out(self._workspace, use, graph.up_to(VISIBLE))
+            from reasoner.workspace.model_file import read_model
+
+            targets = read_model(MODELS.existing(self._workspace, use)).validation_facts(graph.up_to(VISIBLE))
             if not targets.size:
                 raise ReasonerError(
                     f"the model {use!r} has seen every fact, so none is left to fit weights on"
                 )
-            scorer = atoms_for(self._workspace, use, graph.only(Split.TRAIN).without(targets))
+            scorer = self._sources.open(Source(use), graph.only(Split.TRAIN).without(targets)).atoms
         with self._workspace.lock(f"rules-{name}"):
-            rules = Miner(graph, chosen, progress, targets, scorer).run()
+            miner = Miner(graph, options, progress, targets, scorer)
+            rules = miner.run()
             # A run that was stopped before its first rule must not cost the user the last set.
             if rules or rules.history:
                 save_rule_set(self._workspace, name, rules)
-        return rules
+        return rules, not miner.interrupted
 
     def rule_sets(self) -> list[str]:
         """The names of the saved rule sets, from the oldest to the newest."""
-        return rule_set_names(self._workspace)
+        return RULE_SETS.names(self._workspace)
 
     def rules(self, name: str | None = None) -> RuleSet:
         """A saved rule set; by default the newest."""
         return load_rule_set(self._workspace, name, self.graph)
 
     def save_rules(self, rules: RuleSet, name: str = "rules") -> None:
-        """Keep a rule set in the workspace, where `use=name` finds it."""
-        rule_set_path(self._workspace, name)
+        """Keep a rule set in the workspace, where `use=name` finds it. `fuse` joins it to the models."""
+        RULE_SETS.place(self._workspace, name)
         with self._workspace.lock(f"rules-{name}"):
             save_rule_set(self._workspace, name, rules)
 

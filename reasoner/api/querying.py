@@ -36,7 +36,7 @@ class Querying(Opened):
             top: How many answers to give; 0 gives all that are above zero.
             known: Give only what holds classically on the stored facts, each with score 1.
             tnorm: product, godel or lukasiewicz.
-            use: A model, a rule set or "facts". By default the newest model, else a rule set.
+            use: A fusion, a model, a rule set or "facts". By default the newest fusion or model.
             timeout: Seconds of search, after which the best answers so far are given.
             sources: How many entities a hop follows predictions from.
             normalise: "fitted", or "paper" for the SpherE paper's Eq. 11 and 12.

@@ -10,7 +10,7 @@ import sys
 
 import typer
 
-from reasoner.cli import bench, data, database, learning, plot, querying, rules
+from reasoner.cli import bench, data, database, learning, plot, predicting, querying, rules
 from reasoner.cli.output import Notices, report_error
 from reasoner.errors import ReasonerError
 
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (data, querying, learning, rules, database):
+for _group in (data, querying, predicting, learning, rules, database):
     app.add_typer(_group.commands)
 bench.commands.add_typer(rules.bench_commands)
 app.add_typer(bench.commands, name="bench")

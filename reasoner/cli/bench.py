@@ -1,4 +1,4 @@
-"""`bench links`, `bench queries` and `bench sample`."""
+"""`bench links`, `bench queries`, `bench calibration` and `bench sample`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +13,7 @@ from reasoner.cli.options import (
     Normalise,
     Seed,
     SourcesPerHop,
+    Timeout,
     TNormName,
     Use,
     WorkspacePath,
@@ -22,6 +23,7 @@ from reasoner.cli.options import (
 from reasoner.cli.output import say, say_json, showing_progress, table, terminal
 
 if TYPE_CHECKING:
+    from reasoner.benchmark.reliability import Reliability
     from reasoner.benchmark.reports import Report
 
 commands = typer.Typer(help="Measure accuracy on held-out facts.", no_args_is_help=True)
@@ -31,7 +33,7 @@ Sees = Annotated[str, typer.Option(metavar="train|valid", help="The last split t
 Sample = Annotated[int | None, typer.Option(min=1, metavar="N", help="At most N queries of a shape.")]
 Seeds = Annotated[str, typer.Option(metavar="0,1,2", help="Train again from each seed, and give the spread.")]
 InStore = Annotated[bool, typer.Option("--in-store", help="Derive answers in the store (Cypher on Neo4j).")]
-Out = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Also write JSON, Markdown and a chart.")]
+Out = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Also write the report and a chart.")]
 
 
 @commands.command()
@@ -114,6 +116,22 @@ def queries(
     _show(report, out, as_json)
 
 
+@commands.command()
+def calibration(
+    use: Use = None,
+    top: Annotated[int, typer.Option(min=1, help="How many of the highest predictions.")] = 5000,
+    timeout: Timeout = 300,
+    out: Out = None,
+    as_json: AsJson = False,
+    device: Device = "auto",
+    workspace: WorkspacePath = None,
+) -> None:
+    """Check that the highest scores are probabilities, against the test split."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        report = kg.bench_calibration(use=use, top=top, timeout=timeout, progress=progress)
+    _show(report, out, as_json)
+
+
 @commands.command("sample")
 def write_sample(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
@@ -128,7 +146,7 @@ def write_sample(
     say(f"Wrote {' and '.join(f'{count:,} {split}' for split, count in counts.items())} queries to {folder}")
 
 
-def _show(report: "Report", out: Path | None, as_json: bool) -> None:
+def _show(report: "Report | Reliability", out: Path | None, as_json: bool) -> None:
     if as_json:
         say_json(report.to_json())
     else:

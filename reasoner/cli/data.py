@@ -81,6 +81,7 @@ def info(as_json: AsJson = False, workspace: WorkspacePath = None) -> None:
         "documents": f"{held.documents:,}",
         "models": ", ".join(held.models) or "none",
         "rules": ", ".join(held.rules) or "none",
+        "fusions": ", ".join(f"{name} ({' + '.join(each)})" for name, each in held.fusions.items()) or "none",
     }
     for name, value in rows.items():
         say(f"{name:<10} {value}")

@@ -1,11 +1,11 @@
-"""`train` and `tensor`."""
+"""`train`, `fuse` and `tensor`."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reasoner.cli.options import AsJson, Device, Seed, Use, WorkspacePath, opened
+from reasoner.cli.options import AsJson, Device, Fuse, Seed, Use, WorkspacePath, listed, opened
 from reasoner.cli.output import say, say_json, showing_progress
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ commands = typer.Typer()
 @commands.command()
 def train(
     model: Annotated[
-        str, typer.Option(help="sphere, gqe, query2box, betae, cone, cyle or complex.")
+        str, typer.Option(help="sphere, gqe, query2box, betae, cone, cyle, complex; or all, with rules.")
     ] = "sphere",
     name: Annotated[str | None, typer.Option(help="What to save it as. Default: the scorer's name.")] = None,
     minutes: Annotated[float | None, typer.Option(help="The most time to take. Default: 5.")] = None,
@@ -31,6 +31,7 @@ def train(
     margin: Annotated[float | None, typer.Option(help="γ: a score is γ less a distance.")] = None,
     rate: Annotated[float | None, typer.Option(help="The learning rate at the start.")] = None,
     radius_scale: Annotated[float | None, typer.Option(help="λ: the weight of the radii.")] = None,
+    fuse: Fuse = True,
     device: Device = "auto",
     as_json: AsJson = False,
     workspace: WorkspacePath = None,
@@ -49,12 +50,34 @@ def train(
             margin=margin,
             rate=rate,
             radius_scale=radius_scale,
+            fuse=fuse,
             progress=progress,
         )
     if as_json:
         say_json(asdict(trained))
     else:
         say(summary(trained))
+
+
+@commands.command("fuse")
+def fit_fusion(
+    use: Annotated[
+        str, typer.Option(metavar="A,B", help="Models and a rule set. Default: the best and newest.")
+    ] = "",
+    name: Annotated[str, typer.Option(help="What to save it as.")] = "fusion",
+    minutes: Annotated[float, typer.Option(help="The most time to take.")] = 5,
+    device: Device = "auto",
+    as_json: AsJson = False,
+    workspace: WorkspacePath = None,
+) -> None:
+    """Join models and rules into one probability for each fact. `train` and `mine` end with this."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        fitted = kg.fuse(listed(use, str), name=name, minutes=minutes, progress=progress)
+    if as_json:
+        say_json(asdict(fitted))
+    else:
+        members = " + ".join(fitted.members)
+        say(f"Saved {name}: {members}, fitted on {fitted.facts:,} held-out facts in {fitted.seconds:.0f} s.")
 
 
 @commands.command()
@@ -68,6 +91,8 @@ def tensor(use: Use = None, device: Device = "auto", workspace: WorkspacePath = 
 def summary(trained: "Trained") -> str:
     held_out = f", with {trained.held_out:,} more held out" if trained.held_out else ""
     ending = "" if trained.finished else " It was interrupted: --resume goes on."
+    if trained.fused:
+        ending = f" Queries use the fusion of {', '.join(trained.fused)} and the graph's structure."
     return (
         f"Saved {trained.name}: validation MRR {trained.mrr:.3f} after {trained.steps:,} steps in "
         f"{trained.seconds:.0f} s, from {trained.facts:,} facts of the train split{held_out}.{ending}"

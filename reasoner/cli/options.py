@@ -18,11 +18,14 @@ WorkspacePath = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Timeout = Annotated[float, typer.Option(help="Seconds, after which the best so far is given.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of every random choice.")]
 Use = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The model or rule set that predicts, or 'facts' for none."),
+    typer.Option(metavar="NAME", help="The fusion, model or rule set that predicts, or 'facts' for none."),
 ]
+Fuse = Annotated[bool, typer.Option(help="End by fusing the models and rules.")]
 Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where tensors are computed.")]
 TNormName = Annotated[
     str, typer.Option("--tnorm", metavar="product|godel|lukasiewicz", help="The fuzzy 'and'.")

@@ -1,7 +1,10 @@
 """Results go to standard output; progress and notices to standard error. Users' text stays text."""
 
+import csv
 import json
 import logging
+import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -48,6 +51,20 @@ def say_json(value: object) -> None:
     stream.flush()
 
 
+def say_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A cell that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+    writer = csv.writer(sys.stdout)
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(
+            re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", cell) if isinstance(cell, str) else cell for cell in row
+        )
+
+
+def note(text: object, style: str = "dim") -> None:
+    terminal(stderr=True).print(plain(text, style), soft_wrap=True)
+
+
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], numeric: Iterable[int] = ()) -> "Table":
     """A table in the product's one style. The columns numbered in `numeric` are aligned right."""
     from rich import box
@@ -71,8 +88,7 @@ class Notices(logging.Handler):
     """Shows what the product logs."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        style = "yellow" if record.levelno >= logging.WARNING else "dim"
-        terminal(stderr=True).print(plain(record.getMessage(), style), soft_wrap=True)
+        note(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else "dim")
 
 
 @contextmanager

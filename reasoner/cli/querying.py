@@ -1,8 +1,5 @@
 """`ask`, `console` and `demo`."""
 
-import csv
-import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,18 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reasoner.cli.options import (
+    AsCsv,
     AsJson,
     Device,
     Epsilon,
     NegationScale,
     Normalise,
     SourcesPerHop,
+    Timeout,
     TNormName,
     Use,
     WorkspacePath,
     opened,
 )
-from reasoner.cli.output import say, say_json
+from reasoner.cli.output import say, say_csv, say_json
 from reasoner.errors import InputError, QueryError, ReasonerError
 
 if TYPE_CHECKING:
@@ -44,13 +43,13 @@ def ask(
     ] = None,
     tnorm: TNormName = "product",
     use: Use = None,
-    timeout: Annotated[float, typer.Option(help="Seconds, after which the best so far is given.")] = 60,
+    timeout: Timeout = 60,
     sources: SourcesPerHop = 16,
     normalise: Normalise = "fitted",
     epsilon: Epsilon = None,
     negation_scale: NegationScale = None,
     as_json: AsJson = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_csv: AsCsv = False,
     draw: Annotated[
         Path | None, typer.Option(metavar="PICTURE", help="Draw the best answer's proof.")
     ] = None,
@@ -113,7 +112,7 @@ def ask(
             if as_json:
                 say_json(answers.to_json(explain=explain))
             elif as_csv:
-                _say_csv(answers)
+                say_csv(*answers.to_table())
             else:
                 show_answers(answers, kg.graph, explain=explain)
 
@@ -148,14 +147,3 @@ def _queries(file: Path, encoding: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines(file, encoding), 1):
         if line.strip() and not line.lstrip().startswith("#"):
             yield number, line.rstrip()
-
-
-def _say_csv(answers: "Answers") -> None:
-    """A cell that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
-    columns, rows = answers.to_table()
-    writer = csv.writer(sys.stdout)
-    writer.writerow(columns)
-    for row in rows:
-        writer.writerow(
-            re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", cell) if isinstance(cell, str) else cell for cell in row
-        )

@@ -1,13 +1,14 @@
-"""Answers and proofs, as people read them."""
+"""Answers, predictions and proofs, as people read them."""
 
 from rich.console import RenderableType
 from rich.text import Text
 from rich.tree import Tree
 
-from reasoner.cli.output import plain, say, table, terminal
+from reasoner.cli.output import note, plain, say, table, terminal
 from reasoner.graph import Graph
 from reasoner.logic.answers import Answer, Answers
 from reasoner.logic.atoms import Evidence
+from reasoner.logic.predictions import Predictions
 from reasoner.logic.proofs import Proof
 from reasoner.logic.wording import Wording
 
@@ -26,8 +27,23 @@ def show_answers(answers: Answers, graph: Graph, *, explain: bool = False) -> No
             say()
             terminal().print(proof_tree(answer, graph, f"{place}. " if answers.variables else ""))
     if not answers.exact:
-        note = "A deeper search could change this list (" + "; ".join(answers.cuts) + ")."
-        terminal(stderr=True).print(plain(note, "dim"), soft_wrap=True)
+        note(f"A deeper search could change this list ({'; '.join(answers.cuts)}).")
+
+
+def show_predictions(found: Predictions, graph: Graph, *, explain: bool = False) -> None:
+    if not found:
+        say("No predictions.")
+    elif explain:
+        tree = Tree("", guide_style="dim", hide_root=True)
+        for each in found:
+            _grow(tree, each.proof, Wording(graph))
+        terminal().print(tree)
+    else:
+        rows = (
+            [place, *each.names, _number(each.score), plain(_reason(each.evidence), "dim")]
+            for place, each in enumerate(found, 1)
+        )
+        terminal().print(table(["#", "head", "relation", "tail", "score", "reason"], rows, numeric=[0, 4]))
 
 
 def show_why_not(answer: Answer, graph: Graph) -> None:
@@ -84,6 +100,10 @@ def _grounds(atom: Proof) -> Text:
         return Text("stored", "green")
     sources = dict.fromkeys(map(_source, atom.evidence))
     return plain(f"predicted by {' and '.join(sources)}", "yellow") if sources else Text("not stored", "red")
+
+
+def _reason(evidence: tuple[Evidence, ...]) -> str:
+    return next((each.rule for each in evidence if each.rule), " and ".join(map(_source, evidence)))
 
 
 def _source(evidence: Evidence) -> str:

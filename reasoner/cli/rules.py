@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reasoner.cli.options import AsJson, Seed, WorkspacePath, listed, opened
+from reasoner.cli.options import AsJson, Fuse, Seed, WorkspacePath, listed, opened
 from reasoner.cli.output import say, say_json, showing_progress, table, terminal
 from reasoner.errors import ReasonerError
 
@@ -59,6 +59,7 @@ def mine(
     use: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Also follow a model's predictions.")
     ] = None,
+    fuse: Fuse = True,
     as_json: AsJson = False,
     workspace: WorkspacePath = None,
 ) -> None:
@@ -82,6 +83,7 @@ def mine(
             hide=hide,
             memory=memory,
             use=use,
+            fuse=fuse,
             progress=progress,
         )
     if as_json:

@@ -1,1 +1,1 @@
-"""Calibration: fitting truth values to held-out facts."""
+"""Fitting truth values to held-out facts, and joining models and rules into one probability."""

@@ -1,8 +1,10 @@
-"""Choosing a model's temperature and negation scale on validation queries."""
+"""Choosing a temperature and a negation scale on validation queries.
+
+Their hard answers need the facts that `whole` has beyond those which the truth values take as stored.
+"""
 
 import time
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 from reasoner.evaluation.queries import hard_ranks, truths_of
 from reasoner.evaluation.sampling import Sampler, query_of
@@ -10,6 +12,7 @@ from reasoner.gpu.normalisation import Normalisation, Softmax
 from reasoner.gpu.scoring import Aligned
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import Graph
+from reasoner.logic.atoms import Atoms
 from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
 
@@ -21,22 +24,42 @@ _ROUNDS, _PER_ROUND = 8, 8
 
 
 def calibrate(scorer: Aligned, train: Graph, whole: Graph, seconds: float) -> Normalisation:
-    """Fit on queries whose hard answers need the facts that `whole` has beyond `train`."""
-    sampler, deadline = Sampler(train, whole), time.monotonic() + seconds
+    started = time.monotonic()
+    tensors = {
+        each: AtomicTensor(train, Softmax("", scorer, train, Normalisation(each)), 2**25)
+        for each in _SHARPNESS
+    }
+    sharpness = _best(_SHARPNESS, tensors.__getitem__, whole, _POSITIVE, started + seconds / 2)
+    return Normalisation(
+        sharpness, negation_scale=negation_scale(tensors[sharpness], whole, started + seconds)
+    )
 
-    def best(settings: Sequence[Normalisation], shapes: Sequence[str], until: float) -> Normalisation:
-        tensors = {each: AtomicTensor(train, Softmax("", scorer, train, each), 2**25) for each in settings}
-        totals = dict.fromkeys(settings, 0.0)
-        for seed in range(_ROUNDS):
-            for shape in shapes:
-                if time.monotonic() > until:
-                    break
-                cases = sampler.sample(shape, _PER_ROUND, seed)
-                queries = [query_of(case, train) for case in cases]
-                for each, atoms in tensors.items():
-                    found = truths_of(queries, atoms, TNorm.PRODUCT, Budget())
-                    totals[each] += sum((1 / ranks).mean() for ranks in map(hard_ranks, cases, found))
-        return max(settings, key=totals.__getitem__)
 
-    fitted = best([Normalisation(each) for each in _SHARPNESS], _POSITIVE, deadline - seconds / 2)
-    return best([replace(fitted, negation_scale=each) for each in _NEGATION_SCALES], _NEGATED, deadline)
+def negation_scale(atoms: Atoms, whole: Graph, deadline: float) -> float:
+    def scaled(scale: float) -> Atoms:
+        atoms.negation_scale = scale
+        return atoms
+
+    return _best(_NEGATION_SCALES, scaled, whole, _NEGATED, deadline)
+
+
+def _best(
+    settings: Sequence[float],
+    atoms_at: Callable[[float], Atoms],
+    whole: Graph,
+    shapes: Sequence[str],
+    deadline: float,
+) -> float:
+    """With no time to try any, the first."""
+    train = atoms_at(settings[0]).graph
+    sampler, totals = Sampler(train, whole), dict.fromkeys(settings, 0.0)
+    for seed in range(_ROUNDS):
+        for shape in shapes:
+            if time.monotonic() > deadline:
+                break
+            cases = sampler.sample(shape, _PER_ROUND, seed)
+            queries = [query_of(case, train) for case in cases]
+            for each in settings:
+                found = truths_of(queries, atoms_at(each), TNorm.PRODUCT, Budget())
+                totals[each] += sum((1 / ranks).mean() for ranks in map(hard_ranks, cases, found))
+    return max(settings, key=totals.__getitem__)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from reasoner.gpu.scorers.base import Distances, EmbeddingModel
-from reasoner.graph import Floats, Graph, Ints, Vocabulary
+from reasoner.graph import Floats, Graph, Ints, Mask, Vocabulary
 
 
 class Scorer(Protocol):
@@ -37,6 +37,12 @@ class EmbeddingScorer:
             query = self.model.project(query, hop)
         return self._distances(query).neg_().add_(self.model.recipe.margin)
 
+    @torch.no_grad()
+    def head_scores(self, tails: Tensor, relations: Tensor) -> Tensor:
+        """[queries, entities] the score of each entity as the head. It needs a model with `project_back`."""
+        query = self.model.project_back(self.model.embed(tails.to(self._device)), relations.to(self._device))
+        return self._distances(query).neg_().add_(self.model.recipe.margin)
+
     @cached_property
     def _distances(self) -> Distances:
         return self.model.distances_to(
@@ -53,6 +59,12 @@ class Aligned:
         forwards = 2 * Vocabulary("relation", scorer.relations).indices(graph.relations)
         self._relations = np.stack([forwards, forwards + 1], 1).ravel()
         self._in_step = np.array_equal(self._entities, np.arange(len(scorer.entities)))
+        self.strangers = np.flatnonzero(self._entities < 0)
+        self.reversible = isinstance(scorer, EmbeddingScorer) and scorer.model.reversible
+
+    def covers(self, relations: Ints, entities: Ints) -> Mask:
+        """Whether the model knows both of each pair."""
+        return (self._relations[relations] >= 0) & (self._entities[entities] >= 0)
 
     def unseen(self, graph: Graph) -> tuple[int, int]:
         """How many of the entities, and of the relations, in the graph's facts the model lacks."""
@@ -61,13 +73,14 @@ class Aligned:
         lacking = ends[self._entities[ends] < 0], relations[self._relations[2 * relations] < 0]
         return len(np.unique(lacking[0])), len(np.unique(lacking[1]))
 
-    def scores(self, relations: Ints, heads: Ints) -> Tensor:
-        """[queries, entities] on the model's device."""
+    def scores(self, relations: Ints, heads: Ints, *, of_heads: bool = False) -> Tensor:
+        """[queries, entities] on the model's device. With `of_heads`, the given entities are the tails."""
         sources, steps = self._entities[heads], self._relations[relations]
-        scores = self.scorer.scores(torch.from_numpy(sources.clip(0)), torch.from_numpy(steps.clip(0)))
+        score = cast(EmbeddingScorer, self.scorer).head_scores if of_heads else self.scorer.scores
+        scores = score(torch.from_numpy(sources.clip(0)), torch.from_numpy(steps.clip(0)))
         if not self._in_step:
             scores = scores.index_select(1, torch.from_numpy(self._entities.clip(0)).to(scores.device))
-            scores[:, np.flatnonzero(self._entities < 0)] = -torch.inf
+            scores[:, self.strangers] = -torch.inf
         strangers = (sources < 0) | (steps.reshape(len(heads), -1) < 0).any(1)
         if strangers.any():
             scores[np.flatnonzero(strangers)] = -torch.inf

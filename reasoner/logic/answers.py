@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
-if TYPE_CHECKING:
-    import pandas as pd
+from reasoner.logic.tabular import Tabular
 
+if TYPE_CHECKING:
     from reasoner.logic.proofs import Proof
 
 
@@ -34,7 +34,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Answers(Sequence[Answer]):
+class Answers(Tabular, Sequence[Answer]):
     """Best first. A yes/no query has one answer with no identifiers, or none for "no"."""
 
     variables: tuple[str, ...]
@@ -67,13 +67,3 @@ class Answers(Sequence[Answer]):
         names = [f"?{variable}" for variable in self.variables]
         columns = [*names, *(f"{name}.id" for name in names), "score", "lower", "upper", "known"]
         return columns, [(*each.names, *each.ids, each.score, *each.bounds, each.known) for each in self]
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        columns, rows = self.to_table()
-        return pd.DataFrame(rows, columns=columns)
-
-    def _repr_html_(self) -> str:
-        # The class keeps a notebook from typesetting a name with dollar signs as mathematics.
-        return str(self.to_frame().to_html(max_rows=60, classes="tex2jax_ignore mathjax_ignore"))

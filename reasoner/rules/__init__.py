@@ -8,11 +8,10 @@ from typing import Any
 from reasoner.graph import Graph
 from reasoner.progress import OnProgress, silent
 from reasoner.rules.options import MiningOptions
-from reasoner.rules.predictions import RulePrediction
 from reasoner.rules.rule import Rule
 from reasoner.rules.ruleset import RuleSet
 
-__all__ = ["MiningOptions", "Rule", "RulePrediction", "RuleSet", "mine"]
+__all__ = ["MiningOptions", "Rule", "RuleSet", "mine"]
 
 
 def mine(graph: Graph, *, progress: OnProgress = silent, **options: Any) -> RuleSet:

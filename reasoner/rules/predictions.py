@@ -1,14 +1,14 @@
 """Missing facts that rules predict, and those that a scorer lends them as edges."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reasoner.graph import directed
 from reasoner.graph.arrays import owners
-from reasoner.logic.atoms import Atoms, Evidence
+from reasoner.logic.atoms import Atoms
+from reasoner.logic.predictions import Likeliest, Prediction
 from reasoner.rules.model import Predicted
 
 if TYPE_CHECKING:
@@ -20,37 +20,12 @@ _EDGES_A_ROW = 3
 _FAINTEST = 0.1
 
 
-@dataclass(frozen=True)
-class RulePrediction:
-    head: str
-    relation: str
-    tail: str
-    score: float
-    _atoms: Atoms = field(repr=False, compare=False)
-
-    @property
-    def evidence(self) -> tuple[Evidence, ...]:
-        """The rules behind it, each with the path that it followed."""
-        graph = self._atoms.graph
-        ends = map(graph.entities.index, (self.head, self.tail))
-        return self._atoms.evidence(directed(graph.relations.index(self.relation)), *ends)
-
-
-def likeliest(atoms: "RuleAtoms", top: int, min_score: float) -> list[RulePrediction]:
-    graph, everyone = atoms.graph, np.arange(len(atoms.graph.entities))
-    ids, found = graph.entities.ids, []
-    for index, relation in enumerate(graph.relations):
-        for heads, tails, truths in atoms.predictions(directed(index), everyone):
-            new = np.flatnonzero((truths > 0) & (truths >= min_score))
-            new = new[graph.adjacency.locate(directed(index), heads[new], tails[new]) < 0]
-            found += [
-                RulePrediction(ids[heads[i]], relation, ids[tails[i]], float(truths[i]), atoms)
-                for i in new[np.argsort(-truths[new], kind="stable")[: top or None]]
-            ]
-            if 0 < top <= len(found):
-                found = sorted(found, key=lambda each: -each.score)[:top]
-                min_score = found[-1].score
-    return sorted(found, key=lambda each: -each.score)
+def likeliest(atoms: "RuleAtoms", top: int, min_score: float) -> list[Prediction]:
+    best, everyone = Likeliest(atoms, top, min_score), np.arange(len(atoms.graph.entities))
+    for relation in map(directed, range(len(atoms.graph.relations))):
+        for chunk in atoms.predictions(relation, everyone):
+            best.offer(relation, *chunk)
+    return best.found()
 
 
 def predicted_edges(atoms: Atoms, keep_on: Callable[[float], bool]) -> Predicted:

@@ -10,17 +10,19 @@ import numpy as np
 
 from reasoner.errors import InputError
 from reasoner.graph import VISIBLE, Graph, Ints
-from reasoner.logic.atoms import Atoms
+from reasoner.logic.predictions import Prediction
 from reasoner.rules import files, notation, storage
 from reasoner.rules.edges import Edges
 from reasoner.rules.model import Model
-from reasoner.rules.predictions import RulePrediction, likeliest
+from reasoner.rules.predictions import likeliest
 from reasoner.rules.provenance import Round, fingerprints
 from reasoner.rules.rule import Measures, Rule
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+    from reasoner.rules.atoms import RuleAtoms
 
 ORDERS = ("merit", "weight", "confidence", "pca_confidence", "support", "head_coverage")
 
@@ -100,16 +102,14 @@ class RuleSet(Sequence[Rule]):
         found = self._on(graph)
         return replace(found, _rules=_measured(self._rules, found._require_edges()))
 
-    def apply(
-        self, graph: Graph | None = None, *, top: int = 20, min_score: float = 0.0
-    ) -> list[RulePrediction]:
+    def apply(self, graph: Graph | None = None, *, top: int = 20, min_score: float = 0.0) -> list[Prediction]:
         """The likeliest facts that a graph lacks, with their reasons. With `top=0`, all of them."""
         from reasoner.rules.atoms import RuleAtoms
 
         graph = self._require_edges().graph if graph is None else graph.up_to(VISIBLE)
         return likeliest(RuleAtoms(self, self._model, graph), top, min_score)
 
-    def atoms(self, graph: Graph, name: str | None = None) -> Atoms:
+    def atoms(self, graph: Graph, name: str | None = None) -> "RuleAtoms":
         """Truth values for queries, from all the facts of `graph`."""
         from reasoner.rules.atoms import RuleAtoms
 

@@ -101,6 +101,7 @@ def _switch(workspace: Workspace, address: Address, password: str | None = None)
         workspace.create()
         if read_address(workspace.root) is None and len((graph := workspace.graph()).entities):
             store.add(graph)
+            store.write_predictions(workspace.store.predictions())
             _log.info("Moved %s facts to %s", f"{graph.size:,}", store.connection.login.uri)
         write_address(workspace.root, address)
         on_failure.pop_all()

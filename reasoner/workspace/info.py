@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reasoner.graph import Ints, Split
-from reasoner.workspace.models import model_names
-from reasoner.workspace.rulesets import rule_set_names
+from reasoner.workspace.fusion_file import members_of
+from reasoner.workspace.shelves import FUSIONS, MODELS, RULE_SETS
 from reasoner.workspace.workspace import Workspace
 
 
@@ -26,6 +26,8 @@ class Info:
     documents: int
     models: list[str]
     rules: list[str]
+    fusions: Mapping[str, list[str]]
+    """The members of each."""
 
 
 def describe(workspace: Workspace) -> Info:
@@ -41,8 +43,13 @@ def describe(workspace: Workspace) -> Info:
         splits={str(split): _distinct(triples[facts.split == split]) for split in Split},
         types=dict(sorted(zip(graph.types, members, strict=True), key=lambda each: (-each[1], each[0]))),
         documents=len(graph.documents),
-        models=model_names(workspace),
-        rules=rule_set_names(workspace),
+        models=MODELS.names(workspace),
+        rules=RULE_SETS.names(workspace),
+        fusions={
+            path.stem: [member.stem for member in members]
+            for path in FUSIONS.files(workspace)
+            if (members := members_of(workspace, path))
+        },
     )
 
 

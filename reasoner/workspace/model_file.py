@@ -1,18 +1,14 @@
-"""A trained model on disk: one safetensors file, which holds no code and no pickle."""
+"""A trained model on disk."""
 
 import json
 import math
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
 from torch import Tensor
 
-from reasoner.errors import WorkspaceError
 from reasoner.gpu.normalisation import Normalisation
 from reasoner.gpu.recipe import Recipe
 from reasoner.gpu.scorers import SCORERS
@@ -20,9 +16,7 @@ from reasoner.gpu.scorers.base import EmbeddingModel
 from reasoner.gpu.scoring import EmbeddingScorer
 from reasoner.gpu.training import Check, Run
 from reasoner.graph import Graph, Ints, Split, Vocabulary
-from reasoner.workspace.files import replacing
-
-FORMAT = 1
+from reasoner.workspace.tensor_files import reading, write_tensors
 
 
 @dataclass(eq=False)
@@ -46,19 +40,20 @@ class SavedModel:
     def scorer(self, device: torch.device) -> EmbeddingScorer:
         return EmbeddingScorer(self.module.to(device), self.entities, self.relations)
 
-    def unseen_facts(self, graph: Graph) -> Graph:
-        """The facts that training held out, those of later splits, and those that name a stranger."""
+    @property
+    def learned_from(self) -> str:
+        held_out = f", less {len(self.held_out):,} held out" if len(self.held_out) else ""
+        return f"the train split{held_out} ({self.facts:,} facts)"
+
+    def validation_facts(self, graph: Graph) -> Graph:
+        """The facts that training held out and those of later splits, less any that name a stranger."""
         facts = graph.facts
         entities = Vocabulary("entity", self.entities).indices(graph.entities)
         relations = Vocabulary("relation", self.relations).indices(graph.relations)
         triples = np.stack([entities[facts.head], relations[facts.relation], entities[facts.tail]], 1)
         place = np.array([len(self.relations) * len(self.entities), len(self.entities), 1])
-        trained = (
-            (facts.split == Split.TRAIN)
-            & (triples >= 0).all(1)
-            & ~np.isin(triples @ place, self.held_out @ place)
-        )
-        return graph.without(graph.select(trained))
+        trained = (facts.split == Split.TRAIN) & ~np.isin(triples @ place, self.held_out @ place)
+        return graph.without(graph.select(trained | (triples < 0).any(1)))
 
 
 def write_model(path: Path, model: SavedModel) -> None:
@@ -66,7 +61,6 @@ def write_model(path: Path, model: SavedModel) -> None:
         "seconds_left": None if math.isinf(model.run.seconds_left) else model.run.seconds_left
     }
     record = {
-        "format": FORMAT,
         "kind": model.kind,
         "recipe": asdict(model.module.recipe),
         "facts": model.facts,
@@ -80,46 +74,26 @@ def write_model(path: Path, model: SavedModel) -> None:
         **{f"weights/{name}": each for name, each in model.module.state_dict().items()},
         **{f"paused/{name}": each for name, each in model.paused.items()},
     }
-    with replacing(path) as scratch:
-        try:
-            save_file(
-                {name: each.cpu().contiguous() for name, each in tensors.items()},
-                scratch,
-                {"reasoner": json.dumps(record)},
-            )
-        except SafetensorError as error:
-            raise OSError(error) from error
+    write_tensors(path, record, tensors)
 
 
 def read_model(path: Path, *, paused: bool = False) -> SavedModel:
     """Open a model on the CPU; with `paused`, also what is needed to go on training it."""
-    try:
-        with safe_open(path, "pt") as file:
-            record = json.loads(file.metadata()["reasoner"])
-            if record["format"] > FORMAT:
-                raise WorkspaceError(f"{path} is from a newer release: upgrade reasoner")
-            names = json.loads(file.get_tensor("names").numpy().tobytes())
-            entities, relations = names["entities"], names["relations"]
-            with torch.random.fork_rng([]):
-                module = SCORERS[record["kind"]](
-                    len(entities), 2 * len(relations), Recipe(**record["recipe"])
-                )
-            module.load_state_dict(_under(file, "weights/"), assign=True)
-            run = record["run"] | {"curve": [Check(**each) for each in record["run"]["curve"]]}
-            return SavedModel(
-                record["kind"],
-                module,
-                entities,
-                relations,
-                file.get_tensor("held_out").numpy(),
-                record["facts"],
-                Run(**run | {"seconds_left": run["seconds_left"] or math.inf}),
-                Normalisation(**record["normalisation"]),
-                _under(file, "paused/") if paused else {},
-            )
-    except (SafetensorError, ValueError, LookupError, TypeError, RuntimeError) as error:
-        raise WorkspaceError(f"{path} is damaged ({error}): delete it, or train the model again") from None
-
-
-def _under(file: Any, prefix: str) -> dict[str, Tensor]:
-    return {key.removeprefix(prefix): file.get_tensor(key) for key in file.keys() if key.startswith(prefix)}  # noqa: SIM118
+    with reading(path, "train") as file:
+        record, names = file.record, json.loads(file.tensors("names")[""].numpy().tobytes())
+        entities, relations = names["entities"], names["relations"]
+        with torch.random.fork_rng([]):
+            module = SCORERS[record["kind"]](len(entities), 2 * len(relations), Recipe(**record["recipe"]))
+        module.load_state_dict(file.tensors("weights/"), assign=True)
+        run = record["run"] | {"curve": [Check(**each) for each in record["run"]["curve"]]}
+        return SavedModel(
+            record["kind"],
+            module,
+            entities,
+            relations,
+            file.tensors("held_out")[""].numpy(),
+            record["facts"],
+            Run(**run | {"seconds_left": run["seconds_left"] or math.inf}),
+            Normalisation(**record["normalisation"]),
+            file.tensors("paused/") if paused else {},
+        )

@@ -1,9 +1,12 @@
 """What a user can choose about training and about truth values. Importing this needs no torch."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from reasoner.errors import ReasonerError
+
+_USUAL_MINUTES = 5
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,11 @@ class TrainOptions:
                 raise ReasonerError(f"{name} must be a number from 0 up, not {value}")
 
     @property
+    def seconds(self) -> float:
+        limited = self.recipe == "fast" and not self.steps
+        return 60 * (self.minutes or (_USUAL_MINUTES if limited else math.inf))
+
+    @property
     def changes(self) -> dict[str, Any]:
         """The recipe's fields that were given."""
         given = {name: getattr(self, name) for name in ("dim", "margin", "rate", "radius_scale")}
@@ -43,7 +51,7 @@ class Source:
     """Where truth values come from."""
 
     use: str | None = None
-    """A model, a rule set or "facts". By default the newest model, else a rule set, else facts."""
+    """A name, or "facts". By default the newest fusion or model, else the newest rule set, else facts."""
     normalise: str = "fitted"
     """For a model: "fitted" on its validation queries, or "paper" for Eq. 11 and 12 as they stand."""
     epsilon: float | None = None
@@ -57,3 +65,8 @@ class Source:
             raise ReasonerError(f"epsilon must be at least 0 and below 1, not {self.epsilon}")
         if self.negation_scale is not None and not 1 <= self.negation_scale < 1e12:
             raise ReasonerError(f"the negation scale must be at least 1, not {self.negation_scale}")
+
+    @property
+    def softmax(self) -> bool:
+        """Whether it has settings that only a single model's softmax takes."""
+        return self.normalise == "paper" or self.epsilon is not None

@@ -8,13 +8,13 @@ import torch
 from reasoner.errors import ReasonerError
 from reasoner.pictures.charts import Panel, line_charts, polar_view
 from reasoner.workspace.model_file import read_model
-from reasoner.workspace.models import existing_model, model_names
+from reasoner.workspace.shelves import MODELS
 from reasoner.workspace.workspace import Workspace
 
 
 def plot_curves(workspace: Workspace, names: Sequence[str], path: Path) -> None:
-    files = [existing_model(workspace, name) for name in names or model_names(workspace)]
-    files = files or [existing_model(workspace, None)]  # Says that there is none.
+    files = [MODELS.existing(workspace, name) for name in names or MODELS.names(workspace)]
+    files = files or [MODELS.existing(workspace)]  # Says that there is none.
     curves = {file.stem: read_model(file).run.curve for file in files}
     panels = [
         Panel(
@@ -31,7 +31,7 @@ def plot_curves(workspace: Workspace, names: Sequence[str], path: Path) -> None:
 
 
 def plot_polar(workspace: Workspace, use: str | None, names: Sequence[str], path: Path) -> None:
-    file = existing_model(workspace, use or ("sphere" if "sphere" in model_names(workspace) else None))
+    file = MODELS.existing(workspace, use or ("sphere" if "sphere" in MODELS.names(workspace) else None))
     model, entities = read_model(file), workspace.graph().entities
     if model.kind != "sphere":
         raise ReasonerError(f"only SpherE has polar coordinates, and {file.stem!r} is a {model.kind} model")

@@ -25,7 +25,6 @@ from reasoner.workspace.model_file import SavedModel, read_model, write_model
 from reasoner.workspace.options import TrainOptions
 
 _log = logging.getLogger(__name__)
-_USUAL_MINUTES = 5
 _CALIBRATION_SHARE, _CALIBRATION_SECONDS = 0.07, 40
 
 
@@ -45,6 +44,8 @@ class Trained:
     finished: bool
     """False after Ctrl-C."""
     curve: tuple[Check, ...]
+    fused: tuple[str, ...] = ()
+    """The members of the fusion that was fitted afterwards, if one was."""
 
 
 def train(
@@ -61,7 +62,7 @@ def train(
     """
     started, graph = time.monotonic(), graph.up_to(VISIBLE).asserted()
     model = _resumed(path, options) if options.resume else _untrained(graph, options, recipe)
-    valid = model.unseen_facts(graph).renumbered(model.entities, model.relations)
+    valid = model.validation_facts(graph).renumbered(model.entities, model.relations)
     whole = graph.renumbered(model.entities, model.relations)
     seen = whole.without(valid)
     if not len(seen.facts):
@@ -104,7 +105,8 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
     whole = graph.renumbered(entities, relations)
     has_valid = len(whole.without(whole.only(Split.TRAIN)).facts) > 0
-    held = whole.facts[np.arange(0)] if has_valid else hold_out(whole, options.seed).facts
+    # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
+    held = whole.facts[np.arange(0)] if has_valid else hold_out(whole, seed=0).facts
     usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities))
     recipe = replace(recipe or usual, **options.changes)
     if (needed := 40 * (len(entities) + 2 * len(relations)) * recipe.dim) > psutil.virtual_memory().total:
@@ -142,8 +144,6 @@ def _plan(run: Run, options: TrainOptions, usual_steps: int, *, paper: bool) -> 
     """Set the steps that a run has left, and give the seconds that it may take."""
     paused = run.steps_left > 0
     run.steps_left = options.steps or run.steps_left or usual_steps
-    if options.minutes:
-        return 60 * options.minutes
-    if options.steps or paper:
-        return math.inf
-    return run.seconds_left if paused else 60 * _USUAL_MINUTES
+    if options.minutes or options.steps:
+        return options.seconds
+    return math.inf if paper else run.seconds_left if paused else options.seconds

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from reasoner.adapters.sqlite import SqliteStore
-from reasoner.adapters.store import Added
+from reasoner.adapters.store import Added, Written
 from reasoner.errors import ReasonerError
 from reasoner.grammar import parse, quote, resolve
 from reasoner.graph import GraphBuilder, Split
@@ -34,6 +34,18 @@ def store(reopen):
 def test_a_new_store_is_empty(store):
     assert contents(store.read()) == contents(graph_of())
     assert store.add(graph_of()) == Added()
+
+
+def test_predictions_are_kept_apart_from_the_facts(store, reopen):
+    store.add(graph := graph_of(("a", "r", "b"), ("b", "r", "c")))
+    store.write_predictions([Written("a", "r", "c", 0.5, "old"), Written("c", "r", "a", 0.25, "old")])
+    store.write_predictions([Written("a", "r", "c", 0.75, "new")])
+    with closing(reopen()) as other:
+        assert sorted(other.predictions()) == [("a", "r", "c", 0.75, "new"), ("c", "r", "a", 0.25, "old")]
+    assert contents(store.read()) == contents(graph)
+    assert store.answers(resolve(parse("?x : r(a, ?x)"), graph), Split.TEST) == {("b",)}
+    assert (store.remove_predictions(), store.predictions()) == (2, [])
+    assert contents(store.read()) == contents(graph)
 
 
 def test_all_that_a_graph_says_comes_back_after_reopening(store, reopen):

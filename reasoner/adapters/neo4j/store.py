@@ -1,7 +1,7 @@
 """The `Store` on Neo4j, where the database answers formulas and counts paths."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from reasoner.adapters.neo4j.compiler import Cypher, compile_query
@@ -9,9 +9,10 @@ from reasoner.adapters.neo4j.connection import Connection, Login
 from reasoner.adapters.neo4j.layout import ENTITY, View
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.adapters.neo4j.paths import count_paths
+from reasoner.adapters.neo4j.predictions import read_predictions, remove_predictions, write_predictions
 from reasoner.adapters.neo4j.reading import read_graph, read_nodes
 from reasoner.adapters.neo4j.writing import write_graph
-from reasoner.adapters.store import Added
+from reasoner.adapters.store import Added, Written
 from reasoner.errors import StoreError
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph, Split
@@ -19,7 +20,7 @@ from reasoner.graph.paths import PathRequest, PathStatistics
 
 
 class Neo4jStore:
-    """Unless it is `writable`, nothing is written to the database, and no lock is taken."""
+    """Unless it is `writable`, no fact is written to the database, and no lock is taken."""
 
     def __init__(self, login: Login, view: View, writable: bool):
         self.connection = Connection(login)
@@ -55,6 +56,15 @@ class Neo4jStore:
         directory = self._directory()
         with self.connection.transaction() as transaction:
             return count_paths(transaction, self._view, directory, request, up_to)
+
+    def write_predictions(self, rows: Sequence[Written]) -> None:
+        write_predictions(self.connection, self._view, rows)
+
+    def predictions(self) -> list[Written]:
+        return read_predictions(self.connection, self._view)
+
+    def remove_predictions(self) -> int:
+        return remove_predictions(self.connection)
 
     def cypher(self, query: Query, up_to: Split) -> Cypher:
         """The statement that `answers` runs."""

@@ -107,9 +107,9 @@ def _merge_nodes(
                 raise StoreError(f"{identifier!r} {problem}; nothing was changed")
             updated.append(_Change(identifier, name, home, types))
     element_ids = {identifier: node.element_id for identifier, node in stored.items()}
-    for (pairs,) in _for_each(transaction, created, _CREATE_NODE):
+    for (pairs,) in for_each(transaction, created, _CREATE_NODE):
         element_ids.update(pairs)
-    _for_each(transaction, updated, _UPDATE_NODE)
+    for_each(transaction, updated, _UPDATE_NODE)
     return [element_ids[each] for each in graph.entities], created + updated
 
 
@@ -150,8 +150,8 @@ def _merge_facts(
             updated.append((ours, value))
         else:  # Someone else's relationship is raised by one of ours beside it.
             created.append((*row[:3], str(row[3]), row[4] or None, value))
-    _for_each(transaction, created, _CREATE_FACT)
-    _for_each(transaction, updated, _RAISE_FACT)
+    for_each(transaction, created, _CREATE_FACT)
+    for_each(transaction, updated, _RAISE_FACT)
     return new, len(created) + len(updated) - new
 
 
@@ -165,7 +165,7 @@ def _rows(graph: Graph, nodes: list[str]) -> Iterator[tuple[_Row, float]]:
         )
 
 
-def _for_each(transaction: Transaction, rows: Iterable[tuple[Any, ...]], statement: str) -> list[list[Any]]:
+def for_each(transaction: Transaction, rows: Iterable[tuple[Any, ...]], statement: str) -> list[list[Any]]:
     """Run a statement for each `row`, a batch at a time, and give what it returns."""
     returned, remaining = [], map(tuple, rows)  # The driver takes no named tuples.
     while batch := list(islice(remaining, _BATCH)):

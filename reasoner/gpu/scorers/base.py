@@ -1,7 +1,8 @@
 """What every one-hop scorer shares."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,8 @@ Region = tuple[Tensor, ...]
 Distances = Callable[[Region], Tensor]
 """From queries to their [queries, targets] distances."""
 
+_DENSE = 8  # Facts for each entity.
+
 
 class EmbeddingModel(KGEModel):
     """score(h, r, t) = γ − distance(project(h, r), t).
@@ -23,10 +26,14 @@ class EmbeddingModel(KGEModel):
     """
 
     recipes: ClassVar[Mapping[str, Recipe]]
+    on_dense_graphs: ClassVar[Mapping[str, Any]] = {}
+    """What changes in the fast recipe where entities have many facts each."""
     rate_scales: ClassVar[Mapping[str, float]] = {}
     """The parts that the fast recipe moves at a multiple of its rate."""
     entity_parts: ClassVar[int] = 1
     """Vectors of `dim` numbers in each entity's row."""
+    reversible: ClassVar[bool] = False
+    """Whether it has `project_back`, which lets the fusion read a fact from both ends."""
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):
         super().__init__(0, relations, recipe.dim)
@@ -39,7 +46,8 @@ class EmbeddingModel(KGEModel):
     @classmethod
     def recipe_for(cls, name: str, facts_per_entity: float) -> Recipe:
         """One of `recipes`, as it suits a graph."""
-        return cls.recipes[name]
+        dense = name == "fast" and facts_per_entity >= _DENSE
+        return replace(cls.recipes[name], **cls.on_dense_graphs) if dense else cls.recipes[name]
 
     def table(self, rows: int, columns: int, spread: float = 1, sparse: bool = False) -> nn.Embedding:
         """Embeddings that start uniformly within ±spread × ρ."""
@@ -51,6 +59,10 @@ class EmbeddingModel(KGEModel):
 
     def project(self, source: Region, relations: Tensor) -> Region:
         """Follow a relation from an entity, or from the result of an earlier projection."""
+        raise NotImplementedError
+
+    def project_back(self, target: Region, relations: Tensor) -> Region:
+        """The query whose distance to any entity e is `distance(project(e, relations), target)`."""
         raise NotImplementedError
 
     def distance(self, query: Region, target: Region) -> Tensor:

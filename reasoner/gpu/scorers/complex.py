@@ -34,17 +34,19 @@ class ComplEx(EmbeddingModel):
     recipes: ClassVar[Mapping[str, Recipe]] = {
         "fast": replace(
             _QTO,
-            dim=384,
-            relation_weight=2,
+            dim=512,
             batch=1024,
             negatives=1024,
-            balance=0.5,
+            balance=0.25,
             decay="linear",
             rate=0.2,
+            relation_weight=0,
         ),
         "paper": _QTO,
     }
+    on_dense_graphs: ClassVar[Mapping[str, Any]] = {"relation_weight": 4}
     entity_parts = 2
+    reversible = True
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):
         super().__init__(entities, relations, recipe)
@@ -56,6 +58,10 @@ class ComplEx(EmbeddingModel):
         (a, b), (c, d) = source, self.rel_emb(relations).chunk(2, -1)
         return (a * c).addcmul_(b, d, value=-1), (a * d).addcmul_(b, c)
 
+    def project_back(self, target: Region, relations: Tensor) -> Region:
+        (a, b), (c, d) = target, self.rel_emb(relations).chunk(2, -1)
+        return (a * c).addcmul_(b, d), (b * c).addcmul_(a, d, value=-1)
+
     def distance(self, query: Region, target: Region) -> Tensor:
         return -(query[0] * target[0]).addcmul_(query[1], target[1]).sum(-1)
 
@@ -66,9 +72,10 @@ class ComplEx(EmbeddingModel):
     def penalty(self, head: Region, relations: Tensor, tail: Region) -> Tensor:
         (a, b), (c, d), table = head, tail, self.rel_emb.weight
         cubes = _Cubes.apply(*head) + _Cubes.apply(*tail) + _Cubes.apply(*table.chunk(2, -1))[relations]
-        ends = torch.cat([(a * c).addcmul_(b, d), (a * d).addcmul_(b, c, value=-1)], -1)  # h̄ t
-        which = nn.functional.cross_entropy(inner_products(ends, table), relations)
-        penalty: Tensor = _N3 * cubes.mean() + self.recipe.relation_weight * which
+        penalty: Tensor = _N3 * cubes.mean()
+        if weight := self.recipe.relation_weight:
+            ends = torch.cat([(a * c).addcmul_(b, d), (a * d).addcmul_(b, c, value=-1)], -1)  # h̄ t
+            penalty = penalty + weight * nn.functional.cross_entropy(inner_products(ends, table), relations)
         return penalty
 
 

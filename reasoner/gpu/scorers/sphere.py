@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -12,7 +11,6 @@ from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
 from reasoner.gpu.recipe import Recipe, published
 from reasoner.gpu.scorers.base import Distances, EmbeddingModel, Region
 
-_DENSE = 8  # Facts for each entity.
 _TINY = 1e-12  # Keeps the gradient of a square root finite at 0.
 
 
@@ -33,15 +31,27 @@ class SpherE(EmbeddingModel):
 
         w_m ‖h_m (m + b) − t_m (1 − b)‖₂ + w_p Σ |sin((θ_h + θ_r − θ_t) / 2)| − λ_τ (τ_h |τ_r| + τ_t)
 
-    A region is a modulus, half of a phase and a radius; a query also has the stretch 1 − b.
+    A region is a modulus, half of a phase and a radius; a query also has factors for its target's modulus
+    and radius.
     """
 
     recipes: ClassVar[Mapping[str, Recipe]] = {
         "fast": Recipe(256, 0.0017, margin=11, epochs=200),
         "paper": published(256),
     }
+    on_dense_graphs: ClassVar[
+        Mapping[str, Any]
+    ] = {  # There it soon overfits, and gains from being held back.
+        "margin": 9,
+        "batch": 1024,
+        "negatives": 128,
+        "shrinkage": 0.001,
+        "modulus_weight": 6,
+        "phase_weight": 0.5,
+    }
     rate_scales: ClassVar[Mapping[str, float]] = {"scale": 3, "bias": 3, "growth": 3}
     entity_parts = 2
+    reversible = True
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):
         super().__init__(entities, relations, recipe)
@@ -54,41 +64,32 @@ class SpherE(EmbeddingModel):
         self.modulus_weight = nn.Parameter(torch.tensor(float(recipe.modulus_weight)))
         self.phase_weight = nn.Parameter(torch.tensor(recipe.phase_weight * self.rho))
 
-    @classmethod
-    def recipe_for(cls, name: str, facts_per_entity: float) -> Recipe:
-        """Where entities have many facts each, the model soon overfits, and gains from being held back."""
-        recipe = cls.recipes[name]
-        if name == "paper" or facts_per_entity < _DENSE:
-            return recipe
-        restrained = replace(recipe, margin=9, batch=1024, negatives=128, shrinkage=0.003)
-        return replace(restrained, modulus_weight=6, phase_weight=0.5)
-
     def embed(self, entities: Tensor) -> Region:
         modulus, phase = super().embed(entities)
         return modulus, phase * self._half_turn, self.radius(entities)[..., 0].abs() / self.rho
 
     def project(self, source: Region, relations: Tensor) -> Region:
-        modulus, phase, radius = source[:3]
-        distinct, places = relations.unique(return_inverse=True)
-        scale = self.scale(distinct).abs()
-        bias = self.bias(distinct).clamp(max=1).maximum(-scale)
-        parts = (scale + bias, self.rel_emb(distinct) * self._half_turn, 1 - bias)
-        scale, turn, stretch = (part.index_select(0, places) for part in parts)
-        return modulus * scale, phase + turn, radius * self.growth(relations)[..., 0].abs(), stretch
+        (modulus, phase, radius), (scale, turn, growth, stretch) = source[:3], self._parts(relations)
+        return modulus * scale, phase + turn, radius * growth, stretch, torch.ones_like(growth)
+
+    def project_back(self, target: Region, relations: Tensor) -> Region:
+        (modulus, phase, radius), (scale, turn, growth, stretch) = target, self._parts(relations)
+        return modulus * stretch, phase - turn, radius, scale, growth
 
     def distance(self, query: Region, target: Region) -> Tensor:
-        modulus, phase, radius, stretch = query
+        modulus, phase, radius, stretch, growth = query
         squares = (modulus - target[0] * stretch).square().sum(-1)
         sines = (phase - target[1]).sin().abs().sum(-1)
-        return self._combine(squares, sines, radius, target[2])
+        return self._combine(squares, sines, radius, growth, target[2])
 
     def distances_to(self, targets: Region) -> Distances:
         moduli, angles, radii = Targets(targets[0]), Targets(targets[1].sin(), targets[1].cos()), targets[2]
 
         def distances(query: Region) -> Tensor:
-            modulus, phase, radius, stretch = query
+            modulus, phase, radius, stretch, growth = query
             squares = _squared_gaps((modulus, stretch), moduli)
-            return self._combine(squares, _sines((phase.sin(), phase.cos()), angles), radius[:, None], radii)
+            sines = _sines((phase.sin(), phase.cos()), angles)
+            return self._combine(squares, sines, radius[:, None], growth[:, None], radii)
 
         return distances
 
@@ -99,11 +100,26 @@ class SpherE(EmbeddingModel):
         weighted = self.modulus_weight.square() * moduli + 2 * self.phase_weight.abs() * phases
         return self.recipe.shrinkage / len(relations) * weighted
 
-    def _combine(self, squares: Tensor, sines: Tensor, radius: Tensor, target_radius: Tensor) -> Tensor:
+    def _parts(self, relations: Tensor) -> Region:
+        """m + b, half of θ_r, |τ_r| and 1 − b."""
+        distinct, places = relations.unique(return_inverse=True)
+        scale = self.scale(distinct).abs()
+        bias = self.bias(distinct).clamp(max=1).maximum(-scale)
+        parts = (
+            scale + bias,
+            self.rel_emb(distinct) * self._half_turn,
+            self.growth(distinct)[:, 0].abs(),
+            1 - bias,
+        )
+        return tuple(part.index_select(0, places) for part in parts)
+
+    def _combine(
+        self, squares: Tensor, sines: Tensor, radius: Tensor, growth: Tensor, other: Tensor
+    ) -> Tensor:
         # In place wherever autograd allows: over all entities, these are the largest tensors made.
         scale = self.recipe.radius_scale
         centres = ((squares + _TINY).sqrt_() * self.modulus_weight).addcmul_(sines, self.phase_weight)
-        return centres.sub_(scale * radius).sub_(scale * target_radius)
+        return centres.sub_(scale * radius).addcmul_(growth, other, value=-scale)
 
     @property
     def _half_turn(self) -> float:

@@ -1,0 +1,62 @@
+"""Finding the likeliest missing facts, and keeping them apart from the stored ones."""
+
+from reasoner.adapters.store import Written
+from reasoner.api.base import Opened
+from reasoner.errors import WorkspaceError
+from reasoner.logic.predictions import Predictions
+from reasoner.progress import OnProgress, silent
+from reasoner.workspace.options import Source
+
+
+class Predicting(Opened):
+    def predict(
+        self,
+        *,
+        relation: str | None = None,
+        entity: str | None = None,
+        top: int = 20,
+        min_score: float = 0.0,
+        use: str | None = None,
+        timeout: float = 60.0,
+        write: bool = False,
+        progress: OnProgress = silent,
+    ) -> Predictions:
+        """The likeliest facts that the train and valid splits lack.
+
+        Args:
+            relation: Only facts of this relation.
+            entity: Only facts with this entity at either end.
+            top: How many to give; 0 gives all that reach `min_score`, up to a million.
+            min_score: The least score.
+            use: A fusion, a model or a rule set, as in `ask`.
+            timeout: Seconds of search, after which the best so far are given.
+            write: Also store them, where no query, training or export sees them.
+        """
+        from reasoner.fusion.prospecting import Wanted, prospect
+
+        graph = self._visible()
+        wanted = Wanted(
+            None if relation is None else graph.relations.find(relation),
+            None if entity is None else graph.entities.find(entity),
+            top,
+            min_score,
+            timeout,
+        )
+        opened = self._sources.open(Source(use), graph)
+        if not opened.atoms.predicts:
+            raise WorkspaceError(
+                "stored facts alone predict nothing: run `reasoner train` or `reasoner mine`"
+            )
+        found = prospect(opened.name, opened.atoms, wanted, progress)
+        if write:
+            rows = [Written(each.head, each.relation, each.tail, each.score, found.model) for each in found]
+            self._workspace.store.write_predictions(rows)
+        return found
+
+    def written_predictions(self) -> list[Written]:
+        """What `predict` has written, likeliest first."""
+        return sorted(self._workspace.store.predictions(), key=lambda each: (-each.score, each))
+
+    def remove_predictions(self) -> int:
+        """Remove all that `predict` has written, and count them."""
+        return self._workspace.store.remove_predictions()

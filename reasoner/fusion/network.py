@@ -1,0 +1,62 @@
+"""From signals to the log-odds that a fact is true."""
+
+from collections.abc import Mapping
+from typing import Self
+
+import torch
+from torch import Tensor, nn
+
+HIDDEN = 24
+_ROW_HIDDEN = 32
+_CACHED = 2**17  # Hidden values that are held at once over all entities.
+
+
+class Network(nn.Module):
+    """logit = b + u·x + v·relu(W x + c), for a cell's standardised signals x.
+
+    W and v are shared. The row's signals and its relation give b, u and c: so b says how many facts a
+    head is likely to be missing, and u how far each source is to be trusted there.
+    """
+
+    def __init__(self, row_signals: int, cell_signals: int, relations: int):
+        super().__init__()
+        self._parts = [1, cell_signals, HIDDEN]
+        self.row_layer = nn.Linear(row_signals, _ROW_HIDDEN)
+        self.row_output = nn.Linear(_ROW_HIDDEN, sum(self._parts))
+        self.row_direct = nn.Linear(row_signals, 1, bias=False)
+        self.own = nn.Parameter(torch.zeros(relations, sum(self._parts)))
+        """What each directed relation adds to b, u and c."""
+        self.cell_layer = nn.Linear(cell_signals, HIDDEN, bias=False)
+        self.cell_output = nn.Parameter(torch.zeros(1, HIDDEN))
+        self.row_scale = nn.Buffer(torch.ones(2, row_signals))
+        self.cell_scale = nn.Buffer(torch.ones(2, cell_signals))
+        """Means, and standard deviations."""
+        for each in (self.row_output.weight, self.row_output.bias, self.row_direct.weight):
+            nn.init.zeros_(each)
+
+    @classmethod
+    def of(cls, state: Mapping[str, Tensor]) -> Self:
+        with torch.random.fork_rng([]):
+            network = cls(state["row_scale"].shape[1], state["cell_scale"].shape[1], len(state["own"]))
+        network.load_state_dict(state)
+        return network.requires_grad_(False)
+
+    def forward(self, relations: Tensor, rows: Tensor, cells: Tensor) -> Tensor:
+        """[queries, tails] from [queries], [queries, signals] and [queries, signals, tails]."""
+        rows = (rows - self.row_scale[0]) / self.row_scale[1]
+        given = self.row_output(self.row_layer(rows).relu()) + self.own[relations]
+        bias, direct, shifts = given.split(self._parts, 1)
+        # The cells are many, so it is the weights that take on their standardisation.
+        mean, deviation = self.cell_scale
+        direct, layer = direct / deviation, self.cell_layer.weight / deviation
+        bias, shifts = bias + self.row_direct(rows) - (direct @ mean)[:, None], shifts - layer @ mean
+        logits: Tensor = torch.baddbmm(bias[:, None], direct[:, None], cells)[:, 0]
+        if cells.shape[2] * HIDDEN * len(cells) < _CACHED or self.own.requires_grad:
+            hidden: Tensor = (layer @ cells + shifts[..., None]).relu()
+            return logits + (self.cell_output @ hidden)[:, 0]
+        for row, shift, signals in zip(logits, shifts[..., None], cells, strict=True):
+            for part, some in zip(
+                row.split(_CACHED // HIDDEN), signals.split(_CACHED // HIDDEN, 1), strict=True
+            ):
+                part.addmv_(torch.addmm(shift, layer, some).relu_().T, self.cell_output[0])
+        return logits

@@ -1,0 +1,57 @@
+"""The container of models and fusions: safetensors with a JSON record. It holds no code and no pickle."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from safetensors import SafetensorError, safe_open
+
+from reasoner.errors import WorkspaceError
+from reasoner.workspace.files import replacing
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class TensorFile:
+    path: Path
+    record: dict[str, Any]
+
+    def tensors(self, prefix: str = "") -> dict[str, "Tensor"]:
+        """Those whose names start with a prefix, by the rest of their names."""
+        with safe_open(self.path, "pt") as file:
+            names = file.keys()
+            return {name[len(prefix) :]: file.get_tensor(name) for name in names if name.startswith(prefix)}
+
+
+def write_tensors(path: Path, record: Mapping[str, Any], tensors: Mapping[str, "Tensor"]) -> None:
+    from safetensors.torch import save_file
+
+    with replacing(path) as scratch:
+        try:
+            save_file(
+                {name: each.cpu().contiguous() for name, each in tensors.items()},
+                scratch,
+                {"reasoner": json.dumps({"format": FORMAT, **record})},
+            )
+        except SafetensorError as error:
+            raise OSError(error) from error
+
+
+@contextmanager
+def reading(path: Path, maker: str) -> Iterator[TensorFile]:
+    """Whatever the block cannot make sense of is reported as damage, with the command that mends it."""
+    try:
+        with safe_open(path, "np") as file:
+            record = json.loads(file.metadata()["reasoner"])
+        if record["format"] > FORMAT:
+            raise WorkspaceError(f"{path} is from a newer release: upgrade reasoner")
+        yield TensorFile(path, record)
+    except (SafetensorError, ValueError, LookupError, TypeError, RuntimeError) as error:
+        raise WorkspaceError(f"{path} is damaged ({error}): delete it, or run `reasoner {maker}`") from None
