@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from reasoner.api.base import Opened
 from reasoner.errors import ReasonerError
 from reasoner.progress import OnProgress, silent
+from reasoner.team import team
 
 if TYPE_CHECKING:
     from reasoner.workspace.fusing import Fitted
@@ -47,12 +48,17 @@ class Fusing(Opened):
 
     def _fuse_afterwards(self, deadline: float, progress: OnProgress) -> tuple[str, ...]:
         """The members, or none if no fusion came of it. What was learned before is saved either way."""
+        members: tuple[str, ...] = ()
         with suppress(KeyboardInterrupt):
             try:
-                return self.fuse(minutes=max(1, deadline - time.monotonic()) / 60, progress=progress).members
+                if team().leads:
+                    members = self.fuse(
+                        minutes=max(1, deadline - time.monotonic()) / 60, progress=progress
+                    ).members
             except ReasonerError as error:
                 _log.info("Not fusing: %s.", error)
-        return ()
+            team().wait()
+        return members
 
 
 def own_minutes(seconds: float) -> float | None:

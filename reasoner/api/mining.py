@@ -12,6 +12,8 @@ from reasoner.errors import ReasonerError
 from reasoner.graph import VISIBLE, Graph, Split
 from reasoner.progress import OnProgress, silent
 from reasoner.rules import MiningOptions, RuleSet
+from reasoner.team import team
+from reasoner.workspace.digests import digest
 from reasoner.workspace.options import Source
 from reasoner.workspace.rulesets import load_rule_set, save_rule_set
 from reasoner.workspace.shelves import MODELS, NO_MODEL, RULE_SETS
@@ -54,6 +56,7 @@ class Mining(Fusing):
     ) -> tuple[RuleSet, bool]:
         """The rules, and False after Ctrl-C."""
         from reasoner.rules.miner import Miner
+        from reasoner.workspace.sharded_mining import mine_in_shards
 
         RULE_SETS.place(self._workspace, name)
         targets = scorer = None
@@ -67,12 +70,16 @@ class Mining(Fusing):
                 )
             scorer = self._sources.open(Source(use), graph.only(Split.TRAIN).without(targets)).atoms
         with self._workspace.lock(f"rules-{name}"):
-            miner = Miner(graph, options, progress, targets, scorer)
-            rules = miner.run()
+            if team().size == 1:
+                miner = Miner(graph, options, progress, targets, scorer)
+                rules, finished = miner.run(), not miner.interrupted
+            else:
+                journal = self.path / "cache" / "mining" / digest(graph, replace(options, minutes=None), use)
+                rules, finished = mine_in_shards(graph, options, progress, targets, scorer, journal), True
             # A run that was stopped before its first rule must not cost the user the last set.
-            if rules or rules.history:
+            if team().leads and (rules or rules.history):
                 save_rule_set(self._workspace, name, rules)
-        return rules, not miner.interrupted
+        return rules, finished
 
     def rule_sets(self) -> list[str]:
         """The names of the saved rule sets, from the oldest to the newest."""

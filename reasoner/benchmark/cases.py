@@ -1,7 +1,9 @@
 """Where a benchmark's queries come from: a BetaE folder, or the sampler."""
 
+import gzip
 import json
 import logging
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -95,13 +97,13 @@ class Cases:
         selection = self._selection
         count = selection.sample or (None if shape == "1p" else PER_SHAPE)
         key = digest(self._graph, shape, count, selection.split, selection.seed)
-        path = self._workspace.root / "cache" / "queries" / f"{key}.json"
+        path = self._workspace.root / "cache" / "queries" / f"{key}.json.gz"  # Its checksum shows damage.
         try:
-            structures = _tuples(json.loads(path.read_bytes()))
-        except (OSError, ValueError):
+            structures = _tuples(json.loads(gzip.decompress(path.read_bytes())))
+        except (OSError, EOFError, ValueError, zlib.error):
             structures = sorted(case.structure for case in self.sampler.sample(shape, count, selection.seed))
             with suppress(WorkspaceError), replacing(path) as scratch:
-                scratch.write_text(json.dumps(structures))
+                scratch.write_bytes(gzip.compress(json.dumps(structures).encode()))
         return [Case(shape, structure) for structure in structures]
 
 

@@ -6,15 +6,15 @@ from functools import partial
 import numpy as np
 
 from reasoner.benchmark.baselines import Popularity
-from reasoner.benchmark.journal import Journal
 from reasoner.benchmark.reports import Report, Result, peak_bytes
 from reasoner.benchmark.systems import System
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
-from reasoner.graph import Floats, Ints, Split
+from reasoner.graph import Ints, Split
 from reasoner.logic.facts import FactAtoms
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.digests import digest
+from reasoner.workspace.journal import Journal
 from reasoner.workspace.sources import Sources
 from reasoner.workspace.workspace import Workspace
 
@@ -38,22 +38,18 @@ def bench_links(
 
     def measure(name: str, dense: Dense, key: str | None) -> dict[str, Result]:
         nonlocal seconds
-        path = workspace.root / "cache" / "benchmarks" / f"{digest(key, graph, split, sample, seed)}.jsonl"
-        journals.append(Journal(path if key else None))
-        ranks: list[Floats] = []
+        folder = workspace.root / "cache" / "benchmarks" / digest(key, graph, split, sample, seed)
+        journals.append(Journal(folder if key else None))
 
         def timed(relation: int, heads: Ints) -> tuple[list[list[float]], float]:
             started = time.monotonic()
-            return [
-                each.tolist() for each in ranking.ranks(dense, relation, heads)
-            ], time.monotonic() - started
+            ranks = [each.tolist() for each in ranking.ranks(dense, relation, heads)]
+            return ranks, time.monotonic() - started
 
-        for number, batch in enumerate(ranking.batches):
-            found, took = journals[-1].once(str(number), partial(timed, *batch))
-            ranks += map(np.array, found)
-            seconds += took
-            progress(Progress(f"Ranking with {name}", len(ranks) / ranking.queries))
-        metrics = LinkMetrics.of(ranks)
+        pieces = {str(number): partial(timed, *batch) for number, batch in enumerate(ranking.batches)}
+        results = journals[-1].run(pieces, lambda _, done: progress(Progress(f"Ranking with {name}", done)))
+        seconds += sum(took for _, took in results.values())
+        metrics = LinkMetrics.of([np.array(ranks) for found, _ in results.values() for ranks in found])
         return {
             "by fact": Result(metrics.facts, metrics.by_fact),
             "by query": Result(metrics.queries, metrics.by_query),

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
 
@@ -10,7 +10,6 @@ import numpy as np
 
 from reasoner.benchmark.baselines import Popularity
 from reasoner.benchmark.cases import Cases, Selection
-from reasoner.benchmark.journal import Journal
 from reasoner.benchmark.reports import Report, Result, peak_bytes
 from reasoner.benchmark.shapes import GROUPS
 from reasoner.benchmark.systems import System
@@ -28,6 +27,7 @@ from reasoner.logic.facts import FactAtoms
 from reasoner.logic.tnorms import TNorm
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.digests import digest
+from reasoner.workspace.journal import Journal
 from reasoner.workspace.sources import OpenSource, Sources
 from reasoner.workspace.workspace import Workspace
 
@@ -66,19 +66,10 @@ def bench_queries(
         key = opened.key and digest(
             opened.key, workspace.graph(), selection, execution, by_shape.keys(), total
         )
-        journals.append(Journal(workspace.root / "cache" / "benchmarks" / f"{key}.jsonl" if key else None))
+        journals.append(Journal(workspace.root / "cache" / "benchmarks" / key if key else None))
         ranker = _Ranker(opened, facts, cases, execution, baselines=execution.baselines and not runs)
-        results, done = defaultdict[str, dict[str, Result]](dict), 0
-        for shape, listed in by_shape.items():
-            sums: Sums = {}
-            for start in range(0, len(listed), _CHUNK):
-                chunk = listed[start : start + _CHUNK]
-                for name, values in (
-                    journals[-1].once(f"{shape} {start}", partial(ranker.sums, chunk)).items()
-                ):
-                    _add(sums, name, values)
-                done += len(chunk)
-                progress(Progress(f"Ranking with {opened.name}", done / total, shape))
+        results = defaultdict[str, dict[str, Result]](dict)
+        for shape, sums in ranker.by_shape(by_shape, journals[-1], progress).items():
             seconds += sums["seconds"][0]
             for name, result in _results(sums).items():
                 results[name][shape] = result
@@ -108,7 +99,22 @@ class _Ranker:
         self._opened, self._facts, self._cases, self._execution = opened, facts, cases, execution
         self._baselines, self._seen = baselines, Traversal(facts)
 
-    def sums(self, chunk: Sequence[Case]) -> Sums:
+    def by_shape(
+        self, cases: Mapping[str, Sequence[Case]], journal: Journal, progress: OnProgress
+    ) -> dict[str, Sums]:
+        pieces = {
+            f"{shape} {start}": partial(self._sums, listed[start : start + _CHUNK])
+            for shape, listed in cases.items()
+            for start in range(0, len(listed), _CHUNK)
+        }
+        task, totals = f"Ranking with {self._opened.name}", defaultdict[str, Sums](dict)
+        results = journal.run(pieces, lambda piece, done: progress(Progress(task, done, piece.split()[0])))
+        for piece, sums in results.items():
+            for name, values in sums.items():
+                _add(totals[piece.split()[0]], name, values)
+        return totals
+
+    def _sums(self, chunk: Sequence[Case]) -> Sums:
         started, execution = time.monotonic(), self._execution
         cases = [case for case in map(self._cases.answered, chunk) if case.hard]
         queries = [query_of(case, self._facts, negate_atoms=execution.negate_atoms) for case in cases]

@@ -7,12 +7,25 @@ import gc
 import logging
 import os
 import sys
+from pathlib import Path
 
 import typer
 
-from reasoner.cli import bench, data, database, learning, plot, predicting, querying, rules
+from reasoner.cli import (
+    bench,
+    bench_rules,
+    data,
+    database,
+    learning,
+    mining,
+    plot,
+    predicting,
+    querying,
+    rules,
+)
 from reasoner.cli.output import Notices, report_error
 from reasoner.errors import ReasonerError
+from reasoner.team import team
 
 app = typer.Typer(
     help="Answer first-order logic queries over an incomplete knowledge graph, with proofs.",
@@ -21,9 +34,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (data, querying, predicting, learning, rules, database):
+for _group in (data, querying, predicting, learning, mining, rules, database):
     app.add_typer(_group.commands)
-bench.commands.add_typer(rules.bench_commands)
+bench.commands.add_typer(bench_rules.commands)
 app.add_typer(bench.commands, name="bench")
 app.add_typer(plot.commands, name="plot")
 
@@ -35,6 +48,9 @@ def main() -> None:
     logger = logging.getLogger("reasoner")
     logger.addHandler(Notices())
     logger.setLevel(logging.INFO)
+    if not team().leads:
+        logger.setLevel(logging.ERROR)
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     try:
         app(prog_name="reasoner")
     except BrokenPipeError:

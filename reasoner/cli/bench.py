@@ -21,6 +21,7 @@ from reasoner.cli.options import (
     opened,
 )
 from reasoner.cli.output import say, say_json, showing_progress, table, terminal
+from reasoner.team import team
 
 if TYPE_CHECKING:
     from reasoner.benchmark.reliability import Reliability
@@ -153,5 +154,5 @@ def _show(report: "Report | Reliability", out: Path | None, as_json: bool) -> No
         headers, rows = report.table()
         terminal().print(table(headers, rows, numeric=range(1, len(headers))))
         say("\n" + "\n".join(report.caption()))
-    if out is not None:
+    if out is not None and team().leads:
         report.save(out)

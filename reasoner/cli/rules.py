@@ -1,98 +1,27 @@
-"""`mine`, `rules` and `bench rules`."""
+"""`rules`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reasoner.cli.options import AsJson, Fuse, Seed, WorkspacePath, listed, opened
-from reasoner.cli.output import say, say_json, showing_progress, table, terminal
+from reasoner.cli.options import AsJson, WorkspacePath, opened
+from reasoner.cli.output import say, say_json, table, terminal
 from reasoner.errors import ReasonerError
 
 if TYPE_CHECKING:
     from rich.table import Table
 
     from reasoner.api import Reasoner
-    from reasoner.benchmark.rules import RuleReport
     from reasoner.graph import Graph
     from reasoner.rules import Rule, RuleSet
 
 commands = typer.Typer()
-bench_commands = typer.Typer()
 
 MinSupport = Annotated[int, typer.Option(min=0, help="The fewest pairs for which body and head hold.")]
 MinConfidence = Annotated[float, typer.Option(min=0, max=1, help="The least support / body pairs.")]
 _FORMATS = ("table", "json", "anyburl", "amie")
 _SHOWN = 20
-
-
-@commands.command()
-def mine(
-    relation: Annotated[
-        list[str] | None, typer.Option(help="A head to mine for; may be repeated. Default: all.")
-    ] = None,
-    using: Annotated[
-        list[str] | None, typer.Option(help="A relation for bodies; may be repeated. Default: all.")
-    ] = None,
-    max_length: Annotated[int, typer.Option(help="The most relations in a body, up to 5.")] = 3,
-    min_support: MinSupport = 2,
-    min_confidence: MinConfidence = 0.0,
-    minutes: Annotated[float | None, typer.Option(help="The most time to take. Default: 5.")] = None,
-    rounds: Annotated[int | None, typer.Option(help="Rounds to run; with a seed, a run repeats.")] = None,
-    seed: Seed = 0,
-    name: Annotated[str, typer.Option(help="What to save the rules as.")] = "rules",
-    types: Annotated[
-        str | None, typer.Option(metavar="A,B", help="Context types, in order; '' ignores types.")
-    ] = None,
-    constants: Annotated[bool, typer.Option(help="Also mine rules with a constant.")] = True,
-    recipe: Annotated[
-        str, typer.Option(metavar="fast|paper", help="Our settings, or the published.")
-    ] = "fast",
-    search: Annotated[
-        str, typer.Option(metavar="paths|generator|exhaustive", help="What proposes bodies.")
-    ] = "paths",
-    features: Annotated[
-        str, typer.Option(metavar="truth|log-counts|counts", help="What paths add.")
-    ] = "log-counts",
-    hide: Annotated[float, typer.Option(help="Fit weights to recover this share of hidden facts.")] = 0.0,
-    memory: Annotated[float, typer.Option(help="Gigabytes of groundings to hold at once.")] = 2.0,
-    use: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Also follow a model's predictions.")
-    ] = None,
-    fuse: Fuse = True,
-    as_json: AsJson = False,
-    workspace: WorkspacePath = None,
-) -> None:
-    """Mine weighted rules from the train split. Ctrl-C keeps those found so far."""
-    with opened(workspace) as kg, showing_progress() as progress:
-        found = kg.mine(
-            relation=relation,
-            using=using,
-            max_length=max_length,
-            min_support=min_support,
-            min_confidence=min_confidence,
-            minutes=minutes,
-            rounds=rounds,
-            seed=seed,
-            name=name,
-            types=None if types is None else listed(types, str),
-            constants=constants,
-            recipe=recipe,
-            search=search,
-            features=features,
-            hide=hide,
-            memory=memory,
-            use=use,
-            fuse=fuse,
-            progress=progress,
-        )
-    if as_json:
-        say_json({"name": name, "rules": len(found), "rounds": [vars(each) for each in found.history]})
-    elif found:
-        terminal().print(rule_table(found[:10]))
-        say(f"\nSaved {len(found):,} rules as {name}. `reasoner rules` shows more.")
-    else:
-        say("No rules were found.")
 
 
 @commands.command()
@@ -120,6 +49,7 @@ def rules(
     read: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Make the set from a rule file first.")
     ] = None,
+    encoding: Annotated[str, typer.Option(help="The encoding of --read.")] = "utf-8",
     rescore: Annotated[
         bool, typer.Option("--rescore", help="Measure the rules shown on today's facts.")
     ] = False,
@@ -131,7 +61,7 @@ def rules(
     if format not in _FORMATS:
         raise ReasonerError(f"{format!r} is not a format: use {', '.join(_FORMATS)}")
     with opened(workspace) as kg:
-        found, graph = _changed(kg, name, read, add) if read or add else kg.rules(name), kg.graph
+        found, graph = _changed(kg, name, read, encoding, add) if read or add else kg.rules(name), kg.graph
     found = found.filter(relation=relation, min_support=min_support, min_confidence=min_confidence)
     if heat_map is not None:
         _draw(found, relation, heat_map)
@@ -151,26 +81,6 @@ def rules(
         say(f"\n{len(shown):,} of {len(found):,} rules.{estimates}")
     else:
         terminal().file.writelines(f"{line}\n" for line in shown.lines(format))
-
-
-@bench_commands.command("rules")
-def bench_rules(
-    folder: Annotated[
-        Path, typer.Argument(help="DWIE's annotations, split, golden rules and ATLOP's facts.")
-    ],
-    variants: Annotated[str, typer.Option(help="Such as default,paper,no-contexts; or all.")] = "default",
-    protocols: Annotated[str, typer.Option(help="One or both.")] = "completion,refinement",
-    seed: Seed = 0,
-    as_json: AsJson = False,
-) -> None:
-    """Complete DWIE's documents, and refine a text model's facts, with mined rules."""
-    with opened(None) as kg, showing_progress() as progress:
-        chosen, run = listed(variants, str.lower), listed(protocols, str.lower)
-        report = kg.bench_rules(folder, variants=chosen, protocols=run, seed=seed, progress=progress)
-    if as_json:
-        say_json(report.to_json())
-    else:
-        _show(report)
 
 
 def rule_table(found: "RuleSet", graph: "Graph | None" = None) -> "Table":
@@ -201,7 +111,9 @@ def _instances(rule: "Rule") -> dict[str, list[tuple[str, str]]]:
     return {"examples": rule.examples(), "counter_examples": rule.counter_examples()}
 
 
-def _changed(kg: "Reasoner", name: str | None, path: Path | None, texts: list[str] | None) -> "RuleSet":
+def _changed(
+    kg: "Reasoner", name: str | None, path: Path | None, encoding: str, texts: list[str] | None
+) -> "RuleSet":
     """A file makes a set, by default named after it. Rules are added to that, or to a saved or a new set."""
     from reasoner.rules import RuleSet
 
@@ -210,7 +122,7 @@ def _changed(kg: "Reasoner", name: str | None, path: Path | None, texts: list[st
     if path and name in saved:
         raise ReasonerError(f"there is a rule set named {name!r} already: give the new one a --name")
     found = (
-        RuleSet.load(path, kg.graph)
+        RuleSet.load(path, kg.graph, encoding=encoding)
         if path
         else kg.rules(name)
         if name in saved
@@ -224,40 +136,7 @@ def _changed(kg: "Reasoner", name: str | None, path: Path | None, texts: list[st
 def _draw(found: "RuleSet", relation: str | None, path: Path) -> None:
     if relation is None:
         raise ReasonerError("a heat map shows the rules of one --relation")
-    figure = found.heat_map(relation)
-    if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-        raise ReasonerError(f"{path} should end in .png, .svg or .pdf")
-    figure.savefig(path)
+    from reasoner.pictures.canvas import save
+
+    save(found.heat_map(relation), path)
     say(f"Wrote {path}")
-
-
-def _show(report: "RuleReport") -> None:
-    rows = []
-    for each in report.results:
-        golden, outcome = each.golden, each.outcome
-        rows.append(
-            [
-                f"{each.protocol}, {each.variant}",
-                f"{outcome.f1.micro:.3f}",
-                f"{outcome.f1.macro:.3f}",
-                f"{outcome.consistency_before:.3f} → {outcome.consistency:.3f}",
-                f"{golden.found} of {golden.rules}" if golden else "",
-                f"{golden.firm_in_top} of {golden.firm}" if golden else "",
-                f"{each.seconds:.0f}",
-            ]
-        )
-    if report.atlop:
-        rows.append(["ATLOP alone", f"{report.atlop.micro:.3f}", f"{report.atlop.macro:.3f}"])
-    headers = ["Run", "Micro F1", "Macro F1", "Consistency", "Golden found", "Firm in top 20", "Seconds"]
-    terminal().print(table(headers, rows, numeric=range(1, len(headers))))
-
-    first = [each for each in report.results if each.variant == report.results[0].variant]
-    columns = {each.protocol.capitalize(): each.outcome.f1.by_relation for each in first}
-    columns |= {"ATLOP": report.atlop.by_relation} if report.atlop else {}
-    columns["Paper"] = report.paper
-    rows = [
-        [relation, *(f"{column[relation]:.3f}" for column in columns.values())] for relation in report.paper
-    ]
-    say()
-    terminal().print(table([f"F1, {first[0].variant}", *columns], rows, numeric=range(1, len(columns) + 1)))
-    say(f"\n{report.caveat}")

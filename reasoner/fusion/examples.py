@@ -39,6 +39,10 @@ class Examples:
     def __getitem__(self, which: Tensor) -> "Examples":
         return Examples(*(getattr(self, each.name)[which] for each in fields(self)))
 
+    @property
+    def facts(self) -> int:
+        return int(self.weights[:, :TRUE].count_nonzero())
+
     def of(self, row_signals: list[int], cell_signals: list[int]) -> "Examples":
         return replace(self, rows=self.rows[:, row_signals], cells=self.cells[:, cell_signals])
 

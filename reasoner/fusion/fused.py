@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from reasoner.fusion.network import Network
 from reasoner.fusion.signals import FAINT, Signals
-from reasoner.gpu.normalisation import CEILING
-from reasoner.graph import Floats, Ints, Vocabulary
-from reasoner.logic.atoms import Evidence
+from reasoner.graph import Ints, Vocabulary
+from reasoner.logic.atoms import CEILING, Evidence
 
 _CELLS = 2**19  # Read at once.
 
@@ -32,12 +32,14 @@ class Fusion:
 class Fused:
     """A `Predictor`. A fact that names an entity or a relation new to the models has its rules' truth."""
 
+    device = torch.device("cpu")  # Rules are grounded there, so the models' scores join them.
+
     def __init__(self, fusion: Fusion, signals: Signals):
         self._network, self._signals, self.negation_scale = fusion.network, signals, fusion.negation_scale
         self._relations = Vocabulary("relation", fusion.relations).indices(signals.graph.relations).clip(0)
 
     @torch.no_grad()
-    def predict(self, relations: Ints, heads: Ints) -> Floats:
+    def predict(self, relations: Ints, heads: Ints) -> Tensor:
         signals, size = self._signals, len(self._signals.graph.entities)
         truths, step = torch.empty(len(heads), size), max(16, _CELLS // size)
         for part in (slice(start, start + step) for start in range(0, len(heads), step)):
@@ -49,7 +51,7 @@ class Fused:
                 fused[new] = (
                     readings.cells[:, signals.rule_signal][new].expm1() * FAINT if signals.rules else 0
                 )
-        return truths.clamp_(max=CEILING).numpy()
+        return truths.clamp_(max=CEILING)
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
         """Any rules that support the fact, and then the models. Each carries the truth that all give."""

@@ -26,6 +26,12 @@ class Batch:
     dither: Floats
     """[count] uniform numbers from 0 to 1, for rounding at random."""
 
+    def part(self, index: int, parts: int) -> "Batch":
+        """One of equal parts, weighted so that the mean of the parts' losses is the whole one's."""
+        own = slice(index, None, parts)
+        queries = self.heads[own], self.relations[own], self.tails[own]
+        return Batch(*queries, parts * self.weights[own], self.negatives, self.offsets[own], self.dither)
+
 
 _EXCLUDED = np.float32(-1e4)
 

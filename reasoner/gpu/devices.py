@@ -1,5 +1,7 @@
 """Choosing a device, and using what it is good at."""
 
+import os
+
 import torch
 from torch import Tensor
 
@@ -13,7 +15,11 @@ def pick_device(name: str) -> torch.device:
         return torch.device("cpu")
     if name == "cuda" and not torch.cuda.is_available():
         raise ReasonerError("torch finds no CUDA device here: use --device cpu")
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    if "LOCAL_RANK" in os.environ:  # Under torchrun, each rank takes its own.
+        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
+    return torch.device("cuda")
 
 
 def inner_products(left: Tensor, right: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ from torch.nn.functional import softplus
 from reasoner.gpu.batches import Batch
 from reasoner.gpu.kernels.adam import Update
 from reasoner.gpu.scorers.base import EmbeddingModel
+from reasoner.team import team
 
 _NEGLIGIBLE = -30.0  # Lower scores change nothing, and would make slow denormal numbers.
 _KEPT = 48  # On average, no more negatives than this pass a gradient back to a query.
@@ -21,12 +22,13 @@ class Learner:
 
     def __init__(self, model: EmbeddingModel, steps: int = 0):
         self.model, self.steps = model, steps
-        self._updates = 0
+        self._updates, self._team = 0, team()
         self.moments = {name: each.new_zeros(2, *each.shape) for name, each in model.named_parameters()}
 
-    def step(self, batch: Batch, rate: float) -> float:
-        """Learn from a batch, and return its loss."""
-        loss = self.loss(batch)
+    def step(self, batch: Batch, rate: float) -> Tensor:
+        """Learn from a batch, of which each rank takes a part. The part's loss stays on the device."""
+        ranks = self._team.size
+        loss = self.loss(batch if ranks == 1 else batch.part(self._team.rank, ranks))
         loss.backward()
         self.steps += 1
         self._updates += 1
@@ -36,9 +38,21 @@ class Learner:
         for name, parameter in self.model.named_parameters():
             if parameter.grad is not None:
                 update = rule(rate * scales.get(name.split(".")[0], 1), self._updates)
-                update.apply(parameter.data, parameter.grad, *self.moments[name])
+                update.apply(parameter.data, self._pooled(parameter.grad), *self.moments[name])
                 parameter.grad = None
-        return loss.item()
+        return loss.detach()
+
+    def _pooled(self, gradient: Tensor) -> Tensor:
+        """The mean over the ranks. Of a table, only the rows that were touched travel."""
+        team = self._team
+        if team.size == 1:
+            return gradient
+        if not gradient.is_sparse:
+            return team.sum(gradient).div_(team.size)
+        rows, values = (torch.cat(team.gather(each)) for each in (gradient._indices()[0], gradient._values()))
+        return torch.sparse_coo_tensor(
+            rows[None], values.div_(team.size), gradient.shape, check_invariants=False
+        )
 
     def weights(self) -> dict[str, Tensor]:
         """A copy of the model's weights."""

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from reasoner.gpu.scoring import Aligned
-from reasoner.graph import Floats, Graph, Ints
-from reasoner.logic.atoms import Evidence
-
-CEILING = 0.9999
-"""No prediction is as true as a stored fact."""
+from reasoner.graph import Graph, Ints
+from reasoner.logic.atoms import CEILING, Evidence
 
 
 @dataclass(frozen=True)
@@ -34,9 +32,9 @@ class Softmax:
 
     def __init__(self, name: str, scorer: Aligned, graph: Graph, normalisation: Normalisation):
         self.name, self.scorer, self._facts, self._settings = name, scorer, graph.adjacency, normalisation
-        self.negation_scale = normalisation.negation_scale
+        self.negation_scale, self.device = normalisation.negation_scale, scorer.device
 
-    def predict(self, relations: Ints, heads: Ints) -> Floats:
+    def predict(self, relations: Ints, heads: Ints) -> Tensor:
         scores = self.scorer.scores(relations, heads).mul_(self._settings.sharpness)
         stored = torch.from_numpy(self._facts.degrees(relations, heads).astype(np.float32)).to(scores.device)
         shares = scores.sub_(scores.amax(1, keepdim=True).nan_to_num_(neginf=0)).exp_()
@@ -45,7 +43,7 @@ class Softmax:
         )
         if self._settings.epsilon:
             truths.masked_fill_(truths < self._settings.epsilon, 0)
-        return truths.cpu().numpy()
+        return truths
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
         return (Evidence("model", truth, model=self.name),)

@@ -27,27 +27,25 @@ class EmbeddingScorer:
 
     def __init__(self, model: EmbeddingModel, entities: Sequence[str], relations: Sequence[str]):
         self.model, self.entities, self.relations = model, entities, relations
-        self._device = model.node_emb.weight.device
+        self.device = model.node_emb.weight.device
 
     @torch.no_grad()
     def scores(self, heads: Tensor, relations: Tensor) -> Tensor:
         """`relations` may be [queries, hops], which chains projections in the embedding space."""
-        query = self.model.embed(heads.to(self._device))
-        for hop in relations.to(self._device).reshape(len(heads), -1).T:
+        query = self.model.embed(heads.to(self.device))
+        for hop in relations.to(self.device).reshape(len(heads), -1).T:
             query = self.model.project(query, hop)
         return self._distances(query).neg_().add_(self.model.recipe.margin)
 
     @torch.no_grad()
     def head_scores(self, tails: Tensor, relations: Tensor) -> Tensor:
         """[queries, entities] the score of each entity as the head. It needs a model with `project_back`."""
-        query = self.model.project_back(self.model.embed(tails.to(self._device)), relations.to(self._device))
+        query = self.model.project_back(self.model.embed(tails.to(self.device)), relations.to(self.device))
         return self._distances(query).neg_().add_(self.model.recipe.margin)
 
     @cached_property
     def _distances(self) -> Distances:
-        return self.model.distances_to(
-            self.model.embed(torch.arange(len(self.entities), device=self._device))
-        )
+        return self.model.distances_to(self.model.embed(torch.arange(len(self.entities), device=self.device)))
 
 
 class Aligned:
@@ -60,6 +58,7 @@ class Aligned:
         self._relations = np.stack([forwards, forwards + 1], 1).ravel()
         self._in_step = np.array_equal(self._entities, np.arange(len(scorer.entities)))
         self.strangers = np.flatnonzero(self._entities < 0)
+        self.device = scorer.device if isinstance(scorer, EmbeddingScorer) else torch.device("cpu")
         self.reversible = isinstance(scorer, EmbeddingScorer) and scorer.model.reversible
 
     def covers(self, relations: Ints, entities: Ints) -> Mask:

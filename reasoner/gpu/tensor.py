@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from reasoner.gpu.scatter import scatter_max
 from reasoner.graph import Floats, Graph, Ints
@@ -14,7 +16,7 @@ from reasoner.logic.facts import FactAtoms
 
 WIDTH = 128
 """A sparse row lists at least about this many predictions, and all of them in a graph of twice the size."""
-_CELLS = 2**21  # Scores computed at once: few enough to stay in the processor's cache.
+_CELLS = {"cpu": 2**21, "cuda": 2**26}  # Scores computed at once: a processor's cache, or 256 MB of a GPU.
 _OVERHEAD = 400  # Bytes that Python spends on a cached row.
 
 _Row = tuple[Ints, Floats, float]
@@ -25,9 +27,10 @@ class Predictor(Protocol):
     """Whatever turns models into truth values."""
 
     negation_scale: float
+    device: torch.device
 
-    def predict(self, relations: Ints, heads: Ints) -> Floats:
-        """[queries, entities] in a new array. The values at stored facts are not used."""
+    def predict(self, relations: Ints, heads: Ints) -> Tensor:
+        """[queries, entities] in a new tensor on `device`. The values at stored facts are not used."""
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
         """The reasons for a prediction."""
@@ -102,7 +105,7 @@ class AtomicTensor(Atoms):
         return scatter_max(values, index, size)
 
     def _batches(self, count: int) -> Iterator[slice]:
-        size = max(16, _CELLS // self._size // 4 * 4)
+        size = max(16, _CELLS[self.predictor.device.type] // self._size // 4 * 4)
         return (slice(start, start + size) for start in range(0, count, size))
 
     def _whole_rows(self, relations: Ints, heads: Ints) -> Iterator[Floats]:
@@ -110,7 +113,8 @@ class AtomicTensor(Atoms):
             keys = list(zip(relations[batch].tolist(), heads[batch].tolist(), strict=True))
             found = {key: row for key in keys if (row := self._whole.get(key)) is not None}
             if missing := [key for key in dict.fromkeys(keys) if key not in found]:
-                for key, row in zip(missing, self.predictor.predict(*np.array(missing).T), strict=True):
+                table = self.predictor.predict(*np.array(missing).T).cpu().numpy()
+                for key, row in zip(missing, table, strict=True):
                     found[key] = self._whole.put(key, row.copy(), row.nbytes)
             yield from (found[key] for key in keys)
 
@@ -119,27 +123,39 @@ class AtomicTensor(Atoms):
             stored = self._facts.rows(relation, heads[batch])
             table = self.predictor.predict(np.full(len(stored.rest), relation), heads[batch])
             table[owners(stored.offsets), stored.tails] = 0
-            for row, bar, start, stop in zip(
-                table, _bars(table), stored.offsets, stored.offsets[1:], strict=False
-            ):
-                tails = np.flatnonzero(row > bar)
+            bars = _bars(table)
+            rows, tails = _above(table, bars)
+            # All that leaves the device: one copy of each for the batch.
+            rows, tails, truths, bars = (each.cpu() for each in (rows, tails, table[rows, tails], bars))
+            ends = rows.numpy().searchsorted(np.arange(len(bars) + 1))
+            for row, bar in enumerate(bars.tolist()):
+                known, found = slice(*stored.offsets[row : row + 2]), slice(*ends[row : row + 2])
                 yield (
-                    np.concatenate([stored.tails[start:stop], tails], dtype=np.int32),
-                    np.concatenate([stored.truths[start:stop], row[tails]]),
-                    float(bar),
+                    np.concatenate([stored.tails[known], tails.numpy()[found]], dtype=np.int32),
+                    np.concatenate([stored.truths[known], truths.numpy()[found]]),
+                    bar,
                 )
 
 
-def _bars(table: Floats) -> Floats:
+def _bars(table: Tensor) -> Tensor:
     """For each row, a value that about WIDTH of its entries exceed: the median of 2 × WIDTH maxima.
 
     That takes one vectorised pass, where a true selection would cost as much as the scoring.
     """
     rows, size = table.shape
     if size <= 2 * WIDTH:
-        return np.zeros(rows)
-    groups = table[:, : size - size % (2 * WIDTH)].reshape(rows, -1, 2 * WIDTH)
-    return np.partition(groups.max(1), WIDTH - 1, axis=1)[:, WIDTH - 1]
+        return table.new_zeros(rows)
+    groups = table[:, : size - size % (2 * WIDTH)].unflatten(1, (-1, 2 * WIDTH))
+    bars: Tensor = groups.amax(1).median(1).values
+    return bars
+
+
+def _above(table: Tensor, bars: Tensor) -> tuple[Tensor, ...]:
+    """Rows and columns. On a CPU, NumPy finds them ten times as fast as torch."""
+    if table.device.type != "cpu":
+        return (table > bars[:, None]).nonzero(as_tuple=True)
+    places = np.flatnonzero(table.numpy() > bars.numpy()[:, None])
+    return tuple(map(torch.from_numpy, np.divmod(places, table.shape[1])))
 
 
 def _joined(rows: Sequence[_Row]) -> Rows:

@@ -4,6 +4,9 @@ import math
 import time
 from dataclasses import dataclass, field
 
+import torch
+from torch import Tensor
+
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.links import evaluate_links
 from reasoner.gpu.batches import Batches
@@ -11,6 +14,7 @@ from reasoner.gpu.learner import Learner
 from reasoner.gpu.scoring import Aligned, EmbeddingScorer
 from reasoner.graph import Graph
 from reasoner.progress import OnProgress, Progress
+from reasoner.team import team
 
 _CHECKS = 10
 _VALIDATION_SCORES = 30_000_000  # Each check ranks as many queries as take this many scores.
@@ -64,13 +68,15 @@ class Trainer:
         run, learner = self.run, self.learner
         done, steps, seconds = run.done, run.steps_left, run.seconds_left
         started, earlier = time.monotonic(), run.curve[-1].seconds if run.curve else 0.0
-        losses: list[float] = []
+        losses: list[Tensor] = []
         checking = 0.0
 
         def check() -> None:
             nonlocal checking
             began = time.monotonic()
-            self._check(earlier + began - started, sum(losses) / max(1, len(losses)))
+            if not math.isfinite(loss := float(torch.stack(losses).mean()) if losses else 0.0):
+                raise ReasonerError("training diverged: try a lower --rate")
+            self._check(earlier + began - started, loss)
             losses.clear()
             checking = time.monotonic() - began
 
@@ -78,12 +84,10 @@ class Trainer:
             share = 0.0
             while share < 1:
                 losses.append(learner.step(self._batches.draw(learner.steps), self._recipe.rate_at(run.done)))
-                if not math.isfinite(losses[-1]):
-                    raise ReasonerError("training diverged: try a lower --rate")
                 run.steps_left -= 1
                 run.seconds_left = seconds - (time.monotonic() - started)
                 spent = (time.monotonic() - started + checking) / seconds  # Leaves room for the last check.
-                before, share = share, min(1, max(share, 1 - run.steps_left / steps, spent))
+                before, share = share, min(1, max(share, 1 - run.steps_left / steps, team().leaders(spent)))
                 run.done = 1 if share == 1 else done + (1 - done) * share
                 if int(share * _CHECKS) > int(before * _CHECKS):
                     check()

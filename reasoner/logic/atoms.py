@@ -12,6 +12,9 @@ import numpy as np
 from reasoner.graph import Floats, Graph, Ints
 from reasoner.graph.arrays import owners
 
+CEILING = 0.9999
+"""No prediction is as true as a stored fact."""
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:

@@ -24,13 +24,18 @@ _STYLE: Any = {
 @contextmanager
 def canvas(path: Path, width: float, height: float) -> Iterator[Figure]:
     """Sizes are in inches. The suffix of `path` chooses the format."""
-    kind = path.suffix.lower().removeprefix(".")
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure((width, height), layout="constrained")
+        yield figure
+    save(figure, path)
+
+
+def save(figure: Figure, path: Path) -> None:
+    kind, drawn = path.suffix.lower().removeprefix("."), BytesIO()
     if kind not in ("png", "svg", "pdf"):
         raise ReasonerError(f"cannot draw {path}: name a .png, .svg or .pdf file")
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # An SVG viewer may still have the font.
-        figure, drawn = Figure((width, height), layout="constrained"), BytesIO()
-        yield figure
         figure.savefig(drawn, format=kind, dpi=130)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(drawn.getvalue())

@@ -1,6 +1,5 @@
 """`Atoms` from rules: a stored fact has its confidence, and any other the truth that rules give it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +8,7 @@ from scipy.special import expit
 
 from reasoner.graph import NO_DOCUMENT, Facts, Floats, Graph, Ints, Split
 from reasoner.graph.arrays import offsets_of, owners
-from reasoner.logic.atoms import Atoms, Evidence, Rows, Step
+from reasoner.logic.atoms import CEILING, Atoms, Evidence, Rows, Step
 from reasoner.logic.facts import FactAtoms
 from reasoner.rules.clause import Clause, Term
 from reasoner.rules.edges import Edges
@@ -19,9 +18,8 @@ from reasoner.rules.model import Model, Predicted
 from reasoner.rules.plans import Plans
 from reasoner.rules.rule import Rule
 from reasoner.rules.scoring import pool_of, pooled, worth
+from reasoner.rules.storage import by_relation
 
-_CEILING = 0.9999
-"""A prediction stays below a stored fact."""
 _ROW = 100
 _REASONS = 5
 
@@ -47,10 +45,7 @@ class RuleAtoms(Atoms):
         self.graph = graph
         self._model, self._name, self._facts = model, name, FactAtoms(graph)
         self._edges = Edges(with_predictions(graph, model.predicted), model.types)
-        self._rules = defaultdict(list)
-        for rule in rules:
-            if rule.weight != 0:
-                self._rules[rule.clause.head.predicate].append(rule)
+        self._rules_of = by_relation(rules)
         self._programs: dict[int, _Program] = {}
 
     def predictions(self, relation: int, heads: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
@@ -106,7 +101,7 @@ class RuleAtoms(Atoms):
             return ()
         plans, truths = found.plans[entries], found.truths[entries]
         sizes = np.where(program.pools[plans], 1, worth(found.paths[entries], self._model.features))
-        decisive = program.confidences[plans] * truths * _CEILING >= truth
+        decisive = program.confidences[plans] * truths * CEILING >= truth
         order = np.lexsort((-program.confidences[plans], -program.weights[plans] * truths * sizes, ~decisive))
         ends = (tail, head) if relation % 2 else (head, tail)
         return tuple(
@@ -121,12 +116,13 @@ class RuleAtoms(Atoms):
         if not program.weights.all():
             truths *= np.bincount(found.pairs, program.weights[found.plans] != 0, len(truths)) > 0
             np.maximum.at(truths, found.pairs, program.confidences[found.plans] * found.truths)
-        return np.asarray(truths * _CEILING)
+        return np.asarray(truths * CEILING)
 
     def _program(self, relation: int) -> _Program:
         if relation not in self._programs:
             name, backwards = self.graph.relations.ids[relation // 2], bool(relation % 2)
-            rules, biases = self._rules[name], self._model.biases.get(name, {})
+            rules = [rule for rule in self._rules_of(name) if rule.weight != 0]
+            biases = self._model.biases.get(name, {})
             kinds = (*self._model.types, None)
             table = np.array([[biases.get((h, t), biases.get(None, 0.0)) for t in kinds] for h in kinds])
             self._programs[relation] = _Program(

@@ -33,12 +33,13 @@ def lines(rules: Iterable[Rule], format: str) -> Iterator[str]:
     raise InputError(f"{format!r} is not a rule format: use anyburl or amie")
 
 
-def read_rules(content: bytes, path: Path) -> list[Rule]:
+def read_rules(content: bytes, path: Path, encoding: str) -> list[Rule]:
     """Either format. Lines with no arrow, such as a header or AMIE's log, are passed over."""
     try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("this is neither a saved rule set nor UTF-8 text", path) from None
+        text = content.decode(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        problem = f"this is neither a saved rule set nor {encoding} text; name its encoding with --encoding"
+        raise InputError(problem, path) from None
     rules, refused = [], []
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         if "<=" not in line and "=>" not in line:

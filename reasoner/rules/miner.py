@@ -67,8 +67,12 @@ class Miner:
         progress: OnProgress = silent,
         targets: Graph | None = None,
         scorer: Atoms | None = None,
+        part: slice = slice(None),
     ):
-        """With `targets`, weights are fitted to find those missing facts, also along a `scorer`'s edges."""
+        """With `targets`, weights are fitted to find those missing facts, also along a `scorer`'s edges.
+
+        A `part` of the heads gets the rules that it would get in a run for all of them.
+        """
         self._started = time.monotonic()
         self._deadline = self._started + options.seconds
         self._options, self._progress, self._targets, self._scorer = options, progress, targets, scorer
@@ -90,8 +94,9 @@ class Miner:
         heads = sorted(
             (name for name in _identifiers(graph, options.relation) if sizes[name]), key=lambda r: -sizes[r]
         )
+        self._all_heads = heads
         self._shares = {
-            name: math.sqrt(sizes[name] / mean) * math.sqrt(max(1, 100 / len(heads))) for name in heads
+            name: math.sqrt(sizes[name] / mean) * math.sqrt(max(1, 100 / len(heads))) for name in heads[part]
         }
         """The heads, largest first, and how much effort each deserves."""
         self._workers = int(numba.get_num_threads())
@@ -167,7 +172,7 @@ class Miner:
         """Validation facts, of the heads that are mined."""
         facts = graph.facts
         rows = np.flatnonzero(
-            np.isin(facts.relation, graph.relations.indices(self._shares)) & (facts.confidence > 0)
+            np.isin(facts.relation, graph.relations.indices(self._all_heads)) & (facts.confidence > 0)
         )
         size = min(_VALIDATION_FACTS, len(rows) // one_in)
         return graph.select(np.random.default_rng(self._options.seed).choice(rows, size, replace=False))
@@ -266,7 +271,7 @@ class Miner:
 
     def _validate(self, number: int, held: Graph, background: Graph) -> None:
         rules = [rule for fitted in self._fitted.values() for rule in fitted.rules]
-        mrr = None
+        mrr, held = None, held.select(np.isin(held.facts.relation, held.relations.indices(self._shares)))
         if held.size:
             atoms = RuleAtoms(rules, self._fitted_model(), background)
             ranking, ranks = LinkRanking(held.adjacency, self._visible.adjacency), []

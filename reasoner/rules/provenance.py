@@ -15,7 +15,7 @@ class Round:
     """Since mining began."""
     rules: int
     mrr: float | None
-    """Filtered, in both directions, on held-out facts. None if there were too few to hold any out."""
+    """Filtered, from both ends of held-out facts. None if there were too few, or ranks shared the work."""
 
     def __str__(self) -> str:
         figure = "" if self.mrr is None else f", validation MRR {self.mrr:.3f}"

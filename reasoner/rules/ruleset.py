@@ -139,17 +139,23 @@ class RuleSet(Sequence[Rule]):
     def save(self, path: str | PathLike[str], format: str | None = None) -> None:
         """Write everything, or with a format, what `lines` gives."""
         if format is None:
-            content = storage.packed(storage.Saved(self._rules, self._model, self.history, self._seen))
+            content = storage.packed(self._saved())
         else:
             content = "".join(f"{line}\n" for line in self.lines(format)).encode()
         Path(path).write_bytes(content)
 
     @classmethod
-    def load(cls, path: str | PathLike[str], graph: Graph | None = None) -> Self:
+    def load(cls, path: str | PathLike[str], graph: Graph | None = None, *, encoding: str = "utf-8") -> Self:
         """Read what `save`, AnyBURL or AMIE wrote. A graph lends labels and examples, but no counts."""
-        saved = storage.read(Path(path))
-        found = cls(saved.rules, saved.model, None, saved.history, saved.seen)
+        return cls._of(storage.read(Path(path), encoding), graph)
+
+    @classmethod
+    def _of(cls, saved: storage.Saved, graph: Graph | None) -> Self:
+        found = cls(list(saved.rules), saved.model, None, saved.history, saved.seen)
         return found if graph is None else found._on(graph)
+
+    def _saved(self) -> storage.Saved:
+        return storage.Saved(self._rules, self._model, self.history, self._seen)
 
     def _on(self, graph: Graph) -> Self:
         edges = Edges(graph.up_to(VISIBLE), self._model.types)

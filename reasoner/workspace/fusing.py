@@ -20,7 +20,7 @@ from reasoner.workspace.members import Members
 from reasoner.workspace.shelves import FUSIONS
 from reasoner.workspace.workspace import Workspace
 
-_FEWEST = 20
+_FEWEST, _ENOUGH = 20, 300  # Held-out facts: in all, and read before a sample is cut short.
 _MISSING = 0.05  # The least share of a graph that is taken to be missing.
 
 
@@ -54,6 +54,10 @@ def fuse(
 
     signals = members.signals(seen, device)
     examples = draw_examples(signals, held_out.adjacency, started + 0.55 * seconds, progress)
+    if examples.facts < min(held_out.size, _ENOUGH):
+        raise ReasonerError(
+            f"time ran out after {examples.facts} held-out facts; `reasoner fuse` can take longer"
+        )
     if not use:
         members = members.only(best_models(examples, signals, share, started + 0.7 * seconds))
         examples = examples.of(*signals.columns(members.models))

@@ -12,9 +12,9 @@ from reasoner.errors import ReasonerError
 from reasoner.fusion.signals import Signals
 from reasoner.gpu.scoring import Aligned
 from reasoner.graph import Graph
-from reasoner.rules import RuleSet
+from reasoner.rules.storage import Saved
 from reasoner.workspace.model_file import SavedModel, read_model
-from reasoner.workspace.rulesets import load_rule_set
+from reasoner.workspace.rulesets import read_rule_set, rule_atoms
 from reasoner.workspace.shelves import MODELS, RULE_SETS
 from reasoner.workspace.workspace import Workspace
 
@@ -24,7 +24,7 @@ _MODELS = 2  # Each one adds to the time of every query.
 @dataclass(frozen=True, eq=False)
 class Members:
     models: dict[str, SavedModel]
-    rules: tuple[str, RuleSet] | None
+    rules: tuple[str, Saved] | None
 
     @classmethod
     def named(cls, workspace: Workspace, names: Sequence[str]) -> Self:
@@ -37,7 +37,7 @@ class Members:
         first, *others = models
         if unlike := [name for name in others if not _alike(models[name], models[first])]:
             raise ReasonerError(f"{first!r} and {unlike[0]!r} learned from different facts: train one again")
-        return cls(models, (rule_sets[0], load_rule_set(workspace, rule_sets[0])) if rule_sets else None)
+        return cls(models, (rule_sets[0], read_rule_set(workspace, rule_sets[0])) if rule_sets else None)
 
     @classmethod
     def usual(cls, workspace: Workspace) -> Self:
@@ -62,7 +62,7 @@ class Members:
 
     def signals(self, graph: Graph, device: torch.device) -> Signals:
         models = {name: Aligned(model.scorer(device), graph) for name, model in self.models.items()}
-        return Signals(graph, models, self.rules[1].atoms(graph, self.rules[0]) if self.rules else None)
+        return Signals(graph, models, rule_atoms(*self.rules, graph) if self.rules else None)
 
 
 def _alike(one: SavedModel, other: SavedModel) -> bool:

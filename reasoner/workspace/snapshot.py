@@ -36,8 +36,6 @@ def write_snapshot(path: Path, revision: str, graph: Graph) -> None:
     vocabularies = graph.entities, graph.relations, graph.types, graph.documents
     names = json.dumps([(each.kind, each.ids, dict(each.labels)) for each in vocabularies])
     try:
-        for abandoned in path.parent.glob(f".{path.name}.*.partial"):
-            abandoned.unlink()
         with replacing(path) as scratch, scratch.open("wb") as file:
             np.savez(
                 file,
@@ -47,5 +45,5 @@ def write_snapshot(path: Path, revision: str, graph: Graph) -> None:
                 homes=graph.homes,
                 **{column: getattr(graph.facts, column) for column in _COLUMNS},
             )
-    except (WorkspaceError, OSError) as error:
+    except WorkspaceError as error:
         _log.debug("Not keeping %s: %s", path, error)

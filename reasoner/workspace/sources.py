@@ -14,7 +14,7 @@ from reasoner.progress import OnProgress
 from reasoner.workspace.digests import digest
 from reasoner.workspace.fusion_file import members_of, read_fusion
 from reasoner.workspace.options import Source
-from reasoner.workspace.rulesets import load_rule_set
+from reasoner.workspace.rulesets import read_rule_set, rule_atoms
 from reasoner.workspace.shelves import FUSIONS, MODELS, NO_MODEL, RULE_SETS, SHELVES, by_age
 from reasoner.workspace.workspace import Workspace
 
@@ -102,7 +102,7 @@ class Sources:
             return self._fusion(FUSIONS.existing(workspace, name), source, graph)
         if name in RULE_SETS.names(workspace):
             key = digest(RULE_SETS.existing(workspace, name), source, graph)
-            rules = load_rule_set(workspace, name).atoms(graph, name)
+            rules = rule_atoms(name, read_rule_set(workspace, name), graph)
             return OpenSource(name, rules, "the facts that it was mined on", key)
         there = ", ".join(sorted(self.names()))
         raise WorkspaceError(f"there is no model or rule set named {name!r}; there are: {there}")

@@ -21,10 +21,12 @@ from reasoner.gpu.scoring import Aligned
 from reasoner.gpu.training import Check, Run, Trainer
 from reasoner.graph import VISIBLE, Graph, Split
 from reasoner.progress import OnProgress, Progress
+from reasoner.team import team
 from reasoner.workspace.model_file import SavedModel, read_model, write_model
 from reasoner.workspace.options import TrainOptions
 
 _log = logging.getLogger(__name__)
+_LARGEST_TABLE = 2**27  # Numbers. On a graph too large for it, the fast recipe takes fewer dimensions.
 _CALIBRATION_SHARE, _CALIBRATION_SECONDS = 0.07, 40
 
 
@@ -80,13 +82,16 @@ def train(
     finished = model.run.done == 1
     model.paused = {} if finished else trainer.learner.snapshot()
     model.module.load_state_dict(trainer.best_weights)
-    write_model(path, model)
-    if finished and len(valid.facts):
+    if team().leads:
+        write_model(path, model)
+    if team().leads and finished and len(valid.facts):
         with suppress(KeyboardInterrupt):
             progress(Progress("Calibrating", 0))
             scorer = Aligned(model.scorer(device), seen)
             model.normalisation = calibrate(scorer, seen, whole, math.inf if math.isinf(seconds) else reserve)
             write_model(path, model)
+    if finished:
+        team().wait()
     elapsed, run = time.monotonic() - started, model.run
     steps, held_out = trainer.learner.steps, len(model.held_out)
     return Trained(path.stem, run.best.mrr, steps, elapsed, model.facts, held_out, finished, tuple(run.curve))
@@ -108,6 +113,10 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
     held = whole.facts[np.arange(0)] if has_valid else hold_out(whole, seed=0).facts
     usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities))
+    while (
+        options.recipe == "fast" and len(entities) * SCORERS[kind].entity_parts * usual.dim > _LARGEST_TABLE
+    ):
+        usual = replace(usual, dim=usual.dim // 2)
     recipe = replace(recipe or usual, **options.changes)
     if (needed := 40 * (len(entities) + 2 * len(relations)) * recipe.dim) > psutil.virtual_memory().total:
         raise ReasonerError(

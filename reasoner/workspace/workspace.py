@@ -12,6 +12,7 @@ from reasoner.adapters.sqlite import SqliteStore
 from reasoner.adapters.store import Store
 from reasoner.errors import WorkspaceError
 from reasoner.graph import Graph
+from reasoner.team import team
 from reasoner.workspace.database import connect
 from reasoner.workspace.files import replacing
 from reasoner.workspace.snapshot import read_snapshot, write_snapshot
@@ -88,6 +89,9 @@ class Workspace:
         from filelock import FileLock, Timeout
 
         self._require()
+        if not team().leads:  # The leader holds it for all.
+            yield
+            return
         try:
             held = FileLock(self.root / "locks" / f"{name}.lock").acquire(patience)
         except Timeout:

@@ -77,7 +77,7 @@ def test_a_stopped_run_goes_on_where_it_was(kg, bench, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         bench(kg, progress=stop_at_the_end)
-    (journal,) = (kg.path / "cache" / "benchmarks").iterdir()
+    (journal,) = (kg.path / "cache" / "benchmarks").glob("*/*")
     journal.write_text(journal.read_text() + '\n["half a li')
     monkeypatch.delattr("reasoner.gpu.scoring.Aligned.scores")
     monkeypatch.delattr("reasoner.gpu.tensor.AtomicTensor.dense")

@@ -73,7 +73,7 @@ def test_probabilities_add_up_to_the_number_of_missing_facts(signals, examples, 
     )
     total = 0
     for relation in range(0, 2 * len(graph.relations), 2):
-        truths = predictor.predict(np.full(len(everyone), relation), everyone)
+        truths = predictor.predict(np.full(len(everyone), relation), everyone).numpy()
         stored = train.facts[train.facts.relation == relation // 2]
         total += truths.sum() - truths[stored.head, stored.tail].sum()
     assert total == pytest.approx(graph.only(Split.VALID).size / share, rel=0.3)

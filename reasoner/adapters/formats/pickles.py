@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 
 from reasoner.errors import InputError
 
+_LARGEST = 2**30
 _TUPLE_LIMIT = 100
 """Items in a tuple, with those of the tuples in it. Hashing a deep or much-shared one would never end."""
 _CLASSES = {
@@ -32,6 +33,8 @@ _STANDARD: dict[int, _Load] = pickle._Unpickler.dispatch
 def read_pickle(path: Path) -> Any:
     """The value in a file. A `defaultdict` comes back as a plain one."""
     try:
+        if path.stat().st_size > _LARGEST:
+            raise InputError("refused, because a pickle may have at most 1 GiB", path)
         return _DataUnpickler(io.BytesIO(path.read_bytes())).load()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from error

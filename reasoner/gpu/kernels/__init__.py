@@ -1,1 +1,1 @@
-"""Compiled loops for the CPU. Each stands beside the plain torch formula that defines it."""
+"""Compiled loops for the CPU and for CUDA. Each stands beside the plain torch formula that defines it."""

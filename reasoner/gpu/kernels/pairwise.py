@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Any
 
 import torch
@@ -10,8 +11,10 @@ from torch.nn.functional import pad
 from torch.utils.checkpoint import checkpoint
 
 from reasoner.gpu.kernels.lanes import WIDTH
-from reasoner.gpu.kernels.tiles import SLAB, Planes, Term, compile_loops
+from reasoner.gpu.kernels.terms import Term
+from reasoner.gpu.kernels.tiles import SLAB, Planes, compile_loops
 
+_HAS_TRITON = find_spec("triton") is not None  # It comes with torch's CUDA build, on Linux.
 _SLICE = 2**24  # Elements that the plain formula may broadcast to at once.
 
 
@@ -29,9 +32,15 @@ class Targets:
         """Each [blocks, dim, WIDTH]."""
         return _arrays(_in_lanes(plane.detach().T) for plane in self.planes)
 
+    @cached_property
+    def by_dimension(self) -> Tensor:
+        from reasoner.gpu.kernels import cuda
+
+        return cuda.by_dimension(self.planes)
+
 
 class PairwiseSum:
-    """Decorates `term(*query planes, *target planes)`, which may use what `Lanes` offers."""
+    """Decorates `term(*query planes, *target planes)`, which may use what `Traced` offers."""
 
     def __init__(self, term: Term):
         self.term = term
@@ -40,8 +49,12 @@ class PairwiseSum:
     def __call__(self, queries: Sequence[Tensor], targets: Targets) -> Tensor:
         """[queries, targets] from planes of shape [queries, dim]."""
         if queries[0].device.type != "cpu":
-            return self.plain(queries, targets)
+            return self.with_triton(queries, targets) if _HAS_TRITON else self.plain(queries, targets)
         sums: Tensor = _Fused.apply(self, targets, *queries, *targets.planes)
+        return sums
+
+    def with_triton(self, queries: Sequence[Tensor], targets: Targets) -> Tensor:
+        sums: Tensor = _WithTriton.apply(self.term, targets, *queries, *targets.planes)
         return sums
 
     def plain(self, queries: Sequence[Tensor], targets: Targets) -> Tensor:
@@ -78,6 +91,23 @@ class _Fused(torch.autograd.Function):
         )
         pulled = [*to_queries, *(slabs.sum(0).transpose(0, 1).flatten(1) for slabs in to_targets)]
         return None, None, *(plane[:, :dim] for plane in pulled)
+
+
+class _WithTriton(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, term: Term, targets: Targets, *planes: Tensor) -> Tensor:
+        from reasoner.gpu.kernels import cuda
+
+        ctx.term, ctx.split = term, len(planes) - len(targets.planes)
+        ctx.save_for_backward(*planes)
+        return cuda.forward(term, cuda.by_dimension(planes[: ctx.split]), targets.by_dimension)
+
+    @staticmethod
+    def backward(ctx: Any, seeds: Tensor) -> tuple[Tensor | None, ...]:
+        from reasoner.gpu.kernels import cuda
+
+        planes = ctx.saved_tensors
+        return None, None, *cuda.backward(ctx.term, planes[: ctx.split], planes[ctx.split :], seeds)
 
 
 def _padded(plane: Tensor) -> Tensor:

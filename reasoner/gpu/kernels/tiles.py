@@ -1,4 +1,4 @@
-"""The compiled loops behind `PairwiseSum`, forward and backward, for any term."""
+"""The compiled loops behind `PairwiseSum` on a CPU, forward and backward, for any term."""
 
 import hashlib
 import inspect
@@ -12,11 +12,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from reasoner.compiled import parallel, prange
-from reasoner.gpu.kernels import lanes
-from reasoner.gpu.kernels.lanes import WIDTH, Lanes, Memory, gradients
+from reasoner.gpu.kernels import lanes, terms
+from reasoner.gpu.kernels.lanes import WIDTH, Lanes, Memory
+from reasoner.gpu.kernels.terms import Term, Traced, gradients
 from reasoner.graph import Floats
 
-Term = Callable[..., Any]
 Planes = tuple[Floats, ...]
 
 SLAB = 256
@@ -29,7 +29,7 @@ _TERMS: dict[str, Term] = {}
 
 def compile_loops(term: Term) -> tuple[Callable[..., None], Callable[..., None]]:
     """The forward and the backward loop for a term. Each is compiled when first called."""
-    sources = (Path(inspect.getfile(each)).read_bytes() for each in (term, lanes))
+    sources = (Path(inspect.getfile(each)).read_bytes() for each in (term, terms, lanes))
     name = f"{term.__name__}_{hashlib.sha256(b''.join(sources)).hexdigest()[:12]}"
     _TERMS[name] = term
 
@@ -100,13 +100,13 @@ class _Sum:
 
     def __init__(self, builder: Any):
         self._builder = builder
-        self._slot = cgutils.alloca_once_value(builder, Lanes.constant(builder, 0).value)
+        self._slot = cgutils.alloca_once_value(builder, Lanes(builder).constant(0.0))
 
-    def add(self, lanes: Lanes) -> None:
+    def add(self, lanes: Traced) -> None:
         self._builder.store((self.total() + lanes).value, self._slot)
 
-    def total(self) -> Lanes:
-        return Lanes(self._builder, self._builder.load(self._slot))
+    def total(self) -> Traced:
+        return Traced(Lanes(self._builder), self._builder.load(self._slot))
 
 
 def _write_sum_tile(

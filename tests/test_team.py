@@ -1,0 +1,71 @@
+"""Two real processes under torchrun, on the loopback interface."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from reasoner import Reasoner
+from tests.command import run
+
+TORCHRUN = [
+    Path(sys.executable).with_name("torchrun"),
+    "--standalone",
+    "--local-addr=127.0.0.1",
+    "--nproc-per-node=2",
+]
+
+
+def started(*arguments, restarts=0):
+    command = [*TORCHRUN, f"--max-restarts={restarts}", "-m", "reasoner", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def together(*arguments):
+    with started(*arguments) as process:
+        out, err = process.communicate(timeout=300)
+    assert process.returncode == 0, err
+    return out
+
+
+@pytest.fixture
+def alone(geography, tmp_path):
+    return shutil.copytree(geography, tmp_path / "alone")
+
+
+def test_training_reaches_the_same_mrr(workspace, alone):
+    arguments = "train", "--dim", 32, "--steps", 200, "--rate", 0.01, "--no-fuse", "--json", "-w"
+    shared, single = json.loads(together(*arguments, workspace)), json.loads(run(*arguments, alone).stdout)
+    assert shared["mrr"] == pytest.approx(single["mrr"], abs=0.02)
+    assert shared["mrr"] > 2 * shared["curve"][0]["mrr"]
+
+
+def test_a_sharded_tensor_is_the_same_tensor(workspace, alone):
+    together("tensor", "-w", workspace), run("tensor", "-w", alone)
+    shared, single = (
+        {each.name: each.read_bytes() for each in root.glob("cache/tensors/*/*")}
+        for root in (workspace, alone)
+    )
+    assert shared
+    assert shared == single
+
+
+def test_sharded_mining_gives_the_same_rules_and_ends_with_a_fusion(workspace, alone):
+    together("mine", "--rounds", 2, "-w", workspace), run("mine", "--rounds", 2, "--no-fuse", "-w", alone)
+    with Reasoner.open(workspace) as shared, Reasoner.open(alone) as single:
+        assert list(shared.rules()) == list(single.rules())
+        assert shared.info().fusions == {"fusion": ["sphere", "rules"]}
+
+
+def test_a_sharded_benchmark_outlives_a_rank_and_gives_the_same_figures(workspace, alone):
+    arguments = "bench", "queries", "--sample", 150, "--no-baselines", "--json", "-w"
+    with started(*arguments, workspace, restarts=1) as process:
+        next(line for line in process.stderr if line.startswith("Ranking"))
+        psutil.Process(process.pid).children()[-1].kill()
+        out, err = process.communicate(timeout=300)
+    assert "Going on from an earlier run" in err
+    assert json.loads(out)["results"] == json.loads(run(*arguments, alone).stdout)["results"]
