@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from reasoner.evaluation.holdout import hold_out
 from tests.generators import EXAMPLE
 
 pytest_plugins = ["tests.server"]
+
+# A shell starts a background job with Ctrl-C ignored, and so would be every process that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
