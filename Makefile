@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test
+.PHONY: demo install test test-cuda
 
 demo: install
 	$(BIN)/reasoner demo
@@ -14,6 +14,10 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+test-cuda: .venv/installed-dev
+	$(BIN)/python benchmarks/kernels.py cuda
+	$(BIN)/pytest tests/gpu
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

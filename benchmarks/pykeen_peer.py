@@ -76,5 +76,5 @@ if __name__ == "__main__":
         opened.plug("mure", train_peer(opened, budget), opened.graph.entities.ids, opened.graph.relations.ids)
         print(f"PyKEEN, {budget:.0f} s: {mrr(opened, 'mure')}", flush=True)
         for share in (3, 10):
-            trained = opened.train(minutes=budget / share / 60)
+            trained = opened.train(minutes=budget / share / 60, fuse=False)
             print(f"SpherE, {trained.seconds:.0f} s: {mrr(opened, 'sphere')}", flush=True)

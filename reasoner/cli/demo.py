@@ -46,21 +46,12 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
 
         _heading("2. Train SpherE on the rest")
         with showing_progress() as progress:
-            trained = kg.train(minutes=minutes, progress=progress)
+            trained = kg.train(minutes=minutes, fuse=False, progress=progress)
         say(summary(trained))
 
-        _heading("3. Ask")
-        say("Each question is put for the next country where we find an answer that the stored facts miss.")
-        countries = whole.members(whole.types.index("Country")).nonzero()[0].tolist()
-        names = iter(sorted(map(whole.entities.name, countries)))
-        for question, pattern in _QUESTIONS.items():
-            _show_a_find(kg, whole, question, pattern, names)
-        hits = kg.bench_links().results["by fact"].metrics.hits_at_3
-        say(f"\nThose were picked to show. Of all the hidden facts, {hits:.0%} rank in the top 3.")
-
-        _heading("4. Mine the rules behind the graph")
+        _heading("3. Mine the rules behind the graph")
         with showing_progress() as progress:
-            rules = kg.mine(minutes=minutes / 3, progress=progress)
+            rules = kg.mine(minutes=minutes / 3, fuse=False, progress=progress)
         best = {rule.relation: rule for rule in reversed(list(rules))}.values()
         rows = (
             [f"{rule.confidence:.2f}", rule.support, rule]
@@ -69,6 +60,18 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
         terminal().print(
             table(["confidence", "support", "the best rule of each relation"], rows, numeric=[0, 1])
         )
+
+        _heading("4. Fuse them, and ask")
+        with showing_progress() as progress:
+            fitted = kg.fuse(minutes=minutes / 2, progress=progress)
+        say(f"One probability now joins the model and the rules, fitted on {fitted.facts:,} held-out facts.")
+        say("Each question is put for the next country where we find an answer that the stored facts miss.")
+        countries = whole.members(whole.types.index("Country")).nonzero()[0].tolist()
+        names = iter(sorted(map(whole.entities.name, countries)))
+        for question, pattern in _QUESTIONS.items():
+            _show_a_find(kg, whole, question, pattern, names)
+        hits = kg.bench_links().results["by fact"].metrics.hits_at_3
+        say(f"\nThose were picked to show. Of all the hidden facts, {hits:.0%} rank in the top 3.")
 
     _heading("Next")
     if workspace is None:

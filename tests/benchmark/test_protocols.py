@@ -112,7 +112,7 @@ def test_the_papers_settings_change_what_they_should(kg):
 def test_seeds_give_a_spread_and_sweeps_and_plots_give_pictures(kg, tmp_path, monkeypatch):
     monkeypatch.setattr("reasoner.fusion.calibration._ROUNDS", 0)
     monkeypatch.chdir(tmp_path)
-    kg.train(name="tiny", dim=8, steps=30)
+    kg.train(name="tiny", dim=8, steps=30, fuse=False)
     alone, both = (kg.bench_links(seeds=seeds).results["by fact"] for seeds in ((), (0, 1)))
     assert both.spread == pytest.approx(2**0.5 * abs(both.metrics.mrr - alone.metrics.mrr))
     assert both.spread > 0

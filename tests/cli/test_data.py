@@ -58,6 +58,7 @@ def test_info_counts_distinct_triples_in_all_and_in_each_split():
         "documents": 0,
         "models": [],
         "rules": [],
+        "fusions": {},
     }
     assert "types      2  ([bold]Person: 2, City: 1)" in run("info").stdout
 

@@ -106,11 +106,8 @@ def test_it_learns_and_opens_again_as_it_was_saved(kind, tmp_path, monkeypatch):
     teams = [(f"p{each}", "likes", f"p{other}") for each in range(48) for other in range(each % 8, 48, 8)]
     with Reasoner.open(tmp_path) as kg:
         kg.load(teams)
-        trained = kg.train(
-            kind,
-            dim=32,
-            steps=200,
-        )
+        rate = 0.016 if kind in ("gqe", "query2box") else None  # With a sixteenth of their dimensions.
+        trained = kg.train(kind, dim=32, steps=200, rate=rate)
     with Reasoner.open(tmp_path) as kg:
         assert trained.mrr > 0.6  # Chance is 0.1.
         assert kg.train(kind, resume=True, steps=1).curve[:-1] == trained.curve

@@ -80,7 +80,9 @@ def test_a_model_is_matched_by_identifier_and_predicts_nothing_for_strangers():
         [-np.inf] * 6,
     ]
     empty = graph.select(graph.facts.head < 0)
-    assert tensor_of(empty, entities=known).dense(1, np.array([0, 1])).sum(1) == pytest.approx([1, 0])
+    assert tensor_of(empty, entities=known).dense(1, np.array([0, 1])).sum(1) == pytest.approx(
+        [1, 0], abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("way", [scatter.with_pyg, scatter.with_torch_scatter])

@@ -143,7 +143,7 @@ def test_a_rule_that_cannot_be_used_is_left_out_with_a_notice(tmp_path, caplog):
     [
         (b"a\tr\tb\n", "no rules"),
         (b"r(X,Y) <= s(X,Y)\n", "line 1: expected tab-separated"),
-        ("rules".encode("utf-16"), "UTF-8"),
+        ("rules".encode("utf-16"), "--encoding"),
         (gzip.compress(b'{"format": 1}'), "damaged"),
         (gzip.compress(b'{"format": 1}')[:-5], "damaged"),
         (gzip.compress(b'{"format": 2}'), "upgrade"),

@@ -44,7 +44,7 @@ class ComplEx(EmbeddingModel):
         ),
         "paper": _QTO,
     }
-    on_dense_graphs: ClassVar[Mapping[str, Any]] = {"relation_weight": 4}
+    on_dense_graphs: ClassVar[Mapping[str, Any]] = {"dim": 384, "balance": 0.5, "relation_weight": 2}
     entity_parts = 2
     reversible = True
 

@@ -1,0 +1,80 @@
+"""Time and memory of each job on a synthetic graph, each job in a process of its own.
+
+python benchmarks/scale.py FACTS [--neo4j]
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from synthetic import PLANTED, write_graph
+
+from reasoner import Reasoner
+
+STEPS = 300
+_REOPEN = "import sys, reasoner; reasoner.Reasoner.open(sys.argv[1]).graph"
+_QUERIES = {"2i": "?x : link0({0}, ?x) and link0({1}, ?x)", "2p": "?x : link0({0}, ?y) and link1(?y, ?x)"}
+
+
+def measured(title: str, *arguments: object) -> str:
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True
+    ) as process:
+        printed, (_, status, usage) = process.stdout.read(), os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{title} failed")
+    print(f"{title}: {time.perf_counter() - started:.1f} s, {usage.ru_maxrss / 1e6:.1f} GB", flush=True)
+    return printed
+
+
+def ask(workspace: str) -> None:
+    with Reasoner.open(workspace) as kg:
+        times = {}
+        for shape, pattern in _QUERIES.items():
+            times[shape] = []
+            for first in range(800, 1000, 24):
+                started = time.perf_counter()
+                kg.ask(pattern.format(f'"{first}"', f'"{first + 8}"'), use="sphere")
+                times[shape].append(time.perf_counter() - started)
+    print(", ".join(f"{shape} {median(each):.3f} s" for shape, each in times.items()))
+
+
+def main(facts: int, neo4j: bool) -> None:
+    with TemporaryDirectory() as scratch:
+        folder, workspace = Path(scratch, "graph"), Path(scratch, "workspace")
+
+        def command(*arguments: object) -> str:
+            return measured(str(arguments[0]), "-m", "reasoner", *arguments, "-w", workspace)
+
+        write_graph(folder, facts)
+        try:
+            if neo4j:
+                command("neo4j", "start")
+            print(command("load", folder), end="")
+            measured("reopen", "-c", _REOPEN, workspace)
+            curve = json.loads(command("train", "--steps", STEPS, "--minutes", 2, "--no-fuse", "--json"))[
+                "curve"
+            ]
+            print(f"{curve[-1]['step']} steps of training, with {len(curve)} validations")
+            print(measured("ask", __file__, "--ask", workspace), end="")
+            command("mine", "--minutes", 2, "--rounds", 1, "--no-fuse")
+            with Reasoner.open(workspace) as kg:
+                print(
+                    f"planted rules found: {len(set(PLANTED) & set(map(str, kg.rules())))} of {len(PLANTED)}"
+                )
+        finally:
+            if neo4j:
+                command("neo4j", "stop")
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "--ask":
+        ask(sys.argv[2])
+    else:
+        main(int(float(sys.argv[1])), "--neo4j" in sys.argv)

@@ -1,0 +1,68 @@
+"""A job that dies, or runs out of room, while it saves."""
+
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from reasoner import Reasoner, WorkspaceError
+
+JOBS = {
+    "train": lambda kg: kg.train(dim=16, steps=2, fuse=False),
+    "mine": lambda kg: kg.mine(rounds=1, max_length=1, fuse=False),
+    "fuse": lambda kg: kg.fuse(["sphere"], minutes=0.02),
+    "tensor": lambda kg: kg.build_tensor(),
+}
+# It dies with its new file written, just before that would take the old one's place.
+KILLED = """
+import os, sys, reasoner
+os.fsync = lambda _: os.kill(os.getpid(), 9)
+reasoner.Reasoner.open(sys.argv[1]).mine(rounds=1, max_length=1, fuse=False)
+"""
+
+
+@pytest.fixture
+def kg(fused, tmp_path):
+    with Reasoner.open(shutil.copytree(fused, tmp_path / "workspace")) as opened:
+        yield opened
+
+
+def learned(kg):
+    return {
+        path: path.read_bytes()
+        for kind in ("models", "rules", "fusions")
+        for path in kg.path.glob(f"{kind}/[!.]*")
+    }
+
+
+@pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
+def test_a_full_disk_gets_a_message_and_leaves_the_last_state(kg, job):
+    before, limits = learned(kg), resource.getrlimit(resource.RLIMIT_FSIZE)
+    kg.ask("?x : borders(Chad, ?x)")
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+    try:
+        with pytest.raises(WorkspaceError, match="cannot write"):
+            job(kg)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert learned(kg) == before
+    assert list(kg.path.rglob("*.partial")) == []
+
+
+def test_a_kill_leaves_the_last_state_and_the_next_run_clears_up(kg):
+    before = learned(kg)
+    assert subprocess.run([sys.executable, "-c", KILLED, kg.path]).returncode == -signal.SIGKILL
+    assert (learned(kg), len(list(kg.path.glob("rules/*.partial")))) == (before, 1)
+    JOBS["mine"](kg)
+    assert list(kg.path.rglob("*.partial")) == []
+
+
+def test_a_damaged_fusion_is_named_and_fitting_again_mends_it(kg):
+    (kg.path / "fusions" / "fusion.safetensors").write_bytes(b"\0" * 100)
+    with pytest.raises(WorkspaceError, match=r"fusion.safetensors is damaged .* run `reasoner fuse`"):
+        kg.ask("?x : borders(Chad, ?x)")
+    JOBS["fuse"](kg)
+    assert kg.info().fusions == {"fusion": ["sphere"]}
