@@ -49,7 +49,7 @@ class Benchmarking(Opened):
         seed: int = 0,
         seeds: Sequence[int] = (),
         tnorm: str = "product",
-        sources: int = Budget.sources,
+        sources: int | None = None,
         normalise: str = "fitted",
         epsilon: float | None = None,
         negation_scale: float | None = None,

@@ -24,7 +24,7 @@ class Querying(Opened):
         tnorm: str = "product",
         use: str | None = None,
         timeout: float = TIMEOUT,
-        sources: int = Budget.sources,
+        sources: int | None = None,
         normalise: str = "fitted",
         epsilon: float | None = None,
         negation_scale: float | None = None,
@@ -38,7 +38,7 @@ class Querying(Opened):
             tnorm: product, godel or lukasiewicz.
             use: A fusion, a model, a rule set or "facts". By default the newest fusion or model.
             timeout: Seconds of search, after which the best answers so far are given.
-            sources: How many entities a hop follows predictions from.
+            sources: How many entities a hop follows predictions from: by default 16, or 6 for a fusion.
             normalise: "fitted", or "paper" for the SpherE paper's Eq. 11 and 12.
             epsilon: Predictions below this count as 0.
             negation_scale: `not x` is 1 − min(1, this × x).

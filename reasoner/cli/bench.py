@@ -77,7 +77,7 @@ def queries(
     seed: Seed = 0,
     seeds: Seeds = "",
     tnorm: TNormName = "product",
-    sources: SourcesPerHop = 16,
+    sources: SourcesPerHop = None,
     normalise: Normalise = "fitted",
     epsilon: Epsilon = None,
     negation_scale: NegationScale = None,

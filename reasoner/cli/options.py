@@ -36,7 +36,8 @@ Normalise = Annotated[
 Epsilon = Annotated[float | None, typer.Option(help="Predictions below this count as 0.")]
 NegationScale = Annotated[float | None, typer.Option(help="'not x' is 1 - min(1, this × x).")]
 SourcesPerHop = Annotated[
-    int, typer.Option("--sources", min=1, help="Entities whose predictions a hop follows.")
+    int | None,
+    typer.Option("--sources", min=1, help="Entities whose predictions a hop follows. Default: 6 to 16."),
 ]
 
 

@@ -44,7 +44,7 @@ def ask(
     tnorm: TNormName = "product",
     use: Use = None,
     timeout: Timeout = 60,
-    sources: SourcesPerHop = 16,
+    sources: SourcesPerHop = None,
     normalise: Normalise = "fitted",
     epsilon: Epsilon = None,
     negation_scale: NegationScale = None,

@@ -32,6 +32,7 @@ class Fusion:
 class Fused:
     """A `Predictor`. A fact that names an entity or a relation new to the models has its rules' truth."""
 
+    sources = 6  # Probabilities fall off fast, so further sources add little but time.
     device = torch.device("cpu")  # Rules are grounded there, so the models' scores join them.
 
     def __init__(self, fusion: Fusion, signals: Signals):

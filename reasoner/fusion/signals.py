@@ -37,10 +37,10 @@ class Signals:
         self.coverage = next(iter(models.values()))
         self.rule_signal = len(models)
         sources: list[str | None] = [*models, *[None] * (rules is not None)]
-        self._reversible = {name: model for name, model in models.items() if model.reversible}
+        reversible = [name for name, model in models.items() if model.reversible]
         self._owners = (
             [name for name in sources for _ in range(2)] + [None] * Structure.TRAITS,
-            [*sources, *self._reversible] + [None] * (2 + Structure.TRAITS),
+            [*sources, *reversible] + [None] * (2 + Structure.TRAITS),
         )
         """The model, if any, behind each signal of a row, and of a cell."""
         self.sizes = len(self._owners[0]), len(self._owners[1])
@@ -65,8 +65,12 @@ class Signals:
         cells = torch.empty(len(heads), self.sizes[1], facts.entities)
         row_signals, cell_signals = iter(rows.unbind(1)), iter(cells.unbind(1))
 
+        reverses = []
         for model in self.models.values():
-            scores = model.scores(relations, heads).cpu()
+            scores, *reverse = (
+                model.scores(relations, heads, both_ways=model.reversible).cpu().split(len(heads))
+            )
+            reverses += reverse
             peaks = scores.amax(1, keepdim=True).nan_to_num_(neginf=0)
             shifted = torch.sub(scores, peaks, out=next(cell_signals)).clamp_(min=_LOWEST)
             whole, open_ = _log_totals(torch.exp(shifted, out=scores), stored)
@@ -80,9 +84,8 @@ class Signals:
             for total in _log_totals(truths.add_(1), stored):
                 next(row_signals).copy_(total)
             truths.log_()
-        for model in self._reversible.values():
-            reverse = model.scores(inverse(relations), heads, of_heads=True).cpu()
-            torch.clamp(reverse, min=_LOWEST, out=next(cell_signals))
+        for scores in reverses:
+            torch.clamp(scores, min=_LOWEST, out=next(cell_signals))
 
         linked, itself = next(cell_signals).zero_(), next(cell_signals).zero_()
         linked.numpy()[self.structure.neighbours(heads)] = itself.numpy()[queries, heads] = 1

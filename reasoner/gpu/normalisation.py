@@ -8,7 +8,7 @@ from torch import Tensor
 
 from reasoner.gpu.scoring import Aligned
 from reasoner.graph import Graph, Ints
-from reasoner.logic.atoms import CEILING, Evidence
+from reasoner.logic.atoms import CEILING, Atoms, Evidence
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ PAPER = Normalisation(epsilon=3e-4)
 
 class Softmax:
     """A `Predictor`: the softmax over tails, times the number of stored tails if there are several."""
+
+    sources = Atoms.sources
 
     def __init__(self, name: str, scorer: Aligned, graph: Graph, normalisation: Normalisation):
         self.name, self.scorer, self._facts, self._settings = name, scorer, graph.adjacency, normalisation

@@ -38,10 +38,18 @@ class EmbeddingScorer:
         return self._distances(query).neg_().add_(self.model.recipe.margin)
 
     @torch.no_grad()
-    def head_scores(self, tails: Tensor, relations: Tensor) -> Tensor:
-        """[queries, entities] the score of each entity as the head. It needs a model with `project_back`."""
-        query = self.model.project_back(self.model.embed(tails.to(self.device)), relations.to(self.device))
-        return self._distances(query).neg_().add_(self.model.recipe.margin)
+    def both_ways(self, heads: Tensor, relations: Tensor) -> Tensor:
+        """[2 × queries, entities] `scores`, and then those of the same facts from their other end.
+
+        It needs a reversible model, and reads the entities' table once for both.
+        """
+        model, ends, relations = (
+            self.model,
+            self.model.embed(heads.to(self.device)),
+            relations.to(self.device),
+        )
+        parts = zip(model.project(ends, relations), model.project_back(ends, relations ^ 1), strict=True)
+        return self._distances(tuple(map(torch.cat, parts))).neg_().add_(model.recipe.margin)
 
     @cached_property
     def _distances(self) -> Distances:
@@ -72,17 +80,17 @@ class Aligned:
         lacking = ends[self._entities[ends] < 0], relations[self._relations[2 * relations] < 0]
         return len(np.unique(lacking[0])), len(np.unique(lacking[1]))
 
-    def scores(self, relations: Ints, heads: Ints, *, of_heads: bool = False) -> Tensor:
-        """[queries, entities] on the model's device. With `of_heads`, the given entities are the tails."""
+    def scores(self, relations: Ints, heads: Ints, *, both_ways: bool = False) -> Tensor:
+        """[queries, entities] on the model's device. With `both_ways`, the rows from the other end follow."""
         sources, steps = self._entities[heads], self._relations[relations]
-        score = cast(EmbeddingScorer, self.scorer).head_scores if of_heads else self.scorer.scores
+        score = cast(EmbeddingScorer, self.scorer).both_ways if both_ways else self.scorer.scores
         scores = score(torch.from_numpy(sources.clip(0)), torch.from_numpy(steps.clip(0)))
         if not self._in_step:
             scores = scores.index_select(1, torch.from_numpy(self._entities.clip(0)).to(scores.device))
             scores[:, self.strangers] = -torch.inf
         strangers = (sources < 0) | (steps.reshape(len(heads), -1) < 0).any(1)
         if strangers.any():
-            scores[np.flatnonzero(strangers)] = -torch.inf
+            scores[np.flatnonzero(np.tile(strangers, 1 + both_ways))] = -torch.inf
         return scores
 
     def dense(self, relation: int, heads: Ints) -> Floats:

@@ -27,6 +27,7 @@ class Predictor(Protocol):
     """Whatever turns models into truth values."""
 
     negation_scale: float
+    sources: int
     device: torch.device
 
     def predict(self, relations: Ints, heads: Ints) -> Tensor:
@@ -49,7 +50,7 @@ class AtomicTensor(Atoms):
         memory: int = 2**29,
         built: Callable[[int, Ints], Rows | None] | None = None,
     ):
-        self.graph, self.negation_scale = graph, predictor.negation_scale
+        self.graph, self.negation_scale, self.sources = graph, predictor.negation_scale, predictor.sources
         self.predictor, self._built = predictor, built
         self._facts, self._size = FactAtoms(graph), len(graph.entities)
         self._sparse: _Cache[_Row] = _Cache(memory * 3 // 4)

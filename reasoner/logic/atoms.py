@@ -70,6 +70,8 @@ class Atoms(Protocol):
     """The stored facts that may be seen, and the numbering of entities and relations."""
     negation_scale: float = 1.0
     """ε_n: `not x` is worth 1 − min(1, ε_n x)."""
+    sources: int = 16
+    """The entities whose predictions one hop follows, best first. Stored facts are followed from all."""
     predicts: bool = True
     """Whether a fact that is not stored can be above 0. If so, rows are dear, and are rationed."""
 

@@ -11,8 +11,8 @@ from reasoner.grammar.printing import unparse
 
 @dataclass(frozen=True)
 class Budget:
-    sources: int = 16
-    """The entities whose predictions one hop follows, best first. Stored facts are followed from all."""
+    sources: int | None = None
+    """In place of `Atoms.sources`."""
     branches: int = 32
     """The assignments tried for the variables that cut a cycle."""
     seconds: float = math.inf
@@ -20,7 +20,7 @@ class Budget:
     """A graph of at most this many entities is searched in full, as stored facts always are."""
 
     def __post_init__(self) -> None:
-        if self.sources < 1 or self.branches < 1 or not self.seconds > 0:
+        if (self.sources is not None and self.sources < 1) or self.branches < 1 or not self.seconds > 0:
             raise ReasonerError("the timeout and the number of sources must be above 0")
 
 

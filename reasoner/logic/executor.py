@@ -24,7 +24,8 @@ class Executor:
     def __init__(self, atoms: Atoms, reading: Reading, tnorm: TNorm, spending: Spending):
         self._atoms, self._reading, self._tnorm, self._spending = atoms, reading, tnorm, spending
         self._graph, self._size = atoms.graph, len(atoms.graph.entities)
-        self._sources, self._branches = spending.budget.sources, float(spending.budget.branches)
+        self._sources = spending.budget.sources or atoms.sources
+        self._branches = float(spending.budget.branches)
         self._guide = Guide(atoms, reading, self._sources)
         self.rationed = atoms.predicts and self._size > spending.budget.small
 

@@ -47,7 +47,9 @@ def test_all_tails_score_as_the_plain_formula_has_it(kind, device):
 @pytest.mark.parametrize("kind", [kind for kind, model in SCORERS.items() if model.reversible])
 def test_all_heads_score_as_they_do_one_by_one(kind):
     scorer, (tails, relations) = EmbeddingScorer(shaken(kind), range(ENTITIES), range(RELATIONS)), queries(3)
-    for tail, relation, fast in zip(tails, relations, scorer.head_scores(tails, relations), strict=True):
+    for tail, relation, fast in zip(
+        tails, relations, scorer.both_ways(tails, relations ^ 1)[3:], strict=True
+    ):
         plain = scorer.scores(torch.arange(ENTITIES), relation.repeat(ENTITIES))[:, tail]
         torch.testing.assert_close(fast, plain, rtol=1e-4, atol=1e-3)
 

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from reasoner.gpu.devices import inner_products
+from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
 from reasoner.gpu.recipe import Recipe
 from reasoner.gpu.scorers.base import Distances, EmbeddingModel, Region
 
@@ -23,6 +24,11 @@ _QTO = Recipe(
     optimiser="adagrad",
     decay="none",
 )
+
+
+@PairwiseSum
+def _products(query: Tensor, target: Tensor) -> Tensor:
+    return query * target
 
 
 class ComplEx(EmbeddingModel):
@@ -67,6 +73,9 @@ class ComplEx(EmbeddingModel):
 
     def distances_to(self, targets: Region) -> Distances:
         opposites = torch.cat(targets, -1).neg_()
+        if not opposites.requires_grad and opposites.device.type == "cpu":  # BLAS is slow with few rows.
+            points = Targets(opposites)
+            return lambda query: _products([torch.cat(query, -1)], points)
         return lambda query: inner_products(torch.cat(query, -1), opposites)
 
     def penalty(self, head: Region, relations: Tensor, tail: Region) -> Tensor:

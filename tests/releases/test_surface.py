@@ -1,0 +1,95 @@
+"""The public surface, a line for each promise. Lines may be added to surface.txt, and never taken away."""
+
+import inspect
+import json
+import shutil
+from pathlib import Path
+
+import typer
+
+import reasoner
+import reasoner.rules
+from reasoner.cli import app
+from tests.command import run
+
+HERE = Path(__file__).parent
+COMMANDS = [
+    ["info"],
+    [
+        "ask",
+        "?x : knows(p0, ?y) and knows(?y, ?x) and not Child(?x) and ?x != p1",
+        "--explain",
+        "--use",
+        "fusion",
+    ],
+    ["predict", "--top", "3", "--use", "fusion"],
+    ["predict", "--written"],
+    ["predict", "--remove"],
+    ["rules", "--examples", "--top", "1"],
+    ["bench", "links", "--use", "sphere"],
+    ["bench", "queries", "--shapes", "2p", "--sample", "2", "--use", "sphere"],
+    ["bench", "calibration", "--top", "20", "--use", "fusion"],
+    ["fuse", "--minutes", "0.02"],
+    ["mine", "--rounds", "1", "--no-fuse"],
+    ["train", "--steps", "2", "--dim", "4", "--no-fuse"],
+]
+
+
+def callable_lines(name, function):
+    yield name
+    for place, each in enumerate(inspect.signature(function).parameters.values()):
+        if each.name != "self" and not each.name.startswith("_"):
+            default = (
+                ""
+                if each.default is each.empty
+                else f" = {getattr(each.default, '__name__', each.default)!r}"
+            )
+            position = "" if each.kind is each.KEYWORD_ONLY else f"{place}: "
+            yield f"{name}({position}{each.name}{default})"
+
+
+def python_lines():
+    exported = {
+        name: getattr(module, name) for module in (reasoner, reasoner.rules) for name in module.__all__
+    }
+    for name, value in exported.items():
+        if not inspect.isclass(value):
+            yield from callable_lines(name, value)
+            continue
+        yield name
+        ours = [base for base in value.__mro__ if base.__module__.startswith("reasoner")]
+        for member in {each for base in ours for each in (*vars(base), *inspect.get_annotations(base))}:
+            if not member.startswith("_"):
+                found = getattr(value, member, None)
+                is_method = inspect.isfunction(found) or inspect.ismethod(found)
+                yield from callable_lines(f"{name}.{member}", found) if is_method else [f"{name}.{member}"]
+
+
+def flag_lines(command, name):
+    yield name
+    yield from (f"{name} {flag}" for each in command.params for flag in (*each.opts, *each.secondary_opts))
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from flag_lines(inner, f"{name} {word}")
+
+
+def keys_of(value):
+    if isinstance(value, dict):
+        yield from value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from keys_of(inner)
+
+
+def json_lines(workspace):
+    for arguments in COMMANDS:
+        title = " ".join(arguments[: 1 + (arguments[0] == "bench")])
+        printed = json.loads(run(*arguments, "--json", "-w", workspace).stdout)
+        yield from (f"reasoner {title} --json: {key}" for key in keys_of(printed))
+
+
+def test_the_public_surface_is_the_promised_one(tmp_path):
+    workspace = shutil.copytree(HERE / "format-1" / "workspace", tmp_path / "workspace")
+    found = {*python_lines(), *flag_lines(typer.main.get_command(app), "reasoner"), *json_lines(workspace)}
+    (tmp_path / "surface.txt").write_text("".join(f"{line}\n" for line in sorted(found)))
+    promised = set((HERE / "surface.txt").read_text().splitlines())
+    assert promised - found == set(), "programs rely on these"
+    assert found - promised == set(), f"make these private, or promise them: see {tmp_path / 'surface.txt'}"
