@@ -1,6 +1,7 @@
 """Identifiers, their labels, and how a name that a user typed finds one of them."""
 
 import json
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -51,7 +52,7 @@ class Vocabulary:
         """Look a name up as an identifier, then as a label, then without regard to letter case."""
         if name in self._positions:
             return self._positions[name]
-        alike = self._by_folded_name.get(name.casefold(), [])
+        alike = self._by_folded_name.get(_folded(name), [])
         matches = [each for each in alike if self.name(each) == name] or alike
         if len(matches) == 1:
             return matches[0]
@@ -67,21 +68,21 @@ class Vocabulary:
         """The identifiers and labels that are spelled most like `name`, or else that contain it."""
         from rapidfuzz import fuzz, process
 
-        wanted, choices = name.casefold(), list(self._by_folded_name)
+        wanted, choices = _folded(name), list(self._by_folded_name)
         found = [hit[0] for hit in process.extract(wanted, choices, scorer=fuzz.ratio, score_cutoff=65)]
         found += sorted((each for each in choices if wanted in each and each not in found), key=len)
         return [self._spelling(folded) for folded in found[:limit]]
 
     def containing(self, text: str) -> list[int]:
         """Those whose identifier or label holds `text`, in any letter case."""
-        wanted = text.casefold()
+        wanted = _folded(text)
         return sorted(
             {each for name, found in self._by_folded_name.items() if wanted in name for each in found}
         )
 
     def _spelling(self, folded: str) -> str:
         index = self._by_folded_name[folded][0]
-        return self.ids[index] if self.ids[index].casefold() == folded else self.name(index)
+        return self.ids[index] if _folded(self.ids[index]) == folded else self.name(index)
 
     def _described(self, index: int) -> str:
         identifier, name = self.ids[index], self.name(index)
@@ -95,9 +96,14 @@ class Vocabulary:
     def _by_folded_name(self) -> dict[str, list[int]]:
         table = defaultdict(list)
         for index, identifier in enumerate(self.ids):
-            for folded in dict.fromkeys((identifier.casefold(), self.name(index).casefold())):
+            for folded in dict.fromkeys((_folded(identifier), _folded(self.name(index)))):
                 table[folded].append(index)
         return dict(table)
+
+
+def _folded(name: str) -> str:
+    """Without letter case, and with each accent joined to its letter."""
+    return unicodedata.normalize("NFC", name.casefold())
 
 
 def _quoted(name: str) -> str:

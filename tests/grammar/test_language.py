@@ -135,3 +135,9 @@ def test_a_named_query_keeps_its_own_variables():
         named.expand(parse("?x : grand(?x)"))
     with pytest.raises(QueryError, match="already a relation"):
         named.add("parent", parse("?x : elder(?x)"), FAMILY)
+
+
+def test_an_accent_matches_however_it_is_encoded():
+    graph = graph_of(("Zo\u00eb", "knows", "Rene\u0301e"))
+    query = resolve(parse(": knows(Zoe\u0308, Ren\u00e9e)"), graph)
+    assert (query.formula.head.name, query.formula.tail.name) == ("Zo\u00eb", "Rene\u0301e")
