@@ -17,7 +17,7 @@ from reasoner.progress import OnProgress, Progress, silent
 
 _RATE = 0.02
 _BATCH = 512
-_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 12, 150, 1500
+_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 30, 150, 3000
 # Gaussian priors, as 1 / (2σ²). They weigh against a sum over facts, so few facts give a plain model.
 _OWN, _SHARED = 20.0, 3.0
 
