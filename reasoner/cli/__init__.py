@@ -3,6 +3,7 @@
 Modules here import the rest of the product inside their commands, so that `--help` stays quick.
 """
 
+import atexit
 import gc
 import logging
 import os
@@ -45,6 +46,7 @@ def main() -> None:
     """Run a command. A user's mistake ends in one message and status 2."""
     # Importing torch makes a million objects. Collecting among them would double a short command's time.
     gc.set_threshold(500_000)
+    atexit.register(_skip_last_collection)
     logger = logging.getLogger("reasoner")
     logger.addHandler(Notices())
     logger.setLevel(logging.INFO)
@@ -58,3 +60,8 @@ def main() -> None:
     except (ReasonerError, OSError) as error:
         report_error(error)
         sys.exit(2)
+
+
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # Its bindings would report leaks.
+        gc.freeze()
