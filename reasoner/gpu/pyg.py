@@ -1,4 +1,4 @@
-"""What we take from PyG, imported without its warnings about its own internals, and without torch's compiler."""
+"""What we take from PyG, imported without its warnings about its own internals, and quickly."""
 
 import sys
 import warnings
