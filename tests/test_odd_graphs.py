@@ -33,7 +33,7 @@ def test_every_job_runs_and_stored_facts_stay_certain(graph, tmp_path):
     with Reasoner.open(tmp_path) as kg:
         kg.load(graph)
         kg.train(dim=8, steps=10, fuse=False)
-        kg.mine(rounds=1, minutes=0.05)
+        kg.mine(rounds=1)
         answers = kg.ask("?x : r(e0, ?x)", top=0)
         assert {each.ids[0] for each in answers if each.score == 1} == {
             graph.entities.ids[at] for at in stored.tail

@@ -51,7 +51,7 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
 
         _heading("3. Mine the rules behind the graph")
         with showing_progress() as progress:
-            rules = kg.mine(minutes=minutes / 3, fuse=False, progress=progress)
+            rules = kg.mine(rounds=3, fuse=False, progress=progress)
         best = {rule.relation: rule for rule in reversed(list(rules))}.values()
         rows = (
             [f"{rule.confidence:.2f}", rule.support, rule]
@@ -63,7 +63,7 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
 
         _heading("4. Fuse them, and ask")
         with showing_progress() as progress:
-            fitted = kg.fuse(minutes=minutes / 2, progress=progress)
+            fitted = kg.fuse(progress=progress)
         say(f"One probability now joins the model and the rules, fitted on {fitted.facts:,} held-out facts.")
         say("Each question is put for the next country where we find an answer that the stored facts miss.")
         countries = whole.members(whole.types.index("Country")).nonzero()[0].tolist()

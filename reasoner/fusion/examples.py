@@ -17,6 +17,9 @@ from reasoner.progress import OnProgress, Progress
 
 TRUE, FALSE = 4, 36
 """The cells of an example. A row with more held-out facts gives several examples."""
+ENOUGH = 300
+"""Held-out facts that a sample needs, if it is cut short."""
+_GRACE = 15  # Seconds past a deadline, to reach that many.
 _MOST_ROWS = 30_000  # With a held-out fact. About as many are drawn without one.
 _FEWEST_ROWS = 3_000
 _CELLS = 2**19  # Read at once.
@@ -61,7 +64,7 @@ def draw_examples(signals: Signals, held_out: Adjacency, deadline: float, progre
         parts.append(_cells(signals, readings, relations, true, weights[start : start + size], random))
         facts += len(edges)
         progress(Progress("Fusing", 0.8 * len(parts) / len(starts)))
-        if facts and time.monotonic() > deadline:
+        if facts and time.monotonic() > deadline + (0 if facts >= ENOUGH else _GRACE):
             break
     return Examples(*(torch.cat([getattr(part, each.name) for part in parts]) for each in fields(Examples)))
 

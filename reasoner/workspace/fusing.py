@@ -9,7 +9,7 @@ import torch
 
 from reasoner.errors import ReasonerError
 from reasoner.fusion.calibration import negation_scale
-from reasoner.fusion.examples import draw_examples
+from reasoner.fusion.examples import ENOUGH, draw_examples
 from reasoner.fusion.fitting import best_models, fit
 from reasoner.fusion.fused import Fused, Fusion
 from reasoner.gpu.tensor import AtomicTensor
@@ -20,7 +20,7 @@ from reasoner.workspace.members import Members
 from reasoner.workspace.shelves import FUSIONS
 from reasoner.workspace.workspace import Workspace
 
-_FEWEST, _ENOUGH = 20, 300  # Held-out facts: in all, and read before a sample is cut short.
+_FEWEST = 20
 _MISSING = 0.05  # The least share of a graph that is taken to be missing.
 
 
@@ -54,7 +54,7 @@ def fuse(
 
     signals = members.signals(seen, device)
     examples = draw_examples(signals, held_out.adjacency, started + 0.55 * seconds, progress)
-    if examples.facts < min(held_out.size, _ENOUGH):
+    if examples.facts < min(held_out.size, ENOUGH):
         raise ReasonerError(
             f"time ran out after {examples.facts} held-out facts; `reasoner fuse` can take longer"
         )
