@@ -17,6 +17,14 @@ pytest_plugins = ["tests.server"]
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """When tests run side by side, a file stays together, and all that need the Neo4j server share one."""
+    for item in items:
+        served = "neo4j_server" in item.fixturenames or "[neo4j" in item.name
+        item.add_marker(pytest.mark.xdist_group("neo4j" if served else item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of benchmark data sets."""
