@@ -42,12 +42,15 @@ class Members:
     @classmethod
     def usual(cls, workspace: Workspace) -> Self:
         """The newest rule set, and the best models of two kinds that saw the same facts as the newest."""
-        newest = read_model(MODELS.existing(workspace))
+        newest_name = MODELS.existing(workspace).stem
         models = {path.stem: read_model(path) for path in MODELS.files(workspace)}
+        newest = models[newest_name]
         ranked = sorted(models, key=lambda name: models[name].run.best.mrr)
         of_kind = {models[name].kind: name for name in ranked if _alike(models[name], newest)}
         best = sorted(of_kind.values(), key=ranked.index, reverse=True)[:_MODELS]
-        return cls.named(workspace, best + RULE_SETS.names(workspace)[-1:])
+        rule_sets = RULE_SETS.names(workspace)
+        rules = (rule_sets[-1], read_rule_set(workspace, rule_sets[-1])) if rule_sets else None
+        return cls(models, rules).only(best)
 
     @property
     def first(self) -> SavedModel:
