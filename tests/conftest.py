@@ -17,6 +17,11 @@ pytest_plugins = ["tests.server"]
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of a test's name: an archive holds the time, and all processes must agree on names."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """When tests run side by side, a file stays together, and all that need the Neo4j server share one."""
