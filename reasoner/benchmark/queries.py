@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
 
@@ -15,13 +15,14 @@ from reasoner.benchmark.shapes import GROUPS
 from reasoner.benchmark.systems import System
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.cycles import CYCLES
-from reasoner.evaluation.queries import answer_arrays, truths_of
-from reasoner.evaluation.ranks import Metrics, filtered_ranks
+from reasoner.evaluation.queries import answer_ranks, hard_ranks, truths_of
+from reasoner.evaluation.ranks import Metrics, Table
 from reasoner.evaluation.sampling import query_of
 from reasoner.evaluation.shapes import Case
 from reasoner.evaluation.traversal import Traversal, by_missing_facts
+from reasoner.gpu.batched import truth_tables
 from reasoner.grammar.formula import Query
-from reasoner.graph import Floats, Graph
+from reasoner.graph import Graph
 from reasoner.logic.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.tnorms import TNorm
@@ -118,37 +119,36 @@ class _Ranker:
         started, execution = time.monotonic(), self._execution
         cases = [case for case in map(self._cases.answered, chunk) if case.hard]
         queries = [query_of(case, self._facts, negate_atoms=execution.negate_atoms) for case in cases]
-        systems = {"": self._scores(cases, queries)}
-        if self._baselines:
-            systems["traversal"] = truths_of(
-                queries, FactAtoms(self._facts), execution.tnorm, execution.budget
-            )
-            systems["popularity"] = map(Popularity(self._facts).scores, queries)
         sums: Sums = {}
-        for case, *rankings in zip(cases, *systems.values(), strict=True):
-            hard, easy = answer_arrays(case)
-            ranks = [filtered_ranks(scores, hard, easy) for scores in rankings]
-            for name, each in zip(systems, ranks, strict=True):
-                _add(sums, f"ranks {name}", [1, *astuple(Metrics.of(each))])
+        if self._baselines:
+            baselines = {
+                "traversal": truths_of(queries, FactAtoms(self._facts), execution.tnorm, execution.budget),
+                "popularity": (scores[None] for scores in map(Popularity(self._facts).scores, queries)),
+            }
+            for name, tables in baselines.items():
+                for ranks in hard_ranks(cases, tables):
+                    _add(sums, f"ranks {name}", [1, *astuple(Metrics.of(ranks))])
+        for case, (ranks, easy) in zip(cases, answer_ranks(cases, self._scores(cases, queries)), strict=True):
+            _add(sums, "ranks ", [1, *astuple(Metrics.of(ranks))])
             if len(easy):
-                rivals = rankings[0].copy()
-                rivals[hard] = rivals[easy] = -np.inf
-                _add(sums, "easy", [1, float((rankings[0][easy] > rivals.max()).mean())])
+                _add(sums, "easy", [1, float((easy == 1).mean())])
             if case.shape not in CYCLES:
                 levels = by_missing_facts(case.structure, self._seen, self._cases.sampler.traversals[1])
-                missing = np.array([sum(answer not in level for level in levels) for answer in hard.tolist()])
+                missing = np.array(
+                    [sum(answer not in level for level in levels) for answer in sorted(case.hard or ())]
+                )
                 for count in set(missing.tolist()):
-                    _add(sums, f"missing {count}", [1, float((1 / ranks[0][missing == count]).mean())])
+                    _add(sums, f"missing {count}", [1, float((1 / ranks[missing == count]).mean())])
         return sums | {"seconds": [time.monotonic() - started]}
 
-    def _scores(self, cases: Sequence[Case], queries: Sequence[Query]) -> Iterator[Floats]:
+    def _scores(self, cases: Sequence[Case], queries: Sequence[Query]) -> Iterable[Table]:
         execution, scorer = self._execution, self._opened.scorer
         if not execution.chain:
-            return truths_of(queries, self._opened.atoms, execution.tnorm, execution.budget)
+            return truth_tables(queries, self._opened.atoms, execution.tnorm, execution.budget)
         if scorer is None or self._opened.key is None:
             raise ReasonerError("only a model that was trained here can chain its projections")
         heads, relations = (np.array([case.structure[part] for case in cases]) for part in (0, 1))
-        return iter(scorer.scores(relations, heads).cpu().numpy() if cases else ())
+        return [scorer.table(relations, heads)] if cases else []
 
 
 def _add(sums: Sums, name: str, values: Sequence[float]) -> None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reasoner.evaluation.ranks import Metrics, filtered_ranks
+from reasoner.evaluation.ranks import Metrics, Table, ranks_in
 from reasoner.graph import Adjacency, Floats, Ints
 from reasoner.progress import OnProgress, Progress, silent
 
-Dense = Callable[[int, Ints], Floats]
+Dense = Callable[[int, Ints], Table]
 """From a directed relation and heads to [heads, entities] scores, as `Atoms.dense` is."""
 _CELLS = 2**22  # Scores asked for at once.
 
@@ -55,7 +55,7 @@ class LinkRanking:
 
     def ranks(self, dense: Dense, relation: int, heads: Ints) -> list[Floats]:
         answers, others = (_tails(facts, relation, heads) for facts in self._facts)
-        return list(map(filtered_ranks, dense(relation, heads), answers, others))
+        return ranks_in([dense(relation, heads)], answers, others)
 
 
 def evaluate_links(

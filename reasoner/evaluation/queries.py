@@ -1,10 +1,10 @@
 """Ranking the hard answers of benchmark queries, with the executor that `ask` uses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from reasoner.evaluation.ranks import filtered_ranks
+from reasoner.evaluation.ranks import Table, ranks_in
 from reasoner.evaluation.shapes import Case
 from reasoner.grammar.formula import Query
 from reasoner.graph import Floats, Ints
@@ -17,20 +17,25 @@ _GROUP = 16  # Queries whose constants' rows are scored in one batch.
 
 
 def truths_of(queries: Sequence[Query], atoms: Atoms, tnorm: TNorm, budget: Budget) -> Iterator[Floats]:
-    """The truth of each query for every entity."""
+    """The truth of each query for every entity, as a table of one row."""
     for start in range(0, len(queries), _GROUP):
         searches = [Search(query, atoms, tnorm, budget) for query in queries[start : start + _GROUP]]
         atoms.prepare(*map(np.concatenate, zip(*(search.anchors() for search in searches), strict=True)))
-        yield from (search.truths().found for search in searches)
+        yield from (search.truths().found[None] for search in searches)
 
 
-def answer_arrays(case: Case) -> tuple[Ints, Ints]:
-    """The hard answers in ascending order, and the easy ones."""
-    assert case.hard is not None
-    assert case.easy is not None
-    return np.array(sorted(case.hard), np.int64), np.fromiter(case.easy, np.int64)
+def hard_ranks(cases: Sequence[Case], tables: Iterable[Table]) -> list[Floats]:
+    """The rank of each case's hard answers, in ascending order, among the entities that are no answer."""
+    return ranks_in(tables, [_array(case.hard) for case in cases], [_array(case.easy) for case in cases])
 
 
-def hard_ranks(case: Case, scores: Floats) -> Floats:
-    """The rank of each hard answer among the entities that are no answer."""
-    return filtered_ranks(scores, *answer_arrays(case))
+def answer_ranks(cases: Sequence[Case], tables: Iterable[Table]) -> list[list[Floats]]:
+    """For each case, `hard_ranks`, and then the same for its easy answers."""
+    hard, easy = [_array(case.hard) for case in cases], [_array(case.easy) for case in cases]
+    ranks = ranks_in(tables, list(map(np.append, hard, easy)), easy)
+    return [np.split(each, [len(own)]) for each, own in zip(ranks, hard, strict=True)]
+
+
+def _array(answers: Iterable[int] | None) -> Ints:
+    assert answers is not None
+    return np.sort(np.fromiter(answers, np.int64))

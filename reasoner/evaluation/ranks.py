@@ -1,11 +1,18 @@
 """Filtered ranks, and the metrics made of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
 
 from reasoner.graph import Floats, Ints
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Table: TypeAlias = Union[Floats, "Tensor"]
+"""[queries, entities] scores, on the host or on a GPU."""
 
 _FEW = 24  # Up to this many answers, counting their rivals is quicker than sorting.
 
@@ -26,6 +33,20 @@ def filtered_ranks(scores: Floats, answers: Ints, others: Ints) -> Floats:
         above = len(rivals) - rivals.searchsorted(own, "right")
         level = len(rivals) - rivals.searchsorted(own) - above
     ranks: Floats = 1 + above + level / 2
+    return ranks
+
+
+def ranks_in(tables: Iterable[Table], answers: Sequence[Ints], others: Sequence[Ints]) -> list[Floats]:
+    """`filtered_ranks` for each row of consecutive tables, worked out where each table is."""
+    ranks: list[Floats] = []
+    for table in tables:
+        rows = slice(len(ranks), len(ranks) + len(table))
+        if isinstance(table, np.ndarray):
+            ranks += map(filtered_ranks, table, answers[rows], others[rows])
+        else:
+            from reasoner.evaluation import device_ranks
+
+            ranks += device_ranks.filtered_ranks(table, answers[rows], others[rows])
     return ranks
 
 

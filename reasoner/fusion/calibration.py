@@ -6,8 +6,9 @@ Their hard answers need the facts that `whole` has beyond those which the truth 
 import time
 from collections.abc import Callable, Sequence
 
-from reasoner.evaluation.queries import hard_ranks, truths_of
+from reasoner.evaluation.queries import hard_ranks
 from reasoner.evaluation.sampling import Sampler, query_of
+from reasoner.gpu.batched import truth_tables
 from reasoner.gpu.normalisation import Normalisation, Softmax
 from reasoner.gpu.scoring import Aligned
 from reasoner.gpu.tensor import AtomicTensor
@@ -60,6 +61,6 @@ def _best(
             cases = sampler.sample(shape, _PER_ROUND, seed)
             queries = [query_of(case, train) for case in cases]
             for each in settings:
-                found = truths_of(queries, atoms_at(each), TNorm.PRODUCT, Budget())
-                totals[each] += sum((1 / ranks).mean() for ranks in map(hard_ranks, cases, found))
+                found = truth_tables(queries, atoms_at(each), TNorm.PRODUCT, Budget())
+                totals[each] += sum((1 / ranks).mean() for ranks in hard_ranks(cases, found))
     return max(settings, key=totals.__getitem__)

@@ -22,6 +22,11 @@ def pick_device(name: str) -> torch.device:
     return torch.device("cuda")
 
 
+def is_host(device: torch.device) -> bool:
+    """Whether NumPy can read the device's tensors in place. If so, it is the quicker at all but scoring."""
+    return device.type == "cpu"
+
+
 def inner_products(left: Tensor, right: Tensor) -> Tensor:
     """left @ right.T. Training takes it in bfloat16 on processors where that is several times faster."""
     if left.requires_grad and left.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():

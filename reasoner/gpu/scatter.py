@@ -2,11 +2,9 @@
 
 from importlib.util import find_spec
 
-import torch
 from torch import Tensor
 
 from reasoner.gpu.pyg import scatter
-from reasoner.graph import Floats, Ints
 
 
 def with_pyg(values: Tensor, index: Tensor, size: int) -> Tensor:
@@ -24,6 +22,6 @@ def with_torch_scatter(values: Tensor, index: Tensor, size: int) -> Tensor:
 _SCATTER = with_torch_scatter if find_spec("torch_scatter") else with_pyg
 
 
-def scatter_max(values: Floats, index: Ints, size: int) -> Floats:
+def scatter_max(values: Tensor, index: Tensor, size: int) -> Tensor:
     """The largest of the values sent to each place, or 0."""
-    return _SCATTER(torch.from_numpy(values), torch.from_numpy(index), size).numpy()
+    return _SCATTER(values, index, size)

@@ -8,8 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from reasoner.evaluation.ranks import Table
+from reasoner.gpu import devices
 from reasoner.gpu.scorers.base import Distances, EmbeddingModel
-from reasoner.graph import Floats, Graph, Ints, Mask, Vocabulary
+from reasoner.graph import Graph, Ints, Mask, Vocabulary
 
 
 class Scorer(Protocol):
@@ -93,6 +95,11 @@ class Aligned:
             scores[np.flatnonzero(np.tile(strangers, 1 + both_ways))] = -torch.inf
         return scores
 
-    def dense(self, relation: int, heads: Ints) -> Floats:
+    def dense(self, relation: int, heads: Ints) -> Table:
         """The raw scores of one relation, for ranking links."""
-        return self.scores(np.full(len(heads), relation), heads).cpu().numpy()
+        return self.table(np.full(len(heads), relation), heads)
+
+    def table(self, relations: Ints, heads: Ints) -> Table:
+        """`scores`, in the form that is ranked quickest."""
+        scores = self.scores(relations, heads)
+        return scores.numpy() if devices.is_host(scores.device) else scores

@@ -2,12 +2,15 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from reasoner.gpu import devices
 from reasoner.gpu.scatter import scatter_max
 from reasoner.graph import Floats, Graph, Ints
 from reasoner.graph.arrays import offsets_of, owners
@@ -17,9 +20,8 @@ from reasoner.logic.facts import FactAtoms
 WIDTH = 128
 """A sparse row lists at least about this many predictions, and all of them in a graph of twice the size."""
 _CELLS = {"cpu": 2**21, "cuda": 2**26}  # Scores computed at once: a processor's cache, or 256 MB of a GPU.
-_OVERHEAD = 400  # Bytes that Python spends on a cached row.
+_OVERHEAD = 700  # Bytes that Python spends on a cached row.
 
-_Row = tuple[Ints, Floats, float]
 _Key = tuple[int, int]
 
 
@@ -35,6 +37,21 @@ class Predictor(Protocol):
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
         """The reasons for a prediction."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """The best predictions of a batch of rows, on the predictor's device."""
+
+    batch: slice
+    rows: Tensor
+    """[entries] ascending, and numbered within the batch."""
+    tails: Tensor
+    """[entries]"""
+    truths: Tensor
+    """[entries]"""
+    bars: Tensor
+    """[rows] no prediction that is left out is above this."""
 
 
 class AtomicTensor(Atoms):
@@ -53,7 +70,7 @@ class AtomicTensor(Atoms):
         self.graph, self.negation_scale, self.sources = graph, predictor.negation_scale, predictor.sources
         self.predictor, self._built = predictor, built
         self._facts, self._size = FactAtoms(graph), len(graph.entities)
-        self._sparse: _Cache[_Row] = _Cache(memory * 3 // 4)
+        self._sparse: _Cache[Rows] = _Cache(memory * 3 // 4)
         self._whole: _Cache[Floats] = _Cache(memory // 4)
 
     def rows(self, relation: int, heads: Ints) -> Rows:
@@ -61,8 +78,9 @@ class AtomicTensor(Atoms):
             return rows
         found = {head: self._sparse.get((relation, head)) for head in heads.tolist()}
         missing = np.array([head for head, row in found.items() if row is None], np.int64)
-        for head, row in zip(missing.tolist(), self._sparse_rows(relation, missing), strict=True):
-            found[head] = self._sparse.put((relation, head), row, row[0].nbytes + row[1].nbytes)
+        computed = chain.from_iterable(map(_each_row, self._sparse_rows(relation, missing)))
+        for head, row in zip(missing.tolist(), computed, strict=True):
+            found[head] = self._sparse.put((relation, head), row, row.tails.nbytes + row.truths.nbytes)
         return _joined([held for head in heads.tolist() if (held := found[head])])
 
     def whole_relation(self, relation: int) -> Rows:
@@ -83,8 +101,8 @@ class AtomicTensor(Atoms):
         unlisted = {}
         for head, pairs in zip(sources.tolist(), np.split(open_, starts[1:]), strict=False):
             listed = self._sparse.get((relation, head))
-            if listed and len(pairs) <= WIDTH and (hits := tails[pairs, None] == listed[0]).any(1).all():
-                truths[pairs] = listed[1][hits.argmax(1)]
+            if listed and len(pairs) <= WIDTH and (hits := tails[pairs, None] == listed.tails).any(1).all():
+                truths[pairs] = listed.truths[hits.argmax(1)]
             else:
                 unlisted[head] = pairs
         rows = self._whole_rows(np.full(len(unlisted), relation), np.array(list(unlisted), np.int64))
@@ -103,7 +121,25 @@ class AtomicTensor(Atoms):
             pass
 
     def scatter_max(self, values: Floats, index: Ints, size: int) -> Floats:
-        return scatter_max(values, index, size)
+        return scatter_max(torch.from_numpy(values), torch.from_numpy(index), size).numpy()
+
+    def table(self, relations: Ints, heads: Ints) -> Tensor:
+        """[rows, entities] whole rows that stay on the device."""
+        table, facts = self.predictor.predict(relations, heads).double(), self.graph.adjacency
+        offsets, edges = facts.leaving(relations, heads)
+        table[owners(offsets), facts.tails[edges]] = table.new_tensor(facts.truths[edges])
+        return table
+
+    def best_predictions(self, relations: Ints, heads: Ints) -> Iterator[Cut]:
+        """What sparse rows list besides stored facts, a batch at a time."""
+        facts = self.graph.adjacency
+        for batch in self._batches(len(heads)):
+            table = self.predictor.predict(relations[batch], heads[batch])
+            offsets, edges = facts.leaving(relations[batch], heads[batch])
+            table[owners(offsets), facts.tails[edges]] = 0
+            bars = _bars(table)
+            rows, tails = _above(table, bars)
+            yield Cut(batch, rows, tails, table[rows, tails], bars)
 
     def _batches(self, count: int) -> Iterator[slice]:
         size = max(16, _CELLS[self.predictor.device.type] // self._size // 4 * 4)
@@ -119,23 +155,22 @@ class AtomicTensor(Atoms):
                     found[key] = self._whole.put(key, row.copy(), row.nbytes)
             yield from (found[key] for key in keys)
 
-    def _sparse_rows(self, relation: int, heads: Ints) -> Iterator[_Row]:
-        for batch in self._batches(len(heads)):
-            stored = self._facts.rows(relation, heads[batch])
-            table = self.predictor.predict(np.full(len(stored.rest), relation), heads[batch])
-            table[owners(stored.offsets), stored.tails] = 0
-            bars = _bars(table)
-            rows, tails = _above(table, bars)
+    def _sparse_rows(self, relation: int, heads: Ints) -> Iterator[Rows]:
+        """A batch at a time, each row with its stored facts first."""
+        for cut in self.best_predictions(np.full(len(heads), relation), heads):
+            stored = self._facts.rows(relation, heads[cut.batch])
             # All that leaves the device: one copy of each for the batch.
-            rows, tails, truths, bars = (each.cpu() for each in (rows, tails, table[rows, tails], bars))
-            ends = rows.numpy().searchsorted(np.arange(len(bars) + 1))
-            for row, bar in enumerate(bars.tolist()):
-                known, found = slice(*stored.offsets[row : row + 2]), slice(*ends[row : row + 2])
-                yield (
-                    np.concatenate([stored.tails[known], tails.numpy()[found]], dtype=np.int32),
-                    np.concatenate([stored.truths[known], truths.numpy()[found]]),
-                    bar,
-                )
+            rows, tails, truths, bars = (
+                each.cpu().numpy() for each in (cut.rows, cut.tails, cut.truths, cut.bars)
+            )
+            offsets = rows.searchsorted(np.arange(len(bars) + 1))
+            places = offsets[owners(stored.offsets)]
+            yield Rows(
+                offsets + stored.offsets,
+                np.insert(tails.astype(np.int32), places, stored.tails),
+                np.insert(truths.astype(np.float64), places, stored.truths),
+                bars.astype(np.float64),
+            )
 
 
 def _bars(table: Tensor) -> Tensor:
@@ -153,16 +188,31 @@ def _bars(table: Tensor) -> Tensor:
 
 def _above(table: Tensor, bars: Tensor) -> tuple[Tensor, ...]:
     """Rows and columns. On a CPU, NumPy finds them ten times as fast as torch."""
-    if table.device.type != "cpu":
+    if not devices.is_host(table.device):
         return (table > bars[:, None]).nonzero(as_tuple=True)
     places = np.flatnonzero(table.numpy() > bars.numpy()[:, None])
     return tuple(map(torch.from_numpy, np.divmod(places, table.shape[1])))
 
 
-def _joined(rows: Sequence[_Row]) -> Rows:
-    tails, truths, rest = zip(*rows, strict=True) if rows else ([np.arange(0)], [np.zeros(0)], [])
-    counts = np.array([len(row[0]) for row in rows], np.int64)
-    return Rows(offsets_of(counts), np.concatenate(tails), np.concatenate(truths), np.array(rest))
+def _joined(parts: Sequence[Rows]) -> Rows:
+    parts = parts or [Rows(np.zeros(1, np.int64), np.arange(0), np.zeros(0), np.zeros(0))]
+    columns = zip(
+        *((part.offsets[1:] - part.offsets[:-1], part.tails, part.truths, part.rest) for part in parts),
+        strict=True,
+    )
+    counts, tails, truths, rest = map(np.concatenate, columns)
+    return Rows(offsets_of(counts), tails, truths, rest)
+
+
+def _each_row(rows: Rows) -> Iterator[Rows]:
+    """Copies, so that forgetting one frees its memory."""
+    for row, (start, stop) in enumerate(pairwise(rows.offsets.tolist())):
+        yield Rows(
+            np.array([0, stop - start]),
+            rows.tails[start:stop].copy(),
+            rows.truths[start:stop].copy(),
+            rows.rest[[row]],
+        )
 
 
 _Value = TypeVar("_Value")

@@ -17,7 +17,10 @@ Given = Mapping[Variable, int]
 Demand = Callable[[], Floats | None]
 """Which values of a variable the rest of the query cares about. It is worked out only if needed."""
 
-_UNLIKELY = 1e-3  # The priority left to a candidate that nothing points to.
+UNLIKELY = 1e-3
+"""The priority left to a candidate that nothing points to."""
+TRACE = 1e-12
+"""Added to a factor, so that where it is 0 the other one still orders the candidates."""
 
 
 def no_demand() -> None:
@@ -29,7 +32,7 @@ def narrowed(demand: Demand, found: Floats) -> Floats | None:
     outer = demand()
     if len(found) == 1:
         return outer
-    return found if outer is None else (found + 1e-12) * outer
+    return found if outer is None else (found + TRACE) * outer
 
 
 def values_of(term: Term, given: Given, graph: Graph) -> Ints:
@@ -56,7 +59,7 @@ class Guide:
         hint = nominated()
         if hint is None:
             hint = self.supported(node.link, node.variable, given).astype(np.float64)
-        return strongest(truths * (hint + _UNLIKELY * hint.max() + 1e-12), count)
+        return strongest(truths * (hint + UNLIKELY * hint.max() + TRACE), count)
 
     def nominate(self, node: Eliminate, focus: Variable | None, demand: Demand) -> Floats | None:
         """The values of a variable that the wanted values of the focus point back to."""

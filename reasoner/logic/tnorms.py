@@ -1,11 +1,15 @@
 """The fuzzy connectives. All are monotone, which is what lets bounds pass through them."""
 
 from enum import StrEnum
-
-import numpy as np
+from typing import TYPE_CHECKING, TypeVar
 
 from reasoner.errors import ReasonerError
 from reasoner.graph import Floats
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_Truths = TypeVar("_Truths", Floats, "Tensor")
 
 
 class TNorm(StrEnum):
@@ -20,24 +24,24 @@ class TNorm(StrEnum):
         except ValueError:
             raise ReasonerError(f"{name!r} is not a t-norm: use product, godel or lukasiewicz") from None
 
-    def both(self, left: Floats, right: Floats) -> Floats:
+    def both(self, left: _Truths, right: _Truths) -> _Truths:
         match self:
             case TNorm.PRODUCT:
                 return left * right
             case TNorm.GODEL:
-                return np.minimum(left, right)
+                return left.clip(max=right)
             case TNorm.LUKASIEWICZ:
-                return np.maximum(left + right - 1, 0)
+                return (left + right - 1).clip(min=0)
 
-    def either(self, left: Floats, right: Floats) -> Floats:
+    def either(self, left: _Truths, right: _Truths) -> _Truths:
         match self:
             case TNorm.PRODUCT:
                 return left + right * (1 - left)  # Unlike 1 − (1 − a)(1 − b), this keeps tiny values apart.
             case TNorm.GODEL:
-                return np.maximum(left, right)
+                return left.clip(min=right)
             case TNorm.LUKASIEWICZ:
-                return np.minimum(left + right, 1)
+                return (left + right).clip(max=1)
 
 
-def negation(truths: Floats, scale: float) -> Floats:
-    return np.maximum(1 - scale * truths, 0)
+def negation(truths: _Truths, scale: float) -> _Truths:
+    return (1 - scale * truths).clip(min=0)

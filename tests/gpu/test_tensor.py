@@ -6,26 +6,15 @@ import pytest
 import torch
 
 from reasoner.gpu import scatter
-from reasoner.gpu.normalisation import Normalisation, Softmax
-from reasoner.gpu.recipe import Recipe
-from reasoner.gpu.scorers import SpherE
-from reasoner.gpu.scoring import Aligned, EmbeddingScorer
+from reasoner.gpu.normalisation import Normalisation
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.grammar import resolve
 from reasoner.logic.asking import ask
 from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from tests.generators import random_graph, random_query
+from tests.gpu.tensors import tensor_of
 from tests.oracle import brute_force
-
-
-def tensor_of(graph, settings=None, entities=None, **options):
-    torch.manual_seed(0)
-    entities = entities or graph.entities.ids
-    scorer = EmbeddingScorer(SpherE(len(entities), 4, Recipe(8, 0, spread=1)), entities, graph.relations.ids)
-    return AtomicTensor(
-        graph, Softmax("m", Aligned(scorer, graph), graph, settings or Normalisation()), **options
-    )
 
 
 def test_the_papers_normalisation_is_its_equations_11_and_12():
