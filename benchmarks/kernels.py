@@ -16,6 +16,7 @@ import torch
 
 from reasoner.gpu.batches import Batches
 from reasoner.gpu.devices import pick_device
+from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
 from reasoner.gpu.learner import Learner
 from reasoner.gpu.recipe import Recipe
 from reasoner.gpu.scorers import SpherE
@@ -23,7 +24,7 @@ from reasoner.gpu.scoring import EmbeddingScorer
 from reasoner.graph import Adjacency
 
 ENTITIES, RELATIONS, ROWS = 14_505, 237, 128
-OPERATIONS = 6  # Vector instructions for a dimension of a pair: two for the modulus, and four for the phase.
+MULTIPLY_ADDS = 3.25  # For a dimension of a pair: 1¼ for the modulus, and 2 for the phase.
 DEVICE = pick_device(sys.argv[1] if sys.argv[1:] else "auto")
 
 
@@ -39,12 +40,26 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
     return median(times[1:])
 
 
+@PairwiseSum
+def _chain(factor: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
+    """Four multiply-adds with the running sum, and nothing else."""
+    return (((value * factor + factor) * factor + factor) * factor + factor) * factor
+
+
+def peak() -> float:
+    """Multiply-adds a second, in a loop with no other work whose numbers fit in the cache."""
+    queries, targets = torch.rand(2, 2048, 256, device=DEVICE)
+    laid_out = Targets(targets)
+    return 4 * 2048**2 * 256 / seconds(lambda: _chain((queries,), laid_out), 21)
+
+
 @torch.no_grad()
 def scoring(threads: int) -> None:
     torch.set_num_threads(threads), numba.set_num_threads(threads)
     model = SpherE(ENTITIES, 2 * RELATIONS, SpherE.recipes["paper"]).to(DEVICE)
     scorer = EmbeddingScorer(model, range(ENTITIES), range(RELATIONS))
-    heads, relations = (torch.randint(size, (ROWS,), device=DEVICE) for size in (ENTITIES, RELATIONS))
+    heads, mixed = (torch.randint(size, (ROWS,), device=DEVICE) for size in (ENTITIES, RELATIONS))
+    relations = torch.zeros_like(mixed)  # A hop, a tensor and a ranking of links each take one at a time.
     targets = model.embed(torch.arange(ENTITIES, device=DEVICE))
 
     def plain(rows: int) -> torch.Tensor:
@@ -54,15 +69,12 @@ def scoring(threads: int) -> None:
     torch.testing.assert_close(scorer.scores(heads, relations)[:4], plain(4), rtol=1e-4, atol=1e-3)
     fused = ROWS / seconds(lambda: scorer.scores(heads, relations), 51)
     print(f"scoring on {threads} threads: {fused:,.0f} rows a second")
+    print(f"  of mixed relations: {ROWS / seconds(lambda: scorer.scores(heads, mixed), 51):,.0f}")
     for rows in (1, 16):
         rate = rows / seconds(lambda rows=rows: plain(rows), 5)
         print(f"  plain, {rows} at a time: {rate:,.1f}; fused is {fused / rate:.0f} times that")
-    square = torch.rand(2048, 2048, device=DEVICE)
-    peak = 2048**3 / seconds(lambda: square @ square, 7)
-    done = fused * ENTITIES * model.recipe.dim * OPERATIONS
-    print(
-        f"  {done / 1e9:.0f}e9 operations a second; a matrix product makes {peak / 1e9:.0f}e9 multiply-adds"
-    )
+    done, most = fused * ENTITIES * model.recipe.dim * MULTIPLY_ADDS, peak()
+    print(f"  {done / 1e9:.0f}e9 multiply-adds a second, {done / most:.0%} of the peak of {most / 1e9:.0f}e9")
 
 
 def step(entities: int, recipe: Recipe, *, fused: bool = True) -> float:

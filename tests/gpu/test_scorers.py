@@ -34,9 +34,11 @@ def queries(count, device="cpu"):
 
 
 @every_scorer
-def test_all_tails_score_as_the_plain_formula_has_it(kind, device):
+@pytest.mark.parametrize("distinct", [1, RELATIONS])
+def test_all_tails_score_as_the_plain_formula_has_it(kind, distinct, device):
     model = shaken(kind).to(device)
     heads, relations = queries(7, device)
+    relations %= distinct
     tails = torch.arange(ENTITIES, device=device)
     plain = model(heads.repeat_interleave(ENTITIES), relations.repeat_interleave(ENTITIES), tails.repeat(7))
     fast = EmbeddingScorer(model, range(ENTITIES), range(RELATIONS)).scores(heads, relations)
@@ -116,6 +118,16 @@ def test_it_learns_and_opens_again_as_it_was_saved(kind, tmp_path, monkeypatch):
         assert kg.ask("?x : likes(p0, ?x)", top=6, use=kind)[-1].ids[0] in {
             f"p{each}" for each in range(0, 48, 8)
         }
+
+
+def test_sphere_scores_hold_where_a_tangent_has_its_pole():
+    model = shaken("sphere")
+    with torch.no_grad():
+        targets = model.embed(torch.arange(ENTITIES))
+        modulus, _, *rest = model.project(model.embed(torch.arange(4)), torch.arange(4))
+        query = (modulus, torch.pi / 2 * torch.arange(-1, 3)[:, None].repeat(1, DIM), *rest)
+        plain = model.distance([part[:, None] for part in query], targets)
+        torch.testing.assert_close(model.distances_to(targets)(query), plain, rtol=1e-5, atol=1e-4)
 
 
 def test_a_sphere_score_worked_out_by_hand():

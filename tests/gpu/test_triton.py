@@ -19,6 +19,7 @@ every_term = pytest.mark.parametrize(
     [
         (sphere._squared_gaps, 2, 1),
         (sphere._sines, 2, 2),
+        (sphere._sines_by_tangents, 2, 2),
         (gqe.manhattan, 1, 1),
         (query2box._box_gaps, 3, 1),
         (cone._sector_gaps, 5, 2),
@@ -48,7 +49,7 @@ def test_the_same_holds_in_the_interpreter():
     test = f"{__file__}::{test_kernels_equal_the_plain_formula_forwards_and_backwards.__name__}"
     command, variables = [sys.executable, "-m", "pytest", "-q", test], os.environ | {"TRITON_INTERPRET": "1"}
     result = subprocess.run(command, env=variables, capture_output=True, text=True)
-    assert "24 passed" in result.stdout, result.stdout
+    assert "28 passed" in result.stdout, result.stdout
 
 
 @pytest.mark.parametrize("architecture", [80, 90])

@@ -51,8 +51,8 @@ class Lanes:
 class Memory:
     """The numbers of a contiguous array, as the function being written reads and writes them."""
 
-    def __init__(self, builder: ir.IRBuilder, data: ir.Value):
-        self._builder, self._data = builder, data
+    def __init__(self, builder: ir.IRBuilder, data: ir.Value, axes: int):
+        self._builder, self._data, self.axes = builder, data, axes
 
     def __getitem__(self, offset: ir.Value) -> Traced:
         return Traced(Lanes(self._builder), self._builder.load(self._address(offset), align=4))

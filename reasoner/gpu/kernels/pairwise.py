@@ -75,7 +75,8 @@ class _Fused(torch.autograd.Function):
         ctx.kernel, ctx.split = kernel, len(planes) - len(targets.planes)
         ctx.save_for_backward(*planes)
         sums = torch.empty(len(planes[0]), len(targets.blocks[0]) * WIDTH)
-        kernel.forward(_arrays(planes[: ctx.split]), targets.blocks, sums.numpy())
+        queries = (plane if plane.stride(0) else plane[0] for plane in planes[: ctx.split])
+        kernel.forward(_arrays(queries), targets.blocks, sums.numpy())
         return sums[:, : len(targets)]
 
     @staticmethod

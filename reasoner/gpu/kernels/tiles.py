@@ -34,8 +34,11 @@ def compile_loops(term: Term) -> tuple[Callable[..., None], Callable[..., None]]
     _TERMS[name] = term
 
     def forward(queries: Planes, targets: Planes, sums: Floats) -> None:
-        """[rows, dim] and [blocks, dim, WIDTH] give [rows, blocks × WIDTH]."""
-        rows, dim = queries[0].shape
+        """[rows, dim] and [blocks, dim, WIDTH] give [rows, blocks × WIDTH].
+
+        A plane that all queries share may be [dim]. What follows from it alone is then done once for a tile.
+        """
+        rows, dim = len(sums), targets[0].shape[1]
         slabs = -(-rows // SLAB)
         for job in prange(slabs * len(targets[0])):
             slab, block = divmod(types.intp(job), len(targets[0]))
@@ -71,7 +74,7 @@ def _unpack(context: Any, builder: Any, kind: Any, value: Any) -> Any:
         members = cgutils.unpack_tuple(builder, value)
         return [_unpack(context, builder, *pair) for pair in zip(kind, members, strict=True)]
     if isinstance(kind, types.Array):
-        return Memory(builder, context.make_array(kind)(context, builder, value).data)
+        return Memory(builder, context.make_array(kind)(context, builder, value).data, kind.ndim)
     return value
 
 
@@ -123,7 +126,8 @@ def _write_sum_tile(
         offset = emit.mul(emit.add(emit.mul(block, dim), loop.index), integer(WIDTH))
         target = [plane[offset] for plane in targets]
         for row, total in zip(rows, totals, strict=True):
-            query = [plane.repeated(emit.add(emit.mul(row, dim), loop.index)) for plane in queries]
+            own = emit.add(emit.mul(row, dim), loop.index)
+            query = [plane.repeated(own if plane.axes == 2 else loop.index) for plane in queries]
             total.add(term(*query, *target))
     for row, total in zip(rows, totals, strict=True):
         sums[emit.add(emit.mul(row, stride), emit.mul(block, integer(WIDTH)))] = total.total()

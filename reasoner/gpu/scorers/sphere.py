@@ -24,6 +24,12 @@ def _sines(sin: Tensor, cos: Tensor, target_sin: Tensor, target_cos: Tensor) -> 
     return (sin * target_cos - cos * target_sin).abs()
 
 
+@PairwiseSum
+def _sines_by_tangents(tan: Tensor, cos: Tensor, target_sin: Tensor, target_cos: Tensor) -> Tensor:
+    """`_sines` in three instructions for four, given |cos|. Its gradient is imprecise where that is tiny."""
+    return cos * (tan * target_cos - target_sin).abs()
+
+
 class SpherE(EmbeddingModel):
     """The SpherE paper's Eq. 7 to 10: HAKE (Zhang et al. 2020) with a radius.
 
@@ -88,7 +94,10 @@ class SpherE(EmbeddingModel):
         def distances(query: Region) -> Tensor:
             modulus, phase, radius, stretch, growth = query
             squares = _squared_gaps((modulus, stretch), moduli)
-            sines = _sines((phase.sin(), phase.cos()), angles)
+            if phase.requires_grad:
+                sines = _sines((phase.sin(), phase.cos()), angles)
+            else:
+                sines = _sines_by_tangents((phase.tan(), phase.cos().abs()), angles)
             return self._combine(squares, sines, radius[:, None], growth[:, None], radii)
 
         return distances
@@ -111,6 +120,8 @@ class SpherE(EmbeddingModel):
             self.growth(distinct)[:, 0].abs(),
             1 - bias,
         )
+        if len(distinct) == 1:  # The kernels save work on a row that is repeated without being copied.
+            return tuple(part.expand(len(places), *part.shape[1:]) for part in parts)
         return tuple(part.index_select(0, places) for part in parts)
 
     def _combine(
