@@ -9,9 +9,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from reasoner.graph.arrays import Floats, Ints, spans
+from reasoner.graph.arrays import Floats, Ints, order_by, run_starts, spans
 
 _Relation = TypeVar("_Relation", int, Ints)
+_MANY = 4096  # From here, searches are worth sorting, so that each finds its way in the cache.
 
 
 def directed(relation: int, backwards: bool = False) -> int:
@@ -44,11 +45,11 @@ class Adjacency:
         forwards = 2 * relation.astype(np.int64)
         keys = np.concatenate([forwards * entities + head, (forwards + 1) * entities + tail])
         tails = np.concatenate([tail, head])
-        edges = keys * entities + tails
-        order = edges.argsort()
-        firsts = np.flatnonzero(np.diff(edges[order], prepend=-1))
+        order = order_by(keys, tails)
+        keys, tails = keys[order], tails[order]
+        firsts = np.flatnonzero(run_starts(keys, tails))
         truths = np.maximum.reduceat(np.tile(confidence, 2)[order], firsts)
-        return cls(entities, keys[order[firsts]], tails[order[firsts]], truths)
+        return cls(entities, keys[firsts], tails[firsts], truths)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -89,4 +90,9 @@ class Adjacency:
 
     def _bounds(self, relation: int | Ints, heads: Ints) -> tuple[Ints, Ints]:
         wanted = np.asarray(relation, np.int64) * self.entities + heads
-        return self.keys.searchsorted(wanted), self.keys.searchsorted(wanted, "right")
+        if len(wanted) < _MANY:
+            return self.keys.searchsorted(wanted), self.keys.searchsorted(wanted, "right")
+        order, bounds = order_by(wanted), np.empty((2, len(wanted)), np.int64)
+        wanted = wanted[order]
+        bounds[:, order] = self.keys.searchsorted(wanted), self.keys.searchsorted(wanted, "right")
+        return bounds[0], bounds[1]

@@ -27,3 +27,44 @@ def spans(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
 def owners(offsets: Ints) -> Ints:
     """For each member of a ragged array, the run that it belongs to."""
     return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
+
+
+def order_by(*columns: Ints) -> Ints:
+    """The stable order of rows by the first column, then by the second, and so on.
+
+    NumPy sorts values many times as fast as it sorts positions, so each position rides in a value's low bits.
+    """
+    order = positions = np.arange(len(columns[0]))
+    shift = len(positions).bit_length()
+    for column in reversed(columns) if shift else ():
+        low, high = int(column.min()), int(column.max())
+        if low == high:
+            continue
+        keys = (column if order is positions else column[order]).astype(np.int64)
+        if (high - low) >> (63 - shift):
+            step = keys.argsort(kind="stable")
+        else:
+            keys -= low
+            keys <<= shift
+            keys |= positions
+            keys.sort()
+            step = np.bitwise_and(keys, (1 << shift) - 1, out=keys)
+        order = step if order is positions else order[step]
+    return order
+
+
+def run_starts(*columns: Ints) -> Mask:
+    """Whether each row differs from the one before it."""
+    starts = np.zeros(len(columns[0]), np.bool_)
+    starts[:1] = True
+    for column in columns:
+        starts[1:] |= column[1:] != column[:-1]
+    return starts
+
+
+def numbered(values: Ints) -> tuple[Ints, Ints]:
+    """The distinct values in order, and each value's place among them. As `np.unique`, for large arrays."""
+    order, places = order_by(values), np.empty(len(values), np.int64)
+    starts = run_starts(ordered := values[order])
+    places[order] = starts.cumsum() - 1
+    return ordered[starts], places

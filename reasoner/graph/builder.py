@@ -4,6 +4,7 @@ from array import array
 
 import numpy as np
 
+from reasoner.graph.arrays import order_by, run_starts
 from reasoner.graph.graph import NO_DOCUMENT, Facts, Graph
 from reasoner.graph.splits import Split
 from reasoner.graph.vocabulary import Vocabulary
@@ -79,9 +80,9 @@ class GraphBuilder:
 
     def _distinct_facts(self) -> Facts:
         rows = np.array(self._rows, np.int32).reshape(-1, 5)
-        order = np.lexsort(rows.T)
-        firsts = np.flatnonzero(np.diff(rows[order], axis=0, prepend=-2).any(axis=1))
+        order = order_by(*rows.T)
+        firsts = np.flatnonzero(run_starts(*rows[order].T))
         confidence = np.maximum.reduceat(np.array(self._confidences)[order], firsts)
-        as_stated = order[firsts].argsort()
+        as_stated = order_by(order[firsts])
         head, relation, tail, split, document = rows[order[firsts][as_stated]].T.copy()
         return Facts(head, relation, tail, confidence[as_stated], split.astype(np.int8), document)

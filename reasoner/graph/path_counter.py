@@ -6,7 +6,7 @@ import numpy as np
 
 from reasoner.compiled import compiled
 from reasoner.errors import InputError
-from reasoner.graph.arrays import Ints, offsets_of
+from reasoner.graph.arrays import Ints, numbered, offsets_of, order_by, run_starts
 from reasoner.graph.graph import Graph
 from reasoner.graph.paths import Body, Link, PathRequest, PathStatistics, context_types
 from reasoner.graph.vocabulary import Vocabulary
@@ -26,16 +26,15 @@ class PathCounter:
         facts = graph.facts[(graph.facts.confidence > 0) & (graph.facts.head != graph.facts.tail)]
         ranks = _ranks(graph.entities)
         document = np.append(_ranks(graph.documents) + 1, 0)[facts.document]
-        rows = np.stack(
-            [_ranks(graph.relations)[facts.relation], ranks[facts.head], ranks[facts.tail], document]
-        )
-        rows = rows[:, np.lexsort(rows[::-1])]
-        relation, head, tail, document = rows[:, np.diff(rows, prepend=-1).any(axis=0)]
+        rows = _ranks(graph.relations)[facts.relation], ranks[facts.head], ranks[facts.tail], document
+        order = order_by(*rows)
+        order = order[run_starts(*(row[order] for row in rows))]
+        relation, head, tail, document = (row[order] for row in rows)
 
         places = np.concatenate([head, tail]) + np.tile(document, 2) * len(ranks)
-        nodes, starts = np.unique(places, return_inverse=True)
+        nodes, starts = numbered(places)
         ends = np.roll(starts, len(head))
-        order = np.lexsort((ends, starts))
+        order = order_by(starts, ends)
         self._entities = ranks.argsort()[nodes % max(len(ranks), 1)]
         self._offsets = offsets_of(np.bincount(starts, minlength=len(nodes)))
         self._ends = ends[order]

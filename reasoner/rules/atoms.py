@@ -41,10 +41,18 @@ class _Program:
 class RuleAtoms(Atoms):
     """Where no body connects a pair, its truth is 0. Rules are matched to the graph by identifier."""
 
-    def __init__(self, rules: Iterable[Rule], model: Model, graph: Graph, name: str | None = None):
+    def __init__(
+        self,
+        rules: Iterable[Rule],
+        model: Model,
+        graph: Graph,
+        name: str | None = None,
+        edges: Edges | None = None,
+    ):
+        """`edges` saves indexing the graph, with the model's predictions, if that has been done."""
         self.graph = graph
         self._model, self._name, self._facts = model, name, FactAtoms(graph)
-        self._edges = Edges(with_predictions(graph, model.predicted), model.types)
+        self._edges = edges or Edges(with_predictions(graph, model.predicted), model.types)
         self._rules_of = by_relation(rules)
         self._programs: dict[int, _Program] = {}
 

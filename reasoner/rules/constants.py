@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from reasoner.graph import Floats, Ints, directed
+from reasoner.graph.arrays import numbered, run_starts
 from reasoner.rules.clause import Clause, Literal, Term
 from reasoner.rules.edges import Edges
 from reasoner.rules.measuring import THOROUGH, measure
@@ -41,14 +42,14 @@ class ConstantSearch:
         self._edges, stored = edges, edges.graph.adjacency
         keep = np.isin(stored.relations // 2, usable) & (stored.truths > 0) & (stored.heads != stored.tails)
         heads, relations, tails = stored.heads[keep], stored.relations[keep], stored.tails[keep]
-        firsts = np.diff(stored.keys[keep], prepend=-1) > 0
+        firsts = run_starts(stored.keys[keep])
         entities, types = edges.graph.typings[: None if typed else 0].T.astype(np.int64)
         # A trait is a relation and an entity, a relation and `root` for any entity, or -1 - type.
         width = edges.root + 1
         codes = np.concatenate(
             [relations * width + tails, relations[firsts] * width + edges.root, -1 - types]
         )
-        self._traits, columns = np.unique(codes, return_inverse=True)
+        self._traits, columns = numbered(codes)
         holders = np.concatenate([heads, heads[firsts], entities])
         self._has = sparse.csr_array(
             (np.ones(len(codes), np.int32), (holders, columns)), (edges.root, len(self._traits))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from reasoner.graph import Graph, Ints
-from reasoner.graph.arrays import offsets_of
+from reasoner.graph.arrays import offsets_of, order_by, run_starts
 from reasoner.graph.paths import context_types
 
 
@@ -27,7 +27,7 @@ class Edges:
         stored = graph.adjacency
         usable = (stored.truths > 0) & (stored.heads != stored.tails)
         heads, relations = stored.heads[usable], stored.relations[usable]
-        firsts = np.diff(stored.keys[usable], prepend=-1) > 0
+        firsts = run_starts(stored.keys[usable])
         everyone = np.arange(self.root)
         sets = [
             (relations[firsts] + 2 * len(graph.relations), heads[firsts]),
@@ -35,13 +35,14 @@ class Edges:
             (self.everything + 1 + graph.typings[:, 1], graph.typings[:, 0]),
             (self._contexts + self.kinds, everyone),
         ]
-        relations = np.concatenate([relations, *(names for names, _ in sets)])
-        tails = np.concatenate([stored.tails[usable], *(members for _, members in sets)])
+        names, members = map(np.concatenate, zip(*sets, strict=True))
+        order = order_by(names, members)
+        relations, tails = np.append(relations, names[order]), np.append(stored.tails[usable], members[order])
         padding = (0, len(tails) - len(heads))
         heads = np.pad(heads, padding, constant_values=self.root)
-        order = np.lexsort((tails, relations, heads))
+        order = order_by(heads)  # Each head's edges are already in order of relation and tail.
         heads, relations = heads[order], relations[order]
-        starts = np.flatnonzero(np.diff(heads, prepend=-1) | np.diff(relations, prepend=-1))
+        starts = np.flatnonzero(run_starts(heads, relations))
 
         self.runs = offsets_of(np.bincount(heads[starts], minlength=self.root + 1))
         """[entities + 2] each node's runs. A run is its edges of one relation."""

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 import numba
 import numpy as np
@@ -82,6 +82,7 @@ class Miner:
         if not self._facts.asserted().size:
             raise InputError("there are no facts in the train split to mine rules from")
         self._model = Model(type_order(graph, options.types), options.features, options.recipe == "paper")
+        self._edges = cache(partial(Edges, types=self._model.types))
         self._using = set(_identifiers(graph, options.using))
         sizes = dict(
             zip(
@@ -116,7 +117,7 @@ class Miner:
             logger.warning(
                 "%d of %d relations were not reached, and have no rules.", missed, len(self._shares)
             )
-        edges = Edges(self._facts, self._model.types)
+        edges = self._edges(self._facts)
         rules = [
             replace(rule, _edges=edges) for name in sorted(self._fitted) for rule in self._fitted[name].rules
         ]
@@ -133,23 +134,28 @@ class Miner:
         held_apart = self._targets is None and bool(valid.size)
         held = self._sample(valid, 3) if held_apart else self._sample(self._targets or self._facts, 10)
         refit = not held_apart and bool(held.size)
-        stage = self._stage(self._facts.without(held), self._targets and self._targets.without(held))
-        background = self._visible.without(held) if self._targets is None else self._facts
+        taught = self._facts.without(held)
+        stage = self._stage(taught, self._targets and self._targets.without(held))
+        alone = self._targets is not None or self._visible is self._facts
+        background = taught if alone else self._visible.without(held)
 
-        end = self._deadline
-        self._deadline = self._started + self._options.seconds * (0.6 if refit else 0.97)
+        self._deadline = end = self._started + 0.97 * self._options.seconds
         try:
             proposer = self._proposer(stage)
             for number in range(self._rounds):
                 if number:
                     proposer.learn(self._fitted)
                 self._each_relation(partial(self._turn, stage, proposer, number), number)
+                if refit:  # Only now, for a rule for every relation matters more than counts on all facts.
+                    self._deadline = self._started + 0.6 * self._options.seconds
                 self._validate(number, held, background)
         except _OutOfTimeError:
             logger.info("Time ran out in round %d.", len(self._history) + 1)
         if refit:
-            self._deadline, stage = end, self._stage(self._facts, self._targets)
+            self._deadline = end
             try:
+                self._check_time()
+                stage = self._stage(self._facts, self._targets)
                 self._each_relation(partial(self._refit, stage), self._rounds)
             except _OutOfTimeError:
                 logger.info("Time ran out while fitting on all facts: some counts leave out %d.", held.size)
@@ -178,7 +184,7 @@ class Miner:
         return graph.select(np.random.default_rng(self._options.seed).choice(rows, size, replace=False))
 
     def _stage(self, facts: Graph, targets: Graph | None) -> _Stage:
-        stored = Edges(facts, self._model.types)
+        stored = self._edges(facts)
         if targets is None:
             lessons = own_lessons(stored, self._valid, self._options.hide, self._options.seed)
         else:
@@ -273,7 +279,9 @@ class Miner:
         rules = [rule for fitted in self._fitted.values() for rule in fitted.rules]
         mrr, held = None, held.select(np.isin(held.facts.relation, held.relations.indices(self._shares)))
         if held.size:
-            atoms = RuleAtoms(rules, self._fitted_model(), background)
+            self._check_time()
+            edges = None if self._model.predicted else self._edges(background)
+            atoms = RuleAtoms(rules, self._fitted_model(), background, edges=edges)
             ranking, ranks = LinkRanking(held.adjacency, self._visible.adjacency), []
             for batch in ranking.batches:
                 self._check_time()

@@ -106,7 +106,10 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     facts = graph.only(Split.TRAIN).facts
     if not len(facts):
         raise ReasonerError("the train split has no facts to learn from: run `reasoner load` first")
-    entities = [graph.entities.ids[each] for each in np.union1d(facts.head, facts.tail).tolist()]
+    entities = [
+        graph.entities.ids[each]
+        for each in np.flatnonzero(np.bincount(np.append(facts.head, facts.tail))).tolist()
+    ]
     relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
     whole = graph.renumbered(entities, relations)
     has_valid = len(whole.without(whole.only(Split.TRAIN)).facts) > 0

@@ -32,7 +32,7 @@ def gpu(device, monkeypatch):
 
 
 def sampled(entities, shape, count):
-    whole = random_graph(Random(0), entities=entities, facts=8 * entities)
+    whole = random_graph(Random(0), entities=entities, facts=(40 if shape == "3in" else 8) * entities)
     train = whole.select(np.arange(7 * len(whole.facts) // 8))
     cases = Sampler(train, whole).sample(shape, count, 0)
     assert len(cases) == count

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from reasoner.graph import Split, UnknownNameError, Vocabulary
+from reasoner.graph.arrays import numbered, order_by
 from tests.generators import graph_of, random_graph
 
 
@@ -52,3 +53,22 @@ def test_an_identifier_comes_before_a_label_and_a_label_before_another_case(name
 def test_a_name_that_finds_no_single_entity_says_what_to_type(name, message):
     with pytest.raises(UnknownNameError, match=message):
         NAMES.find(name)
+
+
+@pytest.mark.parametrize("bound", [1, 5, 2**40, 2**63 - 1])
+@pytest.mark.parametrize("rows", [0, 1, 300])
+def test_the_quick_sorts_equal_numpys_own(bound, rows):
+    random = np.random.default_rng(0)
+    columns = random.choice(random.integers(-bound + 1, bound, 6), (3, rows))
+    assert order_by(*columns).tolist() == np.lexsort(columns[::-1]).tolist()
+    assert list(map(list, numbered(columns[0]))) == list(
+        map(list, np.unique(columns[0], return_inverse=True))
+    )
+
+
+def test_many_facts_are_located_as_they_are_a_few_at_a_time():
+    facts = random_graph(Random(0), entities=30, facts=400).adjacency
+    wanted = np.random.default_rng(0).integers([[4], [30], [30]], size=(3, 5000))
+    few = np.concatenate([facts.locate(*part) for part in np.split(wanted, 50, axis=1)])
+    assert few.max() > 0
+    assert facts.locate(*wanted).tolist() == few.tolist()
