@@ -18,13 +18,7 @@ def compiled(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def vectorised(function: _Function) -> _Function:
-    """Like `compiled`, for floating-point sums whose order does not matter."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _REORDER}
-    return cast(_Function, numba.njit(**options)(function))
-
-
 def parallel(function: _Function) -> _Function:
-    """Like `vectorised`, with the `prange` loops spread over all cores."""
+    """Like `compiled`, with `prange` loops spread over all cores, and sums taken in any order."""
     options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _REORDER}
     return cast(_Function, numba.njit(parallel=True, **options)(function))

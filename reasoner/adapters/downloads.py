@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from reasoner.adapters.formats.streams import members
 from reasoner.adapters.formats.writing import new_path
 from reasoner.errors import ReasonerError
+from reasoner.streams import members
 
 _log = logging.getLogger(__name__)
 

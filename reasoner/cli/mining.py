@@ -1,15 +1,12 @@
 """`mine`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from reasoner.cli.options import AsJson, Fuse, Seed, WorkspacePath, listed, opened
 from reasoner.cli.output import say, say_json, showing_progress, terminal
 from reasoner.cli.rules import MinConfidence, MinSupport, rule_table
-
-if TYPE_CHECKING:
-    pass
 
 commands = typer.Typer()
 

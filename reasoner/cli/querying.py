@@ -142,7 +142,7 @@ def demo(
 
 
 def _queries(file: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    from reasoner.adapters.formats.streams import lines
+    from reasoner.streams import lines
 
     for number, line in enumerate(lines(file, encoding), 1):
         if line.strip() and not line.lstrip().startswith("#"):

@@ -1,8 +1,10 @@
 """Setting facts aside for validation."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from reasoner.graph import Graph
+from reasoner.graph import Graph, Split
 
 _SHARE = 0.05
 _MOST = 5_000
@@ -21,3 +23,11 @@ def hold_out(graph: Graph, seed: int, share: float = _SHARE, most: int = _MOST) 
         naming[firsts] = True
     spare = order[~graph.select(order[naming[:-1]]).states(facts)[order]]
     return graph.select(spare[: min(most, max(1, round(share * len(facts))))])
+
+
+def moved_to_valid(graph: Graph, held_out: Graph) -> Graph:
+    """The graph with the triples of another taken from its train split into its valid split."""
+    facts = graph.facts
+    moved = held_out.states(facts) & (facts.split == Split.TRAIN)
+    splits = np.where(moved, Split.VALID, facts.split).astype(facts.split.dtype)
+    return replace(graph, facts=replace(facts, split=splits))

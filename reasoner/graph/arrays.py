@@ -32,7 +32,7 @@ def owners(offsets: Ints) -> Ints:
 def order_by(*columns: Ints) -> Ints:
     """The stable order of rows by the first column, then by the second, and so on.
 
-    NumPy sorts values many times as fast as it sorts positions, so each position rides in a value's low bits.
+    NumPy sorts values faster than it sorts positions, so each position rides in a value's low bits.
     """
     order = positions = np.arange(len(columns[0]))
     shift = len(positions).bit_length()

@@ -82,12 +82,6 @@ class Graph:
         """The graph less every triple of another that has the same vocabulary."""
         return self._where(~other.states(self.facts))
 
-    def validating_on(self, other: "Graph") -> "Graph":
-        """The graph with every triple of another moved from the train split to the valid split."""
-        moved = other.states(self.facts) & (self.facts.split == Split.TRAIN)
-        splits = np.where(moved, Split.VALID, self.facts.split).astype(self.facts.split.dtype)
-        return replace(self, facts=replace(self.facts, split=splits))
-
     def states(self, facts: Facts) -> Mask:
         """Whether the graph has the triple of each row."""
         return self.adjacency.locate(2 * facts.relation, facts.head, facts.tail) >= 0

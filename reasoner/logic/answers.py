@@ -1,9 +1,9 @@
 """What a query returns."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
 
 from reasoner.logic.tabular import Tabular
 
@@ -34,7 +34,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Answers(Tabular, Sequence[Answer]):
+class Answers(Tabular[Answer]):
     """Best first. A yes/no query has one answer with no identifiers, or none for "no"."""
 
     variables: tuple[str, ...]
@@ -44,18 +44,9 @@ class Answers(Tabular, Sequence[Answer]):
     cuts: tuple[str, ...] = ()
     """Where the search was cut short, if that could have changed the list."""
 
-    def __len__(self) -> int:
-        return len(self.answers)
-
-    def __iter__(self) -> Iterator[Answer]:
-        return iter(self.answers)
-
-    @overload
-    def __getitem__(self, place: int) -> Answer: ...
-    @overload
-    def __getitem__(self, place: slice) -> Sequence[Answer]: ...
-    def __getitem__(self, place: int | slice) -> Answer | Sequence[Answer]:
-        return self.answers[place]
+    @property
+    def _items(self) -> tuple[Answer, ...]:
+        return self.answers
 
     def to_json(self, *, explain: bool = False) -> dict[str, Any]:
         listed = [answer.to_json(explain=explain) for answer in self]

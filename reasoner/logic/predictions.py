@@ -1,9 +1,8 @@
 """Missing facts, with their scores and reasons."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -51,7 +50,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Predictions(Tabular, Sequence[Prediction]):
+class Predictions(Tabular[Prediction]):
     """Likeliest first."""
 
     model: str
@@ -60,18 +59,9 @@ class Predictions(Tabular, Sequence[Prediction]):
     exact: bool
     """Whether every candidate was scored."""
 
-    def __len__(self) -> int:
-        return len(self.predictions)
-
-    def __iter__(self) -> Iterator[Prediction]:
-        return iter(self.predictions)
-
-    @overload
-    def __getitem__(self, place: int) -> Prediction: ...
-    @overload
-    def __getitem__(self, place: slice) -> Sequence[Prediction]: ...
-    def __getitem__(self, place: int | slice) -> Prediction | Sequence[Prediction]:
-        return self.predictions[place]
+    @property
+    def _items(self) -> tuple[Prediction, ...]:
+        return self.predictions
 
     def to_json(self) -> dict[str, Any]:
         return {"model": self.model, "exact": self.exact, "predictions": [each.to_json() for each in self]}

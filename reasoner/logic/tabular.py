@@ -1,13 +1,33 @@
-"""Results that turn into a data frame, and show as a table in a notebook."""
+"""A list of results that turns into a data frame, and shows as a table in a notebook."""
 
-from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar, overload
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_Item = TypeVar("_Item")
 
-class Tabular(ABC):
+
+class Tabular(Sequence[_Item]):
+    @property
+    @abstractmethod
+    def _items(self) -> tuple[_Item, ...]: ...
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __iter__(self) -> Iterator[_Item]:
+        return iter(self._items)
+
+    @overload
+    def __getitem__(self, place: int) -> _Item: ...
+    @overload
+    def __getitem__(self, place: slice) -> Sequence[_Item]: ...
+    def __getitem__(self, place: int | slice) -> _Item | Sequence[_Item]:
+        return self._items[place]
+
     @abstractmethod
     def to_table(self) -> tuple[list[str], list[tuple[object, ...]]]:
         """Column names and rows."""

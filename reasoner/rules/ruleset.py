@@ -139,23 +139,17 @@ class RuleSet(Sequence[Rule]):
     def save(self, path: str | PathLike[str], format: str | None = None) -> None:
         """Write everything, or with a format, what `lines` gives."""
         if format is None:
-            content = storage.packed(self._saved())
+            content = storage.packed(to_saved(self))
         else:
             content = "".join(f"{line}\n" for line in self.lines(format)).encode()
         Path(path).write_bytes(content)
 
     @classmethod
-    def load(cls, path: str | PathLike[str], graph: Graph | None = None, *, encoding: str = "utf-8") -> Self:
+    def load(
+        cls, path: str | PathLike[str], graph: Graph | None = None, *, encoding: str = "utf-8"
+    ) -> "RuleSet":
         """Read what `save`, AnyBURL or AMIE wrote. A graph lends labels and examples, but no counts."""
-        return cls._of(storage.read(Path(path), encoding), graph)
-
-    @classmethod
-    def _of(cls, saved: storage.Saved, graph: Graph | None) -> Self:
-        found = cls(list(saved.rules), saved.model, None, saved.history, saved.seen)
-        return found if graph is None else found._on(graph)
-
-    def _saved(self) -> storage.Saved:
-        return storage.Saved(self._rules, self._model, self.history, self._seen)
+        return from_saved(storage.read(Path(path), encoding), graph)
 
     def _on(self, graph: Graph) -> Self:
         edges = Edges(graph.up_to(VISIBLE), self._model.types)
@@ -167,6 +161,15 @@ class RuleSet(Sequence[Rule]):
         if self._edges is None:
             raise InputError("this rule set has no graph: load it with one, or `rescore` it on one")
         return self._edges
+
+
+def to_saved(rules: RuleSet) -> storage.Saved:
+    return storage.Saved(rules._rules, rules._model, rules.history, rules._seen)
+
+
+def from_saved(saved: storage.Saved, graph: Graph | None) -> RuleSet:
+    rules = RuleSet(list(saved.rules), saved.model, None, saved.history, saved.seen)
+    return rules if graph is None else rules._on(graph)
 
 
 def _measured(rules: Sequence[Rule], edges: Edges) -> list[Rule]:

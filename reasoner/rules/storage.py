@@ -5,9 +5,7 @@ A header comes first, and then a line for each relation, so that a query reads o
 
 import base64
 import gzip
-import io
 import json
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -25,10 +23,10 @@ from reasoner.rules.files import read_rules
 from reasoner.rules.model import Features, Model
 from reasoner.rules.provenance import Round
 from reasoner.rules.rule import Measures, Rule
+from reasoner.streams import read_bytes
 
 FORMAT = 1
 _LARGEST = 2**30
-_GZIP = b"\x1f\x8b"
 
 
 class Saved(NamedTuple):
@@ -80,19 +78,13 @@ def packed(saved: Saved) -> bytes:
 
 
 def read(path: Path, encoding: str = "utf-8") -> Saved:
-    try:
-        return unpacked(path.read_bytes(), path, encoding)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}", path) from None
-
-
-def unpacked(content: bytes, path: Path, encoding: str = "utf-8") -> Saved:
     """A saved set, or the rules of another miner, which may be gzipped too."""
-    if content.startswith(_GZIP):
-        with _reading(path):
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(_LARGEST + 1)
-    if len(content) > _LARGEST:
+    if path.is_file() and path.stat().st_size > _LARGEST:
         raise InputError("a rule file holds at most 1 GiB", path)
+    return parsed(read_bytes(path), path, encoding)
+
+
+def parsed(content: bytes, path: Path, encoding: str = "utf-8") -> Saved:
     if not content.startswith(b"{"):
         return Saved(read_rules(content, path, encoding), Model(), (), np.zeros(0, np.int64))
     with _reading(path):
@@ -153,14 +145,5 @@ class _Lines(Iterable[Rule]):
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (
-        gzip.BadGzipFile,
-        zlib.error,
-        EOFError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-    ):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError("this rule file is damaged", path) from None

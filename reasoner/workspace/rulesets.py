@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from reasoner.errors import InputError, WorkspaceError
 from reasoner.graph import Graph
 from reasoner.rules import RuleSet, storage
+from reasoner.rules.ruleset import from_saved
 from reasoner.workspace.files import replacing
 from reasoner.workspace.shelves import RULE_SETS
 from reasoner.workspace.workspace import Workspace
@@ -20,7 +21,7 @@ def save_rule_set(workspace: Workspace, name: str, rules: RuleSet) -> None:
 
 def load_rule_set(workspace: Workspace, name: str | None, graph: Graph | None = None) -> RuleSet:
     """A rule set or, with no name, the newest."""
-    return RuleSet._of(read_rule_set(workspace, name), graph)
+    return from_saved(read_rule_set(workspace, name), graph)
 
 
 def read_rule_set(workspace: Workspace, name: str | None) -> storage.Saved:

@@ -1,5 +1,6 @@
 """Mining on several ranks. Relations are mined apart from each other, so each shard is a run of its own."""
 
+import gzip
 import math
 from base64 import b64decode, b64encode
 from dataclasses import replace
@@ -11,6 +12,7 @@ from reasoner.logic.atoms import Atoms
 from reasoner.progress import OnProgress, Progress
 from reasoner.rules import MiningOptions, RuleSet, storage
 from reasoner.rules.miner import Miner
+from reasoner.rules.ruleset import from_saved, to_saved
 from reasoner.team import team
 from reasoner.workspace.journal import Journal
 
@@ -34,11 +36,11 @@ def mine_in_shards(
         rules = miner.run()
         if miner.interrupted:
             raise KeyboardInterrupt
-        return b64encode(storage.packed(rules._saved())).decode()
+        return b64encode(storage.packed(to_saved(rules))).decode()
 
     journal = Journal(folder)
     pieces = {f"{shard} of {shards}": partial(mine, shard) for shard in range(shards)}
     results = journal.run(pieces, lambda _, done: progress(Progress("Mining rules", done)))
-    parts = [storage.unpacked(b64decode(each), folder) for each in results.values()]
+    parts = [storage.parsed(gzip.decompress(b64decode(each)), folder) for each in results.values()]
     journal.discard()
-    return RuleSet._of(storage.merged(parts), graph).sorted()
+    return from_saved(storage.merged(parts), graph).sorted()

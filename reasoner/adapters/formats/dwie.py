@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.streams import is_archive, members, read_bytes
 from reasoner.adapters.formats.table import Columns, read_table
 from reasoner.errors import InputError
 from reasoner.graph import Split
+from reasoner.streams import is_archive, members, read_bytes
 
 NER_TYPES = frozenset(
     ("location", "organization", "person", "misc", "event", "ethnicity", "time", "role", "money", "other")

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from reasoner.adapters.formats import betae, folder, rdf, triples
-from reasoner.adapters.formats.streams import suffix_of
 from reasoner.adapters.formats.writing import new_path
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph
+from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
 

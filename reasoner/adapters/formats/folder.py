@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.streams import suffix_of
 from reasoner.adapters.formats.table import Columns, read_table
 from reasoner.adapters.formats.table_writer import write_table
 from reasoner.adapters.formats.triples import (
@@ -21,6 +20,7 @@ from reasoner.adapters.formats.triples import (
 )
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
+from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.streams import read_bytes, suffix_of
 from reasoner.errors import InputError
 from reasoner.graph import Graph
+from reasoner.streams import read_bytes, suffix_of
 
 _BASE = "http://reasoner.invalid/"
 """Makes an IRI of an identifier that is not one, and is taken off again in reading."""

@@ -11,8 +11,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.streams import lines
 from reasoner.errors import InputError
+from reasoner.streams import lines
 
 _log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import quote
 
-from reasoner.adapters.formats.streams import suffix_of
 from reasoner.adapters.formats.table import ESCAPED, SAMPLE, Columns, Tabs
+from reasoner.streams import suffix_of
 
 # Reading would lose these, or a spreadsheet would run the cell as a formula or take it for a quoted one.
 _UNSAFE = re.compile(r'[\t\n\r\0\ufeff]|^[\s=@"]|^[+-](?![\d.,-]*$)|\s$')

@@ -4,11 +4,11 @@ import logging
 from pathlib import Path
 
 from reasoner.adapters.formats.reading import Reading, confidence_of
-from reasoner.adapters.formats.streams import suffix_of
 from reasoner.adapters.formats.table import Columns, read_table
 from reasoner.adapters.formats.table_writer import write_table
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
+from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-from reasoner.adapters.formats.streams import read_bytes
 from reasoner.errors import InputError
+from reasoner.streams import read_bytes
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|`[^`]*`"""
 _COMMENT = r"//[^\n]*|/\*.*?\*/"

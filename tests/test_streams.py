@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats.streams import members, read_bytes
+from reasoner.streams import members, read_bytes
 
 
 def pack(path, name, content):
