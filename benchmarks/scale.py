@@ -58,16 +58,13 @@ def main(facts: int, neo4j: bool) -> None:
                 command("neo4j", "start")
             print(command("load", folder), end="")
             measured("reopen", "-c", _REOPEN, workspace)
-            curve = json.loads(command("train", "--steps", STEPS, "--minutes", 2, "--no-fuse", "--json"))[
-                "curve"
-            ]
-            print(f"{curve[-1]['step']} steps of training, with {len(curve)} validations")
+            trained = json.loads(command("train", "--steps", STEPS, "--no-fuse", "--json"))
+            print(f"{trained['steps']} steps of training, to a validation MRR of {trained['mrr']:.3f}")
             print(measured("ask", __file__, "--ask", workspace), end="")
-            command("mine", "--minutes", 2, "--rounds", 1, "--no-fuse")
+            command("mine", "--rounds", 1, "--no-fuse")
             with Reasoner.open(workspace) as kg:
-                print(
-                    f"planted rules found: {len(set(PLANTED) & set(map(str, kg.rules())))} of {len(PLANTED)}"
-                )
+                found = set(PLANTED) & set(map(str, kg.rules()))
+            print(f"planted rules found: {len(found)} of {len(PLANTED)}")
         finally:
             if neo4j:
                 command("neo4j", "stop")

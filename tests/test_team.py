@@ -32,6 +32,11 @@ def together(*arguments):
     return out
 
 
+def kill_a_rank(process, once_it_says):
+    next(line for line in process.stderr if line.startswith(once_it_says))
+    psutil.Process(process.pid).children()[-1].kill()
+
+
 @pytest.fixture
 def alone(geography, tmp_path):
     return shutil.copytree(geography, tmp_path / "alone")
@@ -44,8 +49,15 @@ def test_training_reaches_the_same_mrr(workspace, alone):
     assert shared["mrr"] > 2 * shared["curve"][0]["mrr"]
 
 
-def test_a_sharded_tensor_is_the_same_tensor(workspace, alone):
-    together("tensor", "-w", workspace), run("tensor", "-w", alone)
+def test_a_sharded_tensor_outlives_a_rank_and_is_the_same_tensor(workspace, alone):
+    with started("tensor", "-w", workspace, restarts=1) as process:
+        kill_a_rank(process, "Building")
+        early = {each: each.stat().st_mtime_ns for each in workspace.glob("cache/tensors/*/[!.]*")}
+        err = process.communicate(timeout=300)[1]
+    assert process.returncode == 0, err
+    assert early
+    assert early == {each: each.stat().st_mtime_ns for each in early}
+    run("tensor", "-w", alone)
     shared, single = (
         {each.name: each.read_bytes() for each in root.glob("cache/tensors/*/*")}
         for root in (workspace, alone)
@@ -54,8 +66,11 @@ def test_a_sharded_tensor_is_the_same_tensor(workspace, alone):
     assert shared == single
 
 
-def test_sharded_mining_gives_the_same_rules_and_ends_with_a_fusion(workspace, alone):
-    together("mine", "--rounds", 2, "-w", workspace), run("mine", "--rounds", 2, "--no-fuse", "-w", alone)
+def test_sharded_mining_outlives_a_rank_gives_the_same_rules_and_ends_with_a_fusion(workspace, alone):
+    with started("mine", "--rounds", 2, "-w", workspace, restarts=1) as process:
+        kill_a_rank(process, "Mining")
+        assert "Going on from an earlier run" in process.communicate(timeout=300)[1]
+    run("mine", "--rounds", 2, "--no-fuse", "-w", alone)
     with Reasoner.open(workspace) as shared, Reasoner.open(alone) as single:
         assert list(shared.rules()) == list(single.rules())
         assert shared.info().fusions == {"fusion": ["sphere", "rules"]}
@@ -64,8 +79,7 @@ def test_sharded_mining_gives_the_same_rules_and_ends_with_a_fusion(workspace, a
 def test_a_sharded_benchmark_outlives_a_rank_and_gives_the_same_figures(workspace, alone):
     arguments = "bench", "queries", "--sample", 150, "--no-baselines", "--json", "-w"
     with started(*arguments, workspace, restarts=1) as process:
-        next(line for line in process.stderr if line.startswith("Ranking"))
-        psutil.Process(process.pid).children()[-1].kill()
+        kill_a_rank(process, "Ranking")
         out, err = process.communicate(timeout=300)
     assert "Going on from an earlier run" in err
     assert json.loads(out)["results"] == json.loads(run(*arguments, alone).stdout)["results"]

@@ -13,7 +13,7 @@ from reasoner.evaluation.shapes import NEGATION, SHAPES, UNION, Case, Structure,
 from reasoner.evaluation.traversal import Traversal
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph, inverse
-from reasoner.graph.arrays import offsets_of
+from reasoner.graph.arrays import offsets_of, order_by, run_starts
 from reasoner.logic.known import known_answers
 
 MOST_ANSWERS = 100
@@ -141,15 +141,14 @@ class Sampler:
             yield relation, self.traversals[1].step(frozenset([head]), relation)
 
     @cached_property
-    def _by_head(self) -> list[list[int]]:
+    def _by_head(self) -> list[memoryview]:
         """Each entity's first row; and for each row, its relation and the span of its edges."""
-        keys, starts, counts = np.unique(
-            self._graphs[1].adjacency.keys, return_index=True, return_counts=True
-        )
-        relations, heads = np.divmod(keys, self._size)
-        order = heads.argsort(kind="stable")
-        firsts = offsets_of(np.bincount(heads, minlength=self._size))
-        return [each.tolist() for each in (firsts, relations[order], starts[order], (starts + counts)[order])]
+        keys = self._graphs[1].adjacency.keys
+        starts = np.flatnonzero(run_starts(keys))
+        relations, heads = np.divmod(keys[starts], self._size)
+        order, firsts = order_by(heads), offsets_of(np.bincount(heads, minlength=self._size))
+        columns = firsts, relations[order], starts[order], np.append(starts[1:], len(keys))[order]
+        return [each.data for each in columns]  # A view gives plain ints as quickly as a list does.
 
 
 def _unordered(structure: Structure) -> object:

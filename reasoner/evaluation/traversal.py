@@ -1,20 +1,22 @@
 """The answers of BetaE structures by set algebra: far quicker than a search, for sampling by rejection."""
 
-from functools import reduce
+from functools import lru_cache, partial, reduce
 
 import numpy as np
 
 from reasoner.evaluation.shapes import NEGATION, UNION, Structure, is_chain
-from reasoner.graph import Graph
+from reasoner.graph import Adjacency, Graph
 
 _NONE: frozenset[int] = frozenset()
+_FEW = 8  # Up to this many sources, joining their cached sets is quicker than walking the index.
+_KEPT = 2**16
 MOST_MISSING = 3
 
 
 class Traversal:
     def __init__(self, graph: Graph):
         self._facts = graph.asserted().adjacency
-        self._tables: dict[int, dict[int, frozenset[int]]] = {}
+        self._tails = lru_cache(_KEPT)(partial(_tails, self._facts))
 
     def answers(self, structure: Structure) -> frozenset[int]:
         if is_chain(structure):
@@ -27,13 +29,10 @@ class Traversal:
         return self.excluding(frozenset.intersection(*affirmed), structure)
 
     def step(self, sources: frozenset[int], relation: int) -> frozenset[int]:
-        if relation not in self._tables:
-            edges = self._facts.span(relation)
-            heads, starts = np.unique(self._facts.keys[edges] % self._facts.entities, return_index=True)
-            tails = (frozenset(each.tolist()) for each in np.split(self._facts.tails[edges], starts[1:]))
-            self._tables[relation] = dict(zip(heads.tolist(), tails, strict=False))
-        table = self._tables[relation]
-        found = [table[source] for source in sources if source in table]
+        if len(sources) > _FEW:
+            edges = self._facts.leaving(relation, np.fromiter(sources, np.int64))[1]
+            return frozenset(self._facts.tails[edges].tolist())
+        found = [self._tails(relation, source) for source in sources]
         return found[0] if len(found) == 1 else _NONE.union(*found)
 
     def excluding(self, entities: frozenset[int], intersection: Structure) -> frozenset[int]:
@@ -71,6 +70,11 @@ def by_missing_facts(structure: Structure, seen: Traversal, whole: Traversal) ->
         levels = [_NONE.union(*(levels[i] & other[k - i] for i in range(k + 1))) for k in counts]
     allowed = whole.excluding(levels[-1], structure)
     return [level & allowed for level in levels]
+
+
+def _tails(facts: Adjacency, relation: int, head: int) -> frozenset[int]:
+    key = relation * facts.entities + head
+    return frozenset(facts.tails[slice(*facts.keys.searchsorted([key, key + 1]))].tolist())
 
 
 def _negated(branch: Structure) -> bool:

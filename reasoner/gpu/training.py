@@ -16,8 +16,8 @@ from reasoner.graph import Graph
 from reasoner.progress import OnProgress, Progress
 from reasoner.team import team
 
-_CHECKS = 10
-_VALIDATION_SCORES = 30_000_000  # Each check ranks as many queries as take this many scores.
+_CHECKS, _FEWEST_CHECKS = 10, 3
+_VALIDATION_SCORES = 300_000_000  # Over all checks. A large graph has fewer queries, and then fewer checks.
 _FEWEST_STEPS = 600
 
 
@@ -56,6 +56,9 @@ class Trainer:
         self._recipe = learner.model.recipe
         self._batches = Batches(train.adjacency, self._recipe, run.seed)
         self.best_weights = learner.weights()
+        queries = _VALIDATION_SCORES // len(train.entities)
+        self._sample = min(2_000, max(100, queries // _CHECKS))
+        self._checks = min(_CHECKS, max(_FEWEST_CHECKS, queries // self._sample))
 
     @property
     def usual_steps(self) -> int:
@@ -89,7 +92,7 @@ class Trainer:
                 spent = (time.monotonic() - started + checking) / seconds  # Leaves room for the last check.
                 before, share = share, min(1, max(share, 1 - run.steps_left / steps, team().leaders(spent)))
                 run.done = 1 if share == 1 else done + (1 - done) * share
-                if int(share * _CHECKS) > int(before * _CHECKS):
+                if int(share * self._checks) > int(before * self._checks):
                     check()
                 note = f"validation MRR {run.best.mrr:.3f}" if run.curve else ""
                 progress(Progress(task, share, note))
@@ -101,8 +104,7 @@ class Trainer:
     def _check(self, seconds: float, loss: float) -> None:
         model, graph = self.learner.model, self._train
         scorer = Aligned(EmbeddingScorer(model, graph.entities.ids, graph.relations.ids), graph)
-        sample = min(2_000, max(100, _VALIDATION_SCORES // len(graph.entities)))
-        metrics = evaluate_links(scorer.dense, self._valid.adjacency, graph.adjacency, sample=sample)
+        metrics = evaluate_links(scorer.dense, self._valid.adjacency, graph.adjacency, sample=self._sample)
         check = Check(self.learner.steps, seconds, loss, metrics.by_query.mrr)
         if not self.run.curve or check.mrr >= self.run.best.mrr:
             self.best_weights = self.learner.weights()

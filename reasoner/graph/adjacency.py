@@ -90,7 +90,7 @@ class Adjacency:
 
     def _bounds(self, relation: int | Ints, heads: Ints) -> tuple[Ints, Ints]:
         wanted = np.asarray(relation, np.int64) * self.entities + heads
-        if len(wanted) < _MANY:
+        if min(len(wanted), len(self) // 64) < _MANY:
             return self.keys.searchsorted(wanted), self.keys.searchsorted(wanted, "right")
         order, bounds = order_by(wanted), np.empty((2, len(wanted)), np.int64)
         wanted = wanted[order]

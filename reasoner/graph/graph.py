@@ -84,6 +84,8 @@ class Graph:
 
     def states(self, facts: Facts) -> Mask:
         """Whether the graph has the triple of each row."""
+        if not len(facts) or not len(self.facts):  # No index is built for nothing.
+            return np.zeros(len(facts), np.bool_)
         return self.adjacency.locate(2 * facts.relation, facts.head, facts.tail) >= 0
 
     def renumbered(self, entities: Sequence[str], relations: Sequence[str]) -> "Graph":

@@ -53,7 +53,9 @@ class SavedModel:
         triples = np.stack([entities[facts.head], relations[facts.relation], entities[facts.tail]], 1)
         place = np.array([len(self.relations) * len(self.entities), len(self.entities), 1])
         trained = (facts.split == Split.TRAIN) & ~np.isin(triples @ place, self.held_out @ place)
-        return graph.without(graph.select(trained | (triples < 0).any(1)))
+        # Only the few facts that remain are indexed, and their twins are looked for among the many.
+        unseen = graph.select(~trained & (triples >= 0).all(1))
+        return unseen.without(graph.select(trained & unseen.states(facts)))
 
 
 def write_model(path: Path, model: SavedModel) -> None:

@@ -112,7 +112,7 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     ]
     relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
     whole = graph.renumbered(entities, relations)
-    has_valid = len(whole.without(whole.only(Split.TRAIN)).facts) > 0
+    has_valid = len(whole.only(Split.VALID).without(whole.only(Split.TRAIN)).facts) > 0
     # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
     held = whole.facts[np.arange(0)] if has_valid else hold_out(whole, seed=0).facts
     usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities))

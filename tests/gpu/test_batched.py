@@ -42,8 +42,8 @@ def sampled(entities, shape, count):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("entities", "sources"), [(40, None), (600, 3), (600, 16)])
 def test_a_batch_has_the_truth_values_of_the_executor(gpu, shape, entities, sources, monkeypatch):
-    monkeypatch.setattr(batched, "_CELLS", 20 * entities)
     graph, _, queries = sampled(entities, shape, 8)
+    monkeypatch.setattr(batched, "_CELLS", 2 * len(graph.facts))
     atoms, budget = tensor_of(graph, Normalisation(negation_scale=2), device=gpu), Budget(sources)
     for tnorm in TNorm:
         tables = list(batched.truth_tables(queries, atoms, tnorm, budget))

@@ -66,9 +66,10 @@ def test_the_quick_sorts_equal_numpys_own(bound, rows):
     )
 
 
-def test_many_facts_are_located_as_they_are_a_few_at_a_time():
+def test_facts_are_located_alike_whether_or_not_the_searches_are_sorted(monkeypatch):
     facts = random_graph(Random(0), entities=30, facts=400).adjacency
     wanted = np.random.default_rng(0).integers([[4], [30], [30]], size=(3, 5000))
-    few = np.concatenate([facts.locate(*part) for part in np.split(wanted, 50, axis=1)])
-    assert few.max() > 0
-    assert facts.locate(*wanted).tolist() == few.tolist()
+    unsorted = facts.locate(*wanted)
+    monkeypatch.setattr("reasoner.graph.adjacency._MANY", 0)
+    assert unsorted.max() > 0
+    assert facts.locate(*wanted).tolist() == unsorted.tolist()
