@@ -1,6 +1,8 @@
 """Time and memory of each job on a synthetic graph, each job in a process of its own.
 
 python benchmarks/scale.py FACTS [--neo4j]
+
+For three million facts on Neo4j, set JDK_JAVA_OPTIONS=-Xmx12g.
 """
 
 import json

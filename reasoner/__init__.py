@@ -7,6 +7,7 @@ from reasoner.errors import InputError, QueryError, ReasonerError, StoreError, W
 from reasoner.progress import Progress
 
 if TYPE_CHECKING:
+    from reasoner.adapters.formats import read_graph
     from reasoner.api import Reasoner
     from reasoner.graph import Graph
     from reasoner.logic.answers import Answer, Answers
@@ -26,6 +27,7 @@ _HOMES = {
     "Rule": "reasoner.rules",
     "RuleSet": "reasoner.rules",
     "mine": "reasoner.rules",
+    "read_graph": "reasoner.adapters.formats",
 }
 
 __all__ = [
@@ -45,6 +47,7 @@ __all__ = [
     "StoreError",
     "WorkspaceError",
     "mine",
+    "read_graph",
 ]
 
 

@@ -8,7 +8,6 @@ from reasoner.adapters.downloads import fetch
 from reasoner.adapters.formats import ReadOptions
 from reasoner.adapters.formats.export import export
 from reasoner.api.base import Opened
-from reasoner.graph import Split
 from reasoner.workspace.info import Info, describe
 from reasoner.workspace.loading import Loaded, load
 
@@ -47,13 +46,13 @@ class Loading(Opened):
             fine_types: For DWIE, give entities their `type::` tags as types too.
             neo4j: The address of a Neo4j database, which keeps the workspace's graph from now on.
         """
-        options = ReadOptions(
+        options = ReadOptions.of(
+            split,
+            labels=labels,
+            types=types,
             format=format,
-            split=None if split is None else Split.parse(str(split)),
-            labels=_path(labels),
-            types=_path(types),
             encoding=encoding,
-            split_list=_path(split_list),
+            split_list=split_list,
             fine_types=fine_types,
         )
         return load(self._workspace, sources, options, neo4j)
@@ -91,7 +90,3 @@ class Loading(Opened):
     def fetch(name: str, to: _Path = "data") -> Path:
         """Download a standard data set into a folder of its name under `to`, and give that folder."""
         return fetch(name, Path(to).expanduser())
-
-
-def _path(path: _Path | None) -> Path | None:
-    return None if path is None else Path(path).expanduser()

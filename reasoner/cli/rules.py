@@ -70,7 +70,7 @@ def rules(
     shown = found[: (_SHOWN if top is None and format == "table" else top) or None]
     shown = shown.rescore(graph) if rescore else shown
     if format == "json":
-        say_json([rule.as_dict() | (_instances(rule) if examples else {}) for rule in shown])
+        say_json([rule.to_json() | (_instances(rule) if examples else {}) for rule in shown])
     elif format == "table":
         terminal().print(rule_table(shown, graph if examples else None))
         estimates = (
@@ -121,13 +121,10 @@ def _changed(
     name = name or (path.stem if path else saved[-1] if saved else "rules")
     if path and name in saved:
         raise ReasonerError(f"there is a rule set named {name!r} already: give the new one a --name")
-    found = (
-        RuleSet.load(path, kg.graph, encoding=encoding)
-        if path
-        else kg.rules(name)
-        if name in saved
-        else RuleSet().rescore(kg.graph)
-    )
+    if path:
+        found = RuleSet.load(path, kg.graph, encoding=encoding)
+    else:
+        found = kg.rules(name) if name in saved else RuleSet().rescore(kg.graph)
     found = found.add(*texts or ())
     kg.save_rules(found, name)
     return found

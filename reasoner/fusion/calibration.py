@@ -22,6 +22,7 @@ _NEGATION_SCALES = (1.0, 1.5, 2.5, 4.0, 7.0)
 _POSITIVE = ("2p", "ip", "pi", "up", "2i", "2u")
 _NEGATED = ("2in", "inp", "pin", "pni")
 _ROUNDS, _PER_ROUND = 8, 8
+_LARGE = 2**16  # Entities. Each query costs more on a larger graph, which so gets fewer rounds.
 
 
 def calibrate(scorer: Aligned, train: Graph, whole: Graph, seconds: float) -> Normalisation:
@@ -54,7 +55,7 @@ def _best(
     """With no time to try any, the first."""
     train = atoms_at(settings[0]).graph
     sampler, totals = Sampler(train, whole), dict.fromkeys(settings, 0.0)
-    for seed in range(_ROUNDS):
+    for seed in range(min(_ROUNDS, max(1, _ROUNDS * _LARGE // len(train.entities)))):
         for shape in shapes:
             if time.monotonic() > deadline:
                 break

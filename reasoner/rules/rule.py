@@ -91,7 +91,7 @@ class Rule:
         """Identifiers of pairs for which the body holds, and the head is not stored."""
         return self._instances(False, limit)
 
-    def as_dict(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, Any]:
         return {
             "rule": str(self),
             "relation": self.relation,

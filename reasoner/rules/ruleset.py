@@ -122,7 +122,7 @@ class RuleSet(Sequence[Rule]):
     def to_frame(self) -> "DataFrame":
         import pandas as pd
 
-        return pd.DataFrame([rule.as_dict() for rule in self])
+        return pd.DataFrame([rule.to_json() for rule in self])
 
     def heat_map(self, relation: str, *, top: int = 15) -> "Figure":
         """The weights of a relation's weightiest chains, context by context."""

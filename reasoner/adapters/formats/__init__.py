@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from reasoner.adapters.formats import betae, dwie, folder, rdf, triples
 from reasoner.adapters.formats.reading import Reading, ReadOptions
@@ -32,9 +32,9 @@ FORMATS: Mapping[str, Format] = {
 """The first that recognises a path reads it."""
 
 
-def read_graph(*sources: object, options: ReadOptions | None = None) -> Graph:
-    """Files, folders and other libraries' graphs as one graph, with no workspace."""
-    return read_sources(sources, options or ReadOptions())[0]
+def read_graph(*sources: object, **options: Any) -> Graph:
+    """Sources as one graph in memory, with no workspace. The options are those of `Reasoner.load`."""
+    return read_sources(sources, ReadOptions.of(**options))[0]
 
 
 def read_sources(

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
@@ -26,6 +27,15 @@ class ReadOptions:
     """For DWIE, a table of documents and their splits."""
     fine_types: bool = False
     """For DWIE, whether an entity has its `type::` tags as types too."""
+
+    @classmethod
+    def of(cls, split: str | None = None, **options: Any) -> "ReadOptions":
+        """From options as a user gives them: a split by its name, and paths of any kind."""
+        tables = ("labels", "types", "split_list")
+        options |= {
+            name: Path(options[name]).expanduser() for name in tables if options.get(name) is not None
+        }
+        return cls(split=None if split is None else Split.parse(str(split)), **options)
 
 
 @dataclass

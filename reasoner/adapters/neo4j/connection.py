@@ -119,8 +119,9 @@ class Connection:
             case "DatabaseUnavailable":
                 return StoreError(f"{server} is starting or stopping: try again in a moment")
             case "MemoryPoolOutOfMemoryError" | "OutOfMemoryError" | "TransactionMemoryLimit":
+                heap = "for a workspace's own server, start it with JDK_JAVA_OPTIONS=-Xmx12g, say"
                 return StoreError(
-                    f"{server} ran out of memory: give it a larger heap, or ask for less at once"
+                    f"{server} ran out of memory: ask for less at once, or give it a larger heap ({heap})"
                 )
             case _:
                 return StoreError(f"{server} says: {error.message}")

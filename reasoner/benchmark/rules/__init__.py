@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from reasoner.adapters.formats import ReadOptions, read_graph
+from reasoner.adapters.formats import read_graph
 from reasoner.benchmark.rules.completion import HIDDEN, Outcome, complete
 from reasoner.benchmark.rules.f1 import F1
 from reasoner.benchmark.rules.golden import Golden, find_golden, read_golden
@@ -70,7 +70,7 @@ def bench_rules(
 
     @cache
     def documents(fine: bool) -> Graph:
-        return read_graph(folder, options=ReadOptions(format="dwie", fine_types=fine))
+        return read_graph(folder, format="dwie", fine_types=fine)
 
     golden, results, atlop = read_golden(folder / "golden-rules.tsv"), [], None
     runs = [(protocol, variant) for protocol in protocols for variant in variants]

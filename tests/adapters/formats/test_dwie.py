@@ -44,7 +44,7 @@ def test_entities_are_local_to_their_document_and_have_one_ner_type(annos):
 
 
 def test_fine_types_keep_their_prefix(annos):
-    graph = read_graph(annos, options=ReadOptions(fine_types=True))
+    graph = read_graph(annos, fine_types=True)
     assert {each for entity, each in types_of(graph) if entity == "DW_1/0"} == {
         "person",
         "type::person",

@@ -51,7 +51,7 @@ def test_quoted_cells_between_tabs_bring_a_warning(file, caplog):
 
 def test_a_row_names_its_own_split_and_document_or_takes_the_given_split(file):
     path = file("head,relation,tail,split,document\na,r,b,DEV,d1\nb,r,c,,\n")
-    graph = read_graph(path, options=ReadOptions(split=Split.TEST))
+    graph = read_graph(path, split="test")
     assert facts_of(graph) == {("a", "r", "b", 1, "valid", "d1"), ("b", "r", "c", 1, "test", None)}
 
 
@@ -93,22 +93,22 @@ def test_a_bad_row_is_named_by_file_line_and_cause(file, content, line, problem)
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_other_encodings_are_read_when_named(file, encoding):
-    graph = read_graph(file("Zoë,r,b\n".encode(encoding)), options=ReadOptions(encoding=encoding))
+    graph = read_graph(file("Zoë,r,b\n".encode(encoding)), encoding=encoding)
     assert triples_of(graph) == {("Zoë", "r", "b")}
 
 
 @pytest.mark.parametrize(
     ("name", "options", "problem"),
     [
-        ("facts.csv", ReadOptions(encoding="zip"), "not a text encoding"),
-        ("facts.csv", ReadOptions(format="excel"), "not a format"),
-        ("facts.csv", ReadOptions(format="folder"), "cannot be read"),
-        ("facts.xlsx", ReadOptions(), "save it as CSV"),
+        ("facts.csv", {"encoding": "zip"}, "not a text encoding"),
+        ("facts.csv", {"format": "excel"}, "not a format"),
+        ("facts.csv", {"format": "folder"}, "cannot be read"),
+        ("facts.xlsx", {}, "save it as CSV"),
     ],
 )
 def test_a_wrong_option_or_kind_of_file_is_explained(file, name, options, problem):
     with pytest.raises(InputError, match=problem):
-        read_graph(file("a,r,b\n", name), options=options)
+        read_graph(file("a,r,b\n", name), **options)
 
 
 def test_labels_name_entities_and_relations_and_types_may_bring_new_entities(file):
@@ -131,7 +131,7 @@ def test_a_folder_gives_each_table_the_split_of_its_name(file, tmp_path):
         ("c", "test"),
     }
     with pytest.raises(InputError, match="names its own splits"):
-        read_graph(tmp_path, options=ReadOptions(split=Split.TEST))
+        read_graph(tmp_path, split="test")
 
 
 def test_a_folder_with_no_splits_is_refused(tmp_path):
