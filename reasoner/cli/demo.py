@@ -18,6 +18,7 @@ from reasoner.evaluation.holdout import hold_out
 from reasoner.grammar import parse, quote, resolve
 from reasoner.graph import Graph, Split
 from reasoner.logic.known import known_answers
+from reasoner.logic.wording import truth_text
 
 _QUESTIONS = {
     "Which countries border {}?": "?x : borders(?x, {})",
@@ -98,7 +99,7 @@ def _show_a_find(kg: Reasoner, whole: Graph, question: str, pattern: str, countr
             rows = (
                 [
                     each.names[0],
-                    f"{each.score:.3f}",
+                    truth_text(each.score),
                     "known" if each.known else "predicted",
                     "yes" if each.ids[0] in true else "no",
                 ]

@@ -74,6 +74,8 @@ def predict(
 
 
 def _show_written(rows: list["Written"], as_json: bool, as_csv: bool) -> None:
+    from reasoner.logic.wording import truth_text
+
     columns = ["head", "relation", "tail", "score", "model"]
     if as_json:
         say_json({"predictions": [row._asdict() for row in rows]})
@@ -81,7 +83,7 @@ def _show_written(rows: list["Written"], as_json: bool, as_csv: bool) -> None:
         say_csv(columns, rows)
     elif rows:
         terminal().print(
-            table(columns, ([*row[:3], f"{row.score:.3f}", row.model] for row in rows), numeric=[3])
+            table(columns, ([*row[:3], truth_text(row.score), row.model] for row in rows), numeric=[3])
         )
     else:
         say("No predictions have been written.")

@@ -10,14 +10,14 @@ from reasoner.logic.answers import Answer, Answers
 from reasoner.logic.atoms import Evidence
 from reasoner.logic.predictions import Predictions
 from reasoner.logic.proofs import Proof
-from reasoner.logic.wording import Wording
+from reasoner.logic.wording import Wording, truth_text
 
 _RULES_SHOWN = 2  # For one fact. JSON has the rest.
 
 
 def show_answers(answers: Answers, graph: Graph, *, explain: bool = False) -> None:
     if not answers.variables:
-        say(f"Yes: {_number(answers[0].score)}, {_status(answers[0]).plain}." if answers else "No.")
+        say(f"Yes: {truth_text(answers[0].score)}, {_status(answers[0]).plain}." if answers else "No.")
     elif answers:
         terminal().print(_answer_table(answers))
     else:
@@ -40,7 +40,7 @@ def show_predictions(found: Predictions, graph: Graph, *, explain: bool = False)
         terminal().print(tree)
     else:
         rows = (
-            [place, *each.names, _number(each.score), plain(_reason(each.evidence), "dim")]
+            [place, *each.names, truth_text(each.score), plain(_reason(each.evidence), "dim")]
             for place, each in enumerate(found, 1)
         )
         terminal().print(table(["#", "head", "relation", "tail", "score", "reason"], rows, numeric=[0, 4]))
@@ -53,12 +53,12 @@ def show_why_not(answer: Answer, graph: Graph) -> None:
         say("Nothing holds it back.")
     else:
         against = "The strongest evidence against it" if answer.proof.negates(weakest) else "The weakest link"
-        say(f"{against}: {Wording(graph).claim(weakest)}, at {_number(weakest.truth)}.")
+        say(f"{against}: {Wording(graph).claim(weakest)}, at {truth_text(weakest.truth)}.")
 
 
 def proof_tree(answer: Answer, graph: Graph, prefix: str = "") -> RenderableType:
     title = plain(prefix + (", ".join(answer.names) or "Proof"), "bold")
-    tree = Tree(Text("  ").join([title, Text(_number(answer.score)), _status(answer)]), guide_style="dim")
+    tree = Tree(Text("  ").join([title, Text(truth_text(answer.score)), _status(answer)]), guide_style="dim")
     _grow(tree, answer.proof, Wording(graph))
     return tree
 
@@ -70,7 +70,7 @@ def _answer_table(answers: Answers) -> RenderableType:
         [
             place,
             *answer.names,
-            _number(answer.score),
+            truth_text(answer.score),
             _status(answer),
             *[plain(", ".join(answer.ids), "dim")] * labelled,
         ]
@@ -80,7 +80,7 @@ def _answer_table(answers: Answers) -> RenderableType:
 
 
 def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
-    label = plain(wording.claim(proof)) + Text("  " + _number(proof.truth), "cyan")
+    label = plain(wording.claim(proof)) + Text("  " + truth_text(proof.truth), "cyan")
     if proof.op == "atom":
         label += Text("  ") + _grounds(proof)
     node = parent.add(label)
@@ -89,7 +89,7 @@ def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
         for step in reason.path:
             rule.add(
                 plain(wording.fact(step.head, step.relation, step.tail))
-                + Text("  " + _number(step.truth), "cyan")
+                + Text("  " + truth_text(step.truth), "cyan")
             )
     for child in proof.children:
         _grow(node, child, wording)
@@ -116,10 +116,3 @@ def _status(answer: Answer) -> Text:
         if answer.known
         else Text("predicted" if answer.score else "no answer", "yellow")
     )
-
-
-def _number(truth: float) -> str:
-    """Three decimals, without rounding a prediction up to certainty or down to nothing."""
-    if 0 < truth < 0.0005:
-        return f"{truth:.0e}"
-    return f"{truth if truth == 1 else min(truth, 0.999):.3f}"

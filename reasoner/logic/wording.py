@@ -33,3 +33,10 @@ class Wording:
                 return f"with ?{proof.variable} = {quote(self.entity(proof.witness))}"
             case _:
                 return proof.op
+
+
+def truth_text(truth: float) -> str:
+    """Three decimals, without rounding a prediction up to certainty or down to nothing."""
+    if 0 < truth < 0.0005:
+        return f"{truth:.0e}"
+    return f"{truth if truth == 1 else min(truth, 0.999):.3f}"

@@ -16,7 +16,7 @@ from reasoner.graph import Graph
 from reasoner.logic.answers import Answer
 from reasoner.logic.atoms import Step
 from reasoner.logic.proofs import Proof
-from reasoner.logic.wording import Wording
+from reasoner.logic.wording import Wording, truth_text
 from reasoner.pictures.canvas import canvas
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -39,7 +39,7 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
         parallel[frozenset((fact.head, fact.tail))].append(fact)
     with canvas(path, 9, 6.5) as figure:
         axes, boxes = figure.subplots(), {}
-        axes.set_title(f"{', '.join(answer.names)}  {answer.score:.3f}")
+        axes.set_title(f"{', '.join(answer.names)}  {truth_text(answer.score)}")
         axes.set_axis_off()
         for entity, (x, y) in nx.kamada_kawai_layout(links).items():
             tags = [
@@ -55,9 +55,8 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
         for facts in parallel.values():
             for place, fact in enumerate(facts):
                 bend = _BEND * (place - (len(facts) - 1) / 2) * (1 if fact.head < fact.tail else -1)
-                label = textwrap.fill(wording.relation(fact.relation), 24) + f" {fact.truth:.2g}" * (
-                    fact.truth != 1
-                )
+                truth = "" if fact.truth == 1 else f" {truth_text(fact.truth)}"
+                label = textwrap.fill(wording.relation(fact.relation), 24) + truth
                 _draw_edge(axes, boxes[fact.head], boxes[fact.tail], bend, label, _STYLES[kinds[fact]])
         used = [kind for kind in _STYLES if kind in kinds.values()]
         figure.legend(

@@ -74,6 +74,14 @@ def test_names_stay_text_in_tables_proofs_csv_notebooks_and_pictures(odd, tmp_pa
     assert "&lt;b&gt;$a$&lt;/b&gt;" in (tmp_path / "proof.svg").read_text()
 
 
+def test_what_is_nearly_certain_is_never_shown_as_certain(tmp_path):
+    picture = tmp_path / "proof.svg"
+    with Reasoner.open(tmp_path) as kg:
+        kg.load([("a", "r", "b", 0.9999)])
+    assert "0.999 " in run("ask", "?x : r(a, ?x)", "--draw", picture, "-w", tmp_path).stdout
+    assert ("b  0.999<" in picture.read_text(), "r 0.999<" in picture.read_text()) == (True, True)
+
+
 @pytest.mark.parametrize(
     ("query", "entity", "verdict"),
     [
