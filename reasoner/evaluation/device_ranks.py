@@ -19,10 +19,8 @@ def filtered_ranks(scores: Tensor, answers: Sequence[Ints], others: Sequence[Int
     # Negated, the rivals that beat an answer sort before it. What is filtered out sorts last.
     rivals = scores.neg()
     rivals[rows, columns] = rivals[_places(others)[1:]] = torch.inf
-    counts = scores.new_full((len(scores), 1), scores.shape[1], dtype=torch.int64)
-    counts -= torch.tensor(
-        [[len(np.union1d(*each))] for each in zip(answers, others, strict=True)], device=counts.device
-    )
+    filtered = map(len, map(np.union1d, answers, others))
+    counts = torch.tensor([[scores.shape[1] - each] for each in filtered], device=scores.device)
     rivals = rivals.sort().values
     above, not_below = (
         torch.searchsorted(rivals, -own, right=right).minimum(counts) for right in (False, True)

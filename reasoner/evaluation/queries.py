@@ -25,7 +25,7 @@ def truths_of(queries: Sequence[Query], atoms: Atoms, tnorm: TNorm, budget: Budg
 
 
 def hard_ranks(cases: Sequence[Case], tables: Iterable[Table]) -> list[Floats]:
-    """The rank of each case's hard answers, in ascending order, among the entities that are no answer."""
+    """The ranks of each case's hard answers, lowest-numbered first, among the entities that are no answer."""
     return ranks_in(tables, [_array(case.hard) for case in cases], [_array(case.easy) for case in cases])
 
 

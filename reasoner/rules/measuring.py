@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from reasoner.graph import Adjacency, Floats, Ints, directed
+from reasoner.graph.arrays import run_starts
 from reasoner.rules.clause import Clause
 from reasoner.rules.edges import Edges
 from reasoner.rules.grounding import CUTS, HITS, PAIRS, PATHS, SOURCES, UNLIMITED, Limits, Marks, ground
@@ -52,7 +53,7 @@ def instances(clause: Clause, edges: Edges, holding: bool, limit: int) -> list[t
         for chunk in ground(edges, plans, sources, Limits(total=THOROUGH // 100), marks):
             wanted = np.flatnonzero((chunk.marks > 0) == holding)
             if not clause.constants:
-                wanted = wanted[np.diff(chunk.rows[wanted], prepend=-1) > 0]
+                wanted = wanted[run_starts(chunk.rows[wanted])]
             found |= {(sources[chunk.rows[i]], chunk.tails[i]): None for i in wanted[:limit]}
             if len(found) >= limit:
                 break

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reasoner.graph import Ints, Split
+from reasoner.graph.arrays import run_starts
 from reasoner.workspace.fusion_file import members_of
 from reasoner.workspace.shelves import FUSIONS, MODELS, RULE_SETS
 from reasoner.workspace.workspace import Workspace
@@ -54,4 +55,4 @@ def describe(workspace: Workspace) -> Info:
 
 
 def _distinct(keys: Ints) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(keys), prepend=-1)))
+    return int(np.count_nonzero(run_starts(np.sort(keys))))
