@@ -17,7 +17,7 @@ test: .venv/installed-dev
 
 test-cuda: .venv/installed-dev
 	$(BIN)/python benchmarks/kernels.py cuda
-	$(BIN)/pytest tests/gpu
+	$(BIN)/pytest tests/gpu tests/models
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

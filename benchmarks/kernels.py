@@ -14,14 +14,14 @@ import numba
 import numpy as np
 import torch
 
-from reasoner.gpu.batches import Batches
 from reasoner.gpu.devices import pick_device
 from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
-from reasoner.gpu.learner import Learner
-from reasoner.gpu.recipe import Recipe
-from reasoner.gpu.scorers import SpherE
-from reasoner.gpu.scoring import EmbeddingScorer
 from reasoner.graph import Adjacency
+from reasoner.models.recipe import Recipe
+from reasoner.models.scorers import SpherE
+from reasoner.models.scoring import EmbeddingScorer
+from reasoner.models.training.batches import Batches
+from reasoner.models.training.learner import Learner
 
 ENTITIES, RELATIONS, ROWS = 14_505, 237, 128
 MULTIPLY_ADDS = 3.25  # For a dimension of a pair: 1¼ for the modulus, and 2 for the phase.

@@ -14,15 +14,15 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from reasoner.adapters.formats import read_graph
 from reasoner.adapters.formats.betae_queries import read_queries
 from reasoner.adapters.formats.dwie import NER_TYPES
+from reasoner.adapters.inputs import read_graph
 from reasoner.adapters.neo4j.launchers import Java, waited
 from reasoner.api import Reasoner
 from reasoner.evaluation.shapes import SHAPES, to_query
 from reasoner.graph import Graph, Split
 from reasoner.graph.path_counter import PathCounter
-from reasoner.graph.paths import PathRequest
+from reasoner.graph.paths import PathRequest, PathScope
 from reasoner.workspace.database import connect
 
 QUERIES_A_SHAPE = 100
@@ -85,7 +85,7 @@ def dwie(kg: Reasoner, root: Path, data: Path) -> None:
         graph = store.read()
         requests = [PathRequest(relation, tuple(NER_TYPES)) for relation in graph.relations]
         with timed(f"Path statistics of {len(requests)} relations in Cypher"):
-            found = [store.path_statistics(request, Split.TRAIN) for request in requests]
+            found = [store.path_statistics(request, PathScope(Split.TRAIN)) for request in requests]
     assert found == list(map(PathCounter(graph.up_to(Split.TRAIN)).count, requests))
     print(
         f"All {sum(len(bodies) for each in found for bodies in each.values()):,} counts equal those in memory"

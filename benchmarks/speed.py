@@ -52,7 +52,7 @@ def queries(kg: Reasoner) -> None:
         for shape, listed in texts.items():
             times = []
             for text in listed:
-                tensor.__init__(tensor.graph, tensor.predictor)  # Empties its caches.
+                tensor.__init__(tensor.graph, tensor.estimator)  # Empties its caches.
                 times.append(seconds(partial(kg.ask, text, use=use)))
             print(f"{use}, {shape}: median {1000 * median(times):.1f} ms, worst {1000 * max(times):.0f} ms")
 

@@ -7,27 +7,28 @@ from reasoner.errors import InputError, QueryError, ReasonerError, StoreError, W
 from reasoner.progress import Progress
 
 if TYPE_CHECKING:
-    from reasoner.adapters.formats import read_graph
+    from reasoner.adapters.inputs import read_graph
     from reasoner.api import Reasoner
-    from reasoner.graph import Graph
-    from reasoner.logic.answers import Answer, Answers
-    from reasoner.logic.predictions import Prediction, Predictions
-    from reasoner.logic.proofs import Proof
+    from reasoner.graph import Graph, Split
+    from reasoner.logic.results.answers import Answer, Answers
+    from reasoner.logic.results.predictions import Prediction, Predictions
+    from reasoner.logic.results.proofs import Proof
     from reasoner.rules import Rule, RuleSet, mine
 
 # Imported on first use, so that `reasoner --help` does not wait for NumPy.
-_HOMES = {
-    "Answer": "reasoner.logic.answers",
-    "Answers": "reasoner.logic.answers",
+_MODULES = {
+    "Answer": "reasoner.logic.results.answers",
+    "Answers": "reasoner.logic.results.answers",
     "Graph": "reasoner.graph",
-    "Prediction": "reasoner.logic.predictions",
-    "Predictions": "reasoner.logic.predictions",
-    "Proof": "reasoner.logic.proofs",
+    "Prediction": "reasoner.logic.results.predictions",
+    "Predictions": "reasoner.logic.results.predictions",
+    "Proof": "reasoner.logic.results.proofs",
     "Reasoner": "reasoner.api",
     "Rule": "reasoner.rules",
     "RuleSet": "reasoner.rules",
+    "Split": "reasoner.graph",
     "mine": "reasoner.rules",
-    "read_graph": "reasoner.adapters.formats",
+    "read_graph": "reasoner.adapters.inputs",
 }
 
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "ReasonerError",
     "Rule",
     "RuleSet",
+    "Split",
     "StoreError",
     "WorkspaceError",
     "mine",
@@ -52,6 +54,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'reasoner' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

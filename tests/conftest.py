@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reasoner import Reasoner
-from reasoner.adapters.formats import read_graph
+from reasoner.adapters.inputs import read_graph
 from reasoner.evaluation.holdout import hold_out
 from tests.generators import EXAMPLE
 
@@ -28,6 +28,15 @@ def pytest_collection_modifyitems(items):
     for item in items:
         served = "neo4j_server" in item.fixturenames or "[neo4j" in item.name
         item.add_marker(pytest.mark.xdist_group("neo4j" if served else item.path.stem))
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    import torch
+
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("there is no CUDA device")
+    return torch.device(request.param)
 
 
 @pytest.fixture(scope="session")

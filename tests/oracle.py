@@ -8,7 +8,7 @@ import numpy as np
 from reasoner.grammar.formula import And, Atom, Constant, Equal, Exists, HasType, Not, Or
 from reasoner.graph.arrays import offsets_of
 from reasoner.logic.atoms import Atoms, Evidence, Rows
-from reasoner.logic.reading import Reading
+from reasoner.logic.planning.orientation import Orientation
 
 BOTH = {"product": lambda a, b: a * b, "godel": min, "lukasiewicz": lambda a, b: max(0, a + b - 1)}
 
@@ -19,7 +19,7 @@ def either(tnorm):
 
 def brute_force(query, atoms, tnorm="product"):
     """The truth of every tuple of entities, for a resolved query."""
-    graph, reading = atoms.graph, Reading(query)
+    graph, orientation = atoms.graph, Orientation(query)
     everyone = range(len(graph.entities))
     tensor = [atoms.dense(each, np.array(everyone)).tolist() for each in range(2 * len(graph.relations))]
     typings = set(map(tuple, graph.typings.tolist()))
@@ -30,7 +30,7 @@ def brute_force(query, atoms, tnorm="product"):
 
         match formula:
             case Atom():
-                relation, source, target = reading.edge(formula, graph)
+                relation, source, target = orientation.edge(formula, graph)
                 return tensor[relation][value(source)][value(target)]
             case HasType(name, term):
                 return float((value(term), graph.types.index(name)) in typings)

@@ -4,9 +4,10 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import numpy as np
@@ -16,7 +17,10 @@ from reasoner.adapters.store import Added, Written
 from reasoner.errors import InputError, StoreError
 from reasoner.grammar.formula import Query
 from reasoner.graph import NO_DOCUMENT, Facts, Graph, Ints, Split, Vocabulary
-from reasoner.graph.paths import PathRequest, PathStatistics, path_statistics
+from reasoner.graph.paths import PathRequest, PathScope, PathStatistics
+
+if TYPE_CHECKING:
+    from reasoner.graph.path_counter import PathCounter
 
 # Names are numbered from 0 without gaps, so the numbers in the tables are the graph's own.
 # `add` keeps identifiers distinct itself: filling an index of them would take longer than the facts do.
@@ -63,7 +67,8 @@ class SqliteStore:
     def __init__(self, path: Path):
         self._path = path
         self._turn = threading.RLock()
-        self._last_read: tuple[str, Graph] | None = None
+        self._graph_at = lru_cache(1)(lambda revision: self.read())
+        self._counter_at = lru_cache(1)(self._counter)
         with self._explaining():
             self._db = sqlite3.connect(path, _PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
             if not self._value("PRAGMA user_version"):
@@ -117,11 +122,13 @@ class SqliteStore:
     def answers(self, query: Query, up_to: Split) -> set[tuple[str, ...]]:
         from reasoner.logic.known import known_answers
 
-        graph = self._current().up_to(up_to)
+        graph = self._graph_at(self.revision()).up_to(up_to)
         return {tuple(graph.entities.ids[each] for each in row) for row in known_answers(query, graph)}
 
-    def path_statistics(self, request: PathRequest, up_to: Split) -> PathStatistics:
-        return path_statistics(self._current().up_to(up_to), request)
+    def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
+        with self._turn:
+            counter = self._counter_at(self.revision(), scope)
+        return counter.count(request)
 
     def write_predictions(self, rows: Sequence[Written]) -> None:
         with self._transaction("IMMEDIATE"):
@@ -138,11 +145,10 @@ class SqliteStore:
     def close(self) -> None:
         self._db.close()
 
-    def _current(self) -> Graph:
-        revision = self.revision()
-        if self._last_read is None or self._last_read[0] != revision:
-            self._last_read = revision, self.read()
-        return self._last_read[1]
+    def _counter(self, revision: str, scope: PathScope) -> "PathCounter":
+        from reasoner.graph.path_counter import PathCounter
+
+        return PathCounter.within(self._graph_at(revision), scope)
 
     def _number(self, names: Vocabulary) -> tuple[Ints, int]:
         """The stored number of each identifier, and how many of them were new."""

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph, Split
-from reasoner.graph.paths import PathRequest, PathStatistics
+from reasoner.graph.paths import PathRequest, PathScope, PathStatistics
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,8 @@ class Store(Protocol):
     def answers(self, query: Query, up_to: Split) -> set[tuple[str, ...]]:
         """The identifiers for which a resolved query holds classically on the splits up to one."""
 
-    def path_statistics(self, request: PathRequest, up_to: Split) -> PathStatistics:
-        """The bodies that connect a relation's pairs in each context, on the splits up to one."""
+    def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
+        """The bodies that connect a relation's pairs in each context, as `graph.paths` defines them."""
 
     def write_predictions(self, rows: Sequence[Written]) -> None:
         """Keep these, all or nothing, in place of any of the same triples. No other method reads them."""

@@ -8,7 +8,7 @@ from reasoner.grammar import parse, resolve
 from reasoner.grammar.definitions import Definitions
 from reasoner.grammar.formula import Query
 from reasoner.graph import VISIBLE, Graph
-from reasoner.workspace.sources import Sources
+from reasoner.pipelines.sources import Sources
 from reasoner.workspace.workspace import Workspace
 
 

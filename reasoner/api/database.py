@@ -16,13 +16,13 @@ class Database(Opened):
         It runs in Docker where an engine answers and `docker` allows it, and otherwise on Java. It
         outlives this process, until `stop_neo4j`.
         """
-        from reasoner.workspace import hosting
+        from reasoner.pipelines import hosting
 
         return hosting.start(self._workspace, docker)
 
     def stop_neo4j(self) -> bool:
         """Stop this workspace's own Neo4j, and say whether it ran. The graph stays in it."""
-        from reasoner.workspace import hosting
+        from reasoner.pipelines import hosting
 
         return hosting.stop(self._workspace)
 
@@ -43,7 +43,7 @@ class Database(Opened):
         property shown to people. `node_labels` and `relationships` keep only those labels and types.
         The password, which is not stored, defaults to `NEO4J_PASSWORD`.
         """
-        from reasoner.workspace import hosting
+        from reasoner.pipelines import hosting
 
         keys = {label: name for label, _, name in (each.rpartition("=") for each in _several(key))}
         view = View(keys.pop("", None), keys, label_from, _several(node_labels), _several(relationships))

@@ -1,4 +1,4 @@
-"""Pictures. The suffix of a path chooses PNG, SVG or PDF."""
+"""Plots. The suffix of a path chooses PNG, SVG or PDF."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reasoner.api.base import Opened
-from reasoner.logic.answers import Answer
+from reasoner.logic.results.answers import Answer
 from reasoner.progress import OnProgress, silent
 
 if TYPE_CHECKING:
@@ -18,19 +18,19 @@ _Path = str | PathLike[str]
 class Drawing(Opened):
     def draw_proof(self, answer: Answer, path: _Path) -> None:
         """Draw the facts that an answer rests on."""
-        from reasoner.pictures.proofs import draw_proof
+        from reasoner.plotting.proofs import draw_proof
 
         draw_proof(answer, self.graph, Path(path))
 
     def plot_polar(self, first: str, second: str, path: _Path, *, use: str | None = None) -> None:
         """Draw two entities of a SpherE model in polar coordinates, where a hierarchy shows as rings."""
-        from reasoner.workspace.plots import plot_polar
+        from reasoner.pipelines.plots import plot_polar
 
         plot_polar(self._workspace, use, (first, second), Path(path))
 
     def plot_curves(self, path: _Path, *, use: Sequence[str] = ()) -> None:
         """Draw validation MRR and loss against time, for the named models or for all."""
-        from reasoner.workspace.plots import plot_curves
+        from reasoner.pipelines.plots import plot_curves
 
         plot_curves(self._workspace, [use] if isinstance(use, str) else use, Path(path))
 

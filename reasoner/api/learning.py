@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reasoner.api.base import Opened
+from reasoner.pipelines.learning import Jobs
 from reasoner.progress import OnProgress, silent
-from reasoner.workspace.learning import Jobs
 from reasoner.workspace.options import Source, TrainOptions
 
 if TYPE_CHECKING:
-    from reasoner.workspace.fusing import Fitted
-    from reasoner.workspace.training import Trained
+    from reasoner.pipelines.fusing import Fitted
+    from reasoner.pipelines.training import Trained
 
 
 class Learning(Opened):
@@ -73,7 +73,7 @@ class Learning(Opened):
 
         `entities` and `relations` are the identifiers in the order of the model's numbers.
         """
-        from reasoner.gpu.foreign import foreign_scorer
+        from reasoner.models.foreign import foreign_scorer
 
         self._sources.plugged[name] = foreign_scorer(model, list(entities), list(relations))
 

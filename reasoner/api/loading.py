@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reasoner.adapters.downloads import fetch
-from reasoner.adapters.formats import ReadOptions
 from reasoner.adapters.formats.export import export
+from reasoner.adapters.formats.reading import ReadOptions
 from reasoner.api.base import Opened
-from reasoner.workspace.info import Info, describe
-from reasoner.workspace.loading import Loaded, load
+from reasoner.pipelines.info import Info, describe
+from reasoner.pipelines.loading import Loaded, load
 
 if TYPE_CHECKING:
     import networkx

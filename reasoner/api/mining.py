@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reasoner.api.base import Opened
+from reasoner.pipelines.learning import Jobs
 from reasoner.progress import OnProgress, silent
 from reasoner.rules import MiningOptions, RuleSet
-from reasoner.workspace.learning import Jobs
 from reasoner.workspace.rulesets import load_rule_set, save_rule_set
 from reasoner.workspace.shelves import RULE_SETS
 

@@ -3,7 +3,7 @@
 from reasoner.adapters.store import Written
 from reasoner.api.base import Opened
 from reasoner.errors import WorkspaceError
-from reasoner.logic.predictions import Predictions
+from reasoner.logic.results.predictions import Predictions
 from reasoner.progress import OnProgress, silent
 from reasoner.workspace.options import Source
 

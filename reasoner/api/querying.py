@@ -5,9 +5,9 @@ from reasoner.api.base import Opened
 from reasoner.errors import QueryError, ReasonerError
 from reasoner.grammar import parse, unparse
 from reasoner.graph import VISIBLE
-from reasoner.logic.answers import Answer, Answers
-from reasoner.logic.budget import Budget
+from reasoner.logic.execution.budget import Budget
 from reasoner.logic.facts import FactAtoms
+from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.tnorms import TNorm
 from reasoner.workspace.options import Source
 
@@ -77,8 +77,8 @@ class Querying(Opened):
 
     def plan(self, query: str) -> str:
         """The order in which a query's variables would be eliminated, as an indented outline."""
-        from reasoner.logic.plan import outline
-        from reasoner.logic.search import Search
+        from reasoner.logic.execution.search import Search
+        from reasoner.logic.planning.plan import outline
 
         resolved = self._resolved(query)
         plans = Search(resolved, FactAtoms(self._visible())).plans

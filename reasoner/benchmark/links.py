@@ -12,10 +12,10 @@ from reasoner.errors import ReasonerError
 from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
 from reasoner.graph import Ints, Split
 from reasoner.logic.facts import FactAtoms
+from reasoner.pipelines.sources import Sources
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.digests import digest
 from reasoner.workspace.journal import Journal
-from reasoner.workspace.sources import Sources
 from reasoner.workspace.workspace import Workspace
 
 

@@ -23,13 +23,13 @@ from reasoner.evaluation.traversal import Traversal, by_missing_facts
 from reasoner.gpu.batched import truth_tables
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph
-from reasoner.logic.budget import Budget
+from reasoner.logic.execution.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.tnorms import TNorm
+from reasoner.pipelines.sources import OpenSource, Sources
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.digests import digest
 from reasoner.workspace.journal import Journal
-from reasoner.workspace.sources import OpenSource, Sources
 from reasoner.workspace.workspace import Workspace
 
 _CHUNK = 128  # Queries between entries of the journal.

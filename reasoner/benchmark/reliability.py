@@ -11,10 +11,10 @@ import numpy as np
 from reasoner.errors import ReasonerError
 from reasoner.fusion.prospecting import Wanted, prospect
 from reasoner.graph import Floats, Mask, Split
+from reasoner.pipelines.sources import Sources
 from reasoner.progress import OnProgress
 from reasoner.workspace.files import replacing
 from reasoner.workspace.options import Source
-from reasoner.workspace.sources import Sources
 from reasoner.workspace.workspace import Workspace
 
 _BINS = 10
@@ -59,7 +59,7 @@ class Reliability:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write reliability.json and reliability.png."""
-        from reasoner.pictures.charts import Panel, line_charts
+        from reasoner.plotting.charts import Panel, line_charts
 
         with replacing(Path(folder) / "reliability.json") as scratch:
             scratch.write_text(json.dumps(self.to_json(), indent=1), encoding="utf-8")

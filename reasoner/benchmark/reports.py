@@ -107,7 +107,7 @@ class Report:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write report.json, report.md and report.png."""
-        from reasoner.pictures.charts import bar_chart
+        from reasoner.plotting.charts import bar_chart
 
         for name, text in (("json", json.dumps(self.to_json(), indent=1)), ("md", self.to_markdown())):
             with replacing(Path(folder) / f"report.{name}") as scratch:

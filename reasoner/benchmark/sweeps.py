@@ -10,12 +10,12 @@ from reasoner.benchmark.shapes import chosen_shapes
 from reasoner.benchmark.systems import System
 from reasoner.errors import ReasonerError
 from reasoner.graph import Split
-from reasoner.logic.budget import Budget
+from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
-from reasoner.pictures.charts import Panel, line_charts
+from reasoner.pipelines.sources import Sources
+from reasoner.plotting.charts import Panel, line_charts
 from reasoner.progress import OnProgress
 from reasoner.workspace.options import Source
-from reasoner.workspace.sources import Sources
 from reasoner.workspace.workspace import Workspace
 
 USUAL_VALUES: dict[str, Sequence[float]] = {

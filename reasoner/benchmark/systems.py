@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from reasoner.errors import ReasonerError
 from reasoner.graph import Graph, Split
+from reasoner.pipelines.sources import OpenSource, Sources
 from reasoner.progress import OnProgress
 from reasoner.workspace.options import Source
-from reasoner.workspace.sources import OpenSource, Sources
 
 
 @dataclass(frozen=True)

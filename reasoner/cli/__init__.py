@@ -12,7 +12,7 @@ from pathlib import Path
 
 import typer
 
-from reasoner.cli import (
+from reasoner.cli.commands import (
     bench,
     bench_rules,
     data,
@@ -25,8 +25,8 @@ from reasoner.cli import (
     rules,
 )
 from reasoner.cli.output import Notices, report_error
+from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
-from reasoner.team import team
 
 app = typer.Typer(
     help="Answer first-order logic queries over an incomplete knowledge graph, with proofs.",
@@ -50,7 +50,7 @@ def main() -> None:
     logger = logging.getLogger("reasoner")
     logger.addHandler(Notices())
     logger.setLevel(logging.INFO)
-    if not team().leads:
+    if not process_group().is_main:
         logger.setLevel(logging.ERROR)
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     try:

@@ -8,17 +8,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from reasoner.adapters.formats import read_graph
+from reasoner.adapters.inputs import read_graph
 from reasoner.api import Reasoner
-from reasoner.cli.learning import summary
 from reasoner.cli.output import say, showing_progress, table, terminal
-from reasoner.cli.rendering import proof_tree
+from reasoner.cli.rendering import proof_tree, training_summary
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import hold_out
 from reasoner.grammar import parse, quote, resolve
 from reasoner.graph import Graph, Split
 from reasoner.logic.known import known_answers
-from reasoner.logic.wording import truth_text
+from reasoner.logic.results.wording import truth_text
 
 _QUESTIONS = {
     "Which countries border {}?": "?x : borders(?x, {})",
@@ -48,7 +47,7 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
         _heading("2. Train SpherE on the rest")
         with showing_progress() as progress:
             trained = kg.train(minutes=minutes, fuse=False, progress=progress)
-        say(summary(trained))
+        say(training_summary(trained))
 
         _heading("3. Mine the rules behind the graph")
         with showing_progress() as progress:
@@ -67,7 +66,7 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
             fitted = kg.fuse(progress=progress)
         say(f"One probability now joins the model and the rules, fitted on {fitted.facts:,} held-out facts.")
         say("Each question is put for the next country where we find an answer that the stored facts miss.")
-        countries = whole.members(whole.types.index("Country")).nonzero()[0].tolist()
+        countries = whole.members("Country").nonzero()[0].tolist()
         names = iter(sorted(map(whole.entities.name, countries)))
         for question, pattern in _QUESTIONS.items():
             _show_a_find(kg, whole, question, pattern, names)

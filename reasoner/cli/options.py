@@ -35,9 +35,9 @@ Normalise = Annotated[
 ]
 Epsilon = Annotated[float | None, typer.Option(help="Predictions below this count as 0.")]
 NegationScale = Annotated[float | None, typer.Option(help="'not x' is 1 - min(1, this × x).")]
-SourcesPerHop = Annotated[
+BeamWidth = Annotated[
     int | None,
-    typer.Option("--sources", min=1, help="Entities whose predictions a hop follows. Default: 6 to 16."),
+    typer.Option("--sources", min=1, help="Beam width: entities that a hop predicts from. Default: 6 to 16."),
 ]
 
 

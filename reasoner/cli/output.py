@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
+from reasoner.distributed import process_group
 from reasoner.progress import OnProgress, Progress, silent
-from reasoner.team import team
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -117,4 +117,4 @@ def showing_progress() -> Iterator[OnProgress]:
             console.print(f"{task}: {progress.fraction:.0%} {note}".rstrip(), soft_wrap=True)
 
     with display:
-        yield show if team().leads else silent
+        yield show if process_group().is_main else silent

@@ -1,16 +1,21 @@
 """Answers, predictions and proofs, as people read them."""
 
+from typing import TYPE_CHECKING
+
 from rich.console import RenderableType
 from rich.text import Text
 from rich.tree import Tree
 
 from reasoner.cli.output import note, plain, say, table, terminal
 from reasoner.graph import Graph
-from reasoner.logic.answers import Answer, Answers
 from reasoner.logic.atoms import Evidence
-from reasoner.logic.predictions import Predictions
-from reasoner.logic.proofs import Proof
-from reasoner.logic.wording import Wording, truth_text
+from reasoner.logic.results.answers import Answer, Answers
+from reasoner.logic.results.predictions import Predictions
+from reasoner.logic.results.proofs import Proof
+from reasoner.logic.results.wording import Wording, truth_text
+
+if TYPE_CHECKING:
+    from reasoner.pipelines.training import Trained
 
 _RULES_SHOWN = 2  # For one fact. JSON has the rest.
 
@@ -56,6 +61,17 @@ def show_why_not(answer: Answer, graph: Graph) -> None:
         say(f"{against}: {Wording(graph).claim(weakest)}, at {truth_text(weakest.truth)}.")
 
 
+def training_summary(trained: "Trained") -> str:
+    held_out = f", with {trained.held_out:,} more held out" if trained.held_out else ""
+    ending = "" if trained.finished else " It was interrupted: --resume goes on."
+    if trained.fused:
+        ending = f" Queries use the fusion of {', '.join(trained.fused)} and the graph's structure."
+    return (
+        f"Saved {trained.name}: validation MRR {trained.mrr:.3f} after {trained.steps:,} steps in "
+        f"{trained.seconds:.0f} s, from {trained.facts:,} facts of the train split{held_out}.{ending}"
+    )
+
+
 def proof_tree(answer: Answer, graph: Graph, prefix: str = "") -> RenderableType:
     title = plain(prefix + (", ".join(answer.names) or "Proof"), "bold")
     tree = Tree(Text("  ").join([title, Text(truth_text(answer.score)), _status(answer)]), guide_style="dim")
@@ -98,15 +114,15 @@ def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
 def _grounds(atom: Proof) -> Text:
     if atom.stored:
         return Text("stored", "green")
-    sources = dict.fromkeys(map(_source, atom.evidence))
-    return plain(f"predicted by {' and '.join(sources)}", "yellow") if sources else Text("not stored", "red")
+    names = dict.fromkeys(map(_predictor, atom.evidence))
+    return plain(f"predicted by {' and '.join(names)}", "yellow") if names else Text("not stored", "red")
 
 
 def _reason(evidence: tuple[Evidence, ...]) -> str:
-    return next((each.rule for each in evidence if each.rule), " and ".join(map(_source, evidence)))
+    return next((each.rule for each in evidence if each.rule), " and ".join(map(_predictor, evidence)))
 
 
-def _source(evidence: Evidence) -> str:
+def _predictor(evidence: Evidence) -> str:
     return evidence.model or "rules"
 
 

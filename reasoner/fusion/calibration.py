@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from reasoner.evaluation.queries import hard_ranks
 from reasoner.evaluation.sampling import Sampler, query_of
 from reasoner.gpu.batched import truth_tables
-from reasoner.gpu.normalisation import Normalisation, Softmax
-from reasoner.gpu.scoring import Aligned
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import Graph
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.budget import Budget
+from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
+from reasoner.models.normalisation import Normalisation, Softmax
+from reasoner.models.scoring import Aligned
 
 _SHARPNESS = (1.0, 0.7, 0.5, 0.35, 1.4)
 _NEGATION_SCALES = (1.0, 1.5, 2.5, 4.0, 7.0)

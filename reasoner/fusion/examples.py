@@ -100,7 +100,9 @@ def _cells(
     sources = len(signals.models) + (signals.rules is not None)
     appeal = readings.cells[:, :sources].mul(0.7).softmax(2).mean(1).add_(0.1 / readings.cells.shape[2])
     chances = appeal.numpy()
-    chances[readings.stored] = chances[owners(offsets), tails] = chances[:, signals.coverage.strangers] = 0
+    chances[readings.stored] = chances[owners(offsets), tails] = chances[
+        :, signals.coverage.unknown_entities
+    ] = 0
     cumulative = appeal.cumsum(1, dtype=torch.float64).numpy()
     queries, drawn, weights = [], [], []
     for query, (own, totals) in enumerate(zip(np.split(tails, offsets[1:-1]), cumulative, strict=True)):

@@ -30,9 +30,9 @@ class Fusion:
 
 
 class Fused:
-    """A `Predictor`. A fact that names an entity or a relation new to the models has its rules' truth."""
+    """An `Estimator`. A fact that names an entity or a relation new to the models has its rules' truth."""
 
-    sources = 6  # Probabilities fall off fast, so further sources add little but time.
+    beam_width = 6  # Probabilities fall off fast, so a wider beam adds little but time.
     device = torch.device("cpu")  # Rules are grounded there, so the models' scores join them.
 
     def __init__(self, fusion: Fusion, signals: Signals):
@@ -40,7 +40,7 @@ class Fused:
         self._relations = Vocabulary("relation", fusion.relations).indices(signals.graph.relations).clip(0)
 
     @torch.no_grad()
-    def predict(self, relations: Ints, heads: Ints) -> Tensor:
+    def estimate(self, relations: Ints, heads: Ints) -> Tensor:
         signals, size = self._signals, len(self._signals.graph.entities)
         truths, step = torch.empty(len(heads), size), max(16, _CELLS // size)
         for part in (slice(start, start + step) for start in range(0, len(heads), step)):
@@ -48,7 +48,7 @@ class Fused:
             own = torch.from_numpy(2 * self._relations[relations[part] // 2] + relations[part] % 2)
             fused = torch.sigmoid(self._network(own, readings.rows, readings.cells), out=truths[part])
             new_rows = np.flatnonzero(~signals.coverage.covers(relations[part], heads[part]))
-            for new in ((new_rows, slice(None)), (slice(None), signals.coverage.strangers)):
+            for new in ((new_rows, slice(None)), (slice(None), signals.coverage.unknown_entities)):
                 fused[new] = (
                     readings.cells[:, signals.rule_signal][new].expm1() * FAINT if signals.rules else 0
                 )

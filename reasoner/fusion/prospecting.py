@@ -10,7 +10,7 @@ from reasoner.errors import ReasonerError
 from reasoner.fusion.structure import Structure
 from reasoner.graph import Graph, Ints, directed
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.predictions import Likeliest, Predictions
+from reasoner.logic.results.predictions import Predictions, TopPredictions
 from reasoner.progress import OnProgress, Progress
 
 _CELLS = 2**20  # Scored at once.
@@ -47,7 +47,7 @@ class _Batch(NamedTuple):
 def prospect(name: str, atoms: Atoms, wanted: Wanted, progress: OnProgress) -> Predictions:
     """A fact is scored from one end: the entity's, or else the end with fewer entities."""
     graph, started = atoms.graph, time.monotonic()
-    best, size = Likeliest(atoms, wanted.top or _MOST, wanted.min_score), len(graph.entities)
+    best, size = TopPredictions(atoms, wanted.top or _MOST, wanted.min_score), len(graph.entities)
     batches, fruitless, done = _batches(graph, wanted), 0, 0
     for done, (_, relation, heads) in enumerate(batches, 1):
         table = atoms.dense(relation, heads)

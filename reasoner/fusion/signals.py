@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from reasoner.fusion.structure import Structure
-from reasoner.gpu.scoring import Aligned
 from reasoner.graph import Floats, Graph, Ints, inverse
 from reasoner.graph.arrays import owners
+from reasoner.models.scoring import Aligned
 from reasoner.rules.atoms import RuleAtoms
 
 FAINT = 1e-6

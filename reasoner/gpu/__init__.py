@@ -1,1 +1,1 @@
-"""The tensor back end, on CUDA or the CPU: scorers, kernels, training, the atomic tensor."""
+"""The device back end, on CUDA or the CPU: kernels, scatter, and the atomic tensor."""

@@ -22,10 +22,10 @@ from reasoner.grammar.formula import Atom, Constant, Query, Term, Variable
 from reasoner.graph import Ints, inverse
 from reasoner.graph.arrays import owners, spans
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.budget import Budget
-from reasoner.logic.guidance import TRACE, UNLIKELY
-from reasoner.logic.plan import All, Either, Eliminate, Negate, Plan, parts_of
-from reasoner.logic.search import Search
+from reasoner.logic.execution.beam import TRACE, UNLIKELY
+from reasoner.logic.execution.budget import Budget
+from reasoner.logic.execution.search import Search
+from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, parts_of
 from reasoner.logic.tnorms import TNorm, negation
 
 _CELLS = 2**24  # Entities, or stored edges, over all the queries of a batch: 128 MB for each table.
@@ -35,7 +35,7 @@ _Demand = Callable[[], Tensor | None]
 
 def truth_tables(queries: Sequence[Query], atoms: Atoms, tnorm: TNorm, budget: Budget) -> Iterator[Table]:
     """As `truths_of`, in batches on a GPU wherever the model and the queries allow."""
-    if not isinstance(atoms, AtomicTensor) or devices.is_host(atoms.predictor.device):
+    if not isinstance(atoms, AtomicTensor) or devices.is_host(atoms.estimator.device):
         yield from truths_of(queries, atoms, tnorm, budget)
         return
     graph, searches = atoms.graph, (Search(query, atoms, tnorm, budget) for query in queries)
@@ -67,7 +67,7 @@ def _form(search: Search, plan: Plan, focus: Variable) -> object:
 
 def _edge(search: Search, atom: Plan) -> tuple[int, Term, Term]:
     assert isinstance(atom, Atom)
-    return search.reading.edge(atom, search.atoms.graph)
+    return search.orientation.edge(atom, search.atoms.graph)
 
 
 class _Batch:
@@ -76,8 +76,10 @@ class _Batch:
     def __init__(self, searches: Sequence[Search], atoms: AtomicTensor, tnorm: TNorm, budget: Budget):
         self._searches, self._atoms, self._tnorm = searches, atoms, tnorm
         self._facts, self._size = atoms.graph.adjacency, len(atoms.graph.entities)
-        self._sources = (budget.sources or atoms.sources) if self._size > budget.small else self._size
-        self._on_device = partial(torch.as_tensor, device=atoms.predictor.device)
+        self._beam_width = (
+            (budget.beam_width or atoms.beam_width) if self._size > budget.small else self._size
+        )
+        self._on_device = partial(torch.as_tensor, device=atoms.estimator.device)
 
     def run(self, plans: Sequence[Plan], demand: _Demand) -> Tensor:
         """The truth of each query's plan."""
@@ -110,17 +112,17 @@ class _Batch:
         def nominated() -> Tensor | None:
             if (wanted := demand()) is None:
                 return None
-            return self._project(wanted, inverse(relations), wanted, -(-self._sources // 2), TNorm.PRODUCT)
+            return self._project(wanted, inverse(relations), wanted, -(-self._beam_width // 2), TNorm.PRODUCT)
 
         priorities = truths = self.run(own, nominated)
-        crowded = (truths > truths.amax(1, keepdim=True) / 2).sum(1, keepdim=True) > self._sources
+        crowded = (truths > truths.amax(1, keepdim=True) / 2).sum(1, keepdim=True) > self._beam_width
         if crowded.any():
             if (hint := nominated()) is None:
                 hint = torch.zeros_like(truths)
                 hint[self._stored(relations)[:2]] = 1
             hint = hint + UNLIKELY * hint.amax(1, keepdim=True) + TRACE
             priorities = truths.where(~crowded, truths * hint)
-        return self._project(truths, relations, priorities, self._sources, self._tnorm)
+        return self._project(truths, relations, priorities, self._beam_width, self._tnorm)
 
     def _project(
         self, weights: Tensor, relations: Ints, priorities: Tensor, count: int, tnorm: TNorm

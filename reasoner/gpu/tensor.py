@@ -1,13 +1,15 @@
 """The atomic tensor: truth values for every relation, head and tail, of which few are ever held."""
 
-from collections import OrderedDict
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 import torch
+from cachetools import LRUCache
 from torch import Tensor
 
 from reasoner.gpu import devices
@@ -23,16 +25,17 @@ _CELLS = {"cpu": 2**21, "cuda": 2**26}  # Scores computed at once: a processor's
 _OVERHEAD = 700  # Bytes that Python spends on a cached row.
 
 _Key = tuple[int, int]
+_Row = TypeVar("_Row")
 
 
-class Predictor(Protocol):
+class Estimator(Protocol):
     """Whatever turns models into truth values."""
 
     negation_scale: float
-    sources: int
+    beam_width: int
     device: torch.device
 
-    def predict(self, relations: Ints, heads: Ints) -> Tensor:
+    def estimate(self, relations: Ints, heads: Ints) -> Tensor:
         """[queries, entities] in a new tensor on `device`. The values at stored facts are not used."""
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
@@ -41,7 +44,7 @@ class Predictor(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """The best predictions of a batch of rows, on the predictor's device."""
+    """The best predictions of a batch of rows, on the estimator's device."""
 
     batch: slice
     rows: Tensor
@@ -55,7 +58,7 @@ class Cut:
 
 
 class AtomicTensor(Atoms):
-    """Stored facts over a predictor's truth values (Eq. 12), computed on demand and cached.
+    """Stored facts over an estimator's truth values (Eq. 12), computed on demand and cached.
 
     `built(relation, heads)` may supply sparse rows that were computed earlier.
     """
@@ -63,24 +66,32 @@ class AtomicTensor(Atoms):
     def __init__(
         self,
         graph: Graph,
-        predictor: Predictor,
+        estimator: Estimator,
         memory: int = 2**29,
         built: Callable[[int, Ints], Rows | None] | None = None,
     ):
-        self.graph, self.negation_scale, self.sources = graph, predictor.negation_scale, predictor.sources
-        self.predictor, self._built = predictor, built
+        self.graph, self.negation_scale, self.beam_width = (
+            graph,
+            estimator.negation_scale,
+            estimator.beam_width,
+        )
+        self.estimator, self._built = estimator, built
         self._facts, self._size = FactAtoms(graph), len(graph.entities)
-        self._sparse: _Cache[Rows] = _Cache(memory * 3 // 4)
-        self._whole: _Cache[Floats] = _Cache(memory // 4)
+        self._sparse = LRUCache[_Key, Rows](
+            memory * 3 // 4, lambda row: row.tails.nbytes + row.truths.nbytes + _OVERHEAD
+        )
+        self._whole = LRUCache[_Key, Floats](memory // 4, lambda row: row.nbytes + _OVERHEAD)
+        self._lock = threading.Lock()  # Around the caches alone: threads compute rows side by side.
 
     def rows(self, relation: int, heads: Ints) -> Rows:
         if self._built and (rows := self._built(relation, heads)) is not None:
             return rows
-        found = {head: self._sparse.get((relation, head)) for head in heads.tolist()}
+        with self._lock:
+            found = {head: self._sparse.get((relation, head)) for head in heads.tolist()}
         missing = np.array([head for head, row in found.items() if row is None], np.int64)
         computed = chain.from_iterable(map(_each_row, self._sparse_rows(relation, missing)))
         for head, row in zip(missing.tolist(), computed, strict=True):
-            found[head] = self._sparse.put((relation, head), row, row.tails.nbytes + row.truths.nbytes)
+            found[head] = self._keep(self._sparse, (relation, head), row)
         return _joined([held for head in heads.tolist() if (held := found[head])])
 
     def whole_relation(self, relation: int) -> Rows:
@@ -100,7 +111,8 @@ class AtomicTensor(Atoms):
         sources, starts = np.unique(heads[open_], return_index=True)
         unlisted = {}
         for head, pairs in zip(sources.tolist(), np.split(open_, starts[1:]), strict=False):
-            listed = self._sparse.get((relation, head))
+            with self._lock:
+                listed = self._sparse.get((relation, head))
             if listed and len(pairs) <= WIDTH and (hits := tails[pairs, None] == listed.tails).any(1).all():
                 truths[pairs] = listed.truths[hits.argmax(1)]
             else:
@@ -114,7 +126,7 @@ class AtomicTensor(Atoms):
         if stored := self._facts.evidence(relation, head, tail):
             return stored
         truth = float(self.truth(relation, np.array([head]), np.array([tail]))[0])
-        return self.predictor.evidence(relation, head, tail, truth) if truth > 0 else ()
+        return self.estimator.evidence(relation, head, tail, truth) if truth > 0 else ()
 
     def prepare(self, relations: Ints, heads: Ints) -> None:
         for _ in self._whole_rows(relations, heads):
@@ -125,7 +137,7 @@ class AtomicTensor(Atoms):
 
     def table(self, relations: Ints, heads: Ints) -> Tensor:
         """[rows, entities] whole rows that stay on the device."""
-        table, facts = self.predictor.predict(relations, heads).double(), self.graph.adjacency
+        table, facts = self.estimator.estimate(relations, heads).double(), self.graph.adjacency
         offsets, edges = facts.leaving(relations, heads)
         table[owners(offsets), facts.tails[edges]] = table.new_tensor(facts.truths[edges])
         return table
@@ -134,25 +146,31 @@ class AtomicTensor(Atoms):
         """What sparse rows list besides stored facts, a batch at a time."""
         facts = self.graph.adjacency
         for batch in self._batches(len(heads)):
-            table = self.predictor.predict(relations[batch], heads[batch])
+            table = self.estimator.estimate(relations[batch], heads[batch])
             offsets, edges = facts.leaving(relations[batch], heads[batch])
             table[owners(offsets), facts.tails[edges]] = 0
             bars = _bars(table)
             rows, tails = _above(table, bars)
             yield Cut(batch, rows, tails, table[rows, tails], bars)
 
+    def _keep(self, cache: LRUCache[_Key, _Row], key: _Key, row: _Row) -> _Row:
+        with self._lock, suppress(ValueError):  # The row alone is larger than the cache.
+            cache[key] = row
+        return row
+
     def _batches(self, count: int) -> Iterator[slice]:
-        size = max(16, _CELLS[self.predictor.device.type] // self._size // 4 * 4)
+        size = max(16, _CELLS[self.estimator.device.type] // self._size // 4 * 4)
         return (slice(start, start + size) for start in range(0, count, size))
 
     def _whole_rows(self, relations: Ints, heads: Ints) -> Iterator[Floats]:
         for batch in self._batches(len(heads)):
             keys = list(zip(relations[batch].tolist(), heads[batch].tolist(), strict=True))
-            found = {key: row for key in keys if (row := self._whole.get(key)) is not None}
+            with self._lock:
+                found = {key: row for key in keys if (row := self._whole.get(key)) is not None}
             if missing := [key for key in dict.fromkeys(keys) if key not in found]:
-                table = self.predictor.predict(*np.array(missing).T).cpu().numpy()
+                table = self.estimator.estimate(*np.array(missing).T).cpu().numpy()
                 for key, row in zip(missing, table, strict=True):
-                    found[key] = self._whole.put(key, row.copy(), row.nbytes)
+                    found[key] = self._keep(self._whole, key, row.copy())
             yield from (found[key] for key in keys)
 
     def _sparse_rows(self, relation: int, heads: Ints) -> Iterator[Rows]:
@@ -213,27 +231,3 @@ def _each_row(rows: Rows) -> Iterator[Rows]:
             rows.truths[start:stop].copy(),
             rows.rest[[row]],
         )
-
-
-_Value = TypeVar("_Value")
-
-
-class _Cache(Generic[_Value]):
-    """Forgets what was used longest ago, to stay within a number of bytes."""
-
-    def __init__(self, capacity: int):
-        self._free = capacity
-        self._held: OrderedDict[_Key, tuple[_Value, int]] = OrderedDict()
-
-    def get(self, key: _Key) -> _Value | None:
-        if key not in self._held:
-            return None
-        self._held.move_to_end(key)
-        return self._held[key][0]
-
-    def put(self, key: _Key, value: _Value, size: int) -> _Value:
-        self._held[key] = value, size + _OVERHEAD
-        self._free -= size + _OVERHEAD
-        while self._free < 0 and self._held:
-            self._free += self._held.popitem(last=False)[1][1]
-        return value

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import assert_never
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,10 @@ def children(formula: Formula) -> tuple[Formula, ...]:
             return operands
         case Not(child) | Exists(_, child):
             return (child,)
-        case _:
+        case Atom() | HasType() | Equal():
             return ()
+        case _:
+            assert_never(formula)
 
 
 def map_children(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
@@ -98,8 +101,10 @@ def map_children(formula: Formula, change: Callable[[Formula], Formula]) -> Form
             return Not(change(operand))
         case Exists(variable, body):
             return Exists(variable, change(body))
-        case _:
+        case Atom() | HasType() | Equal():
             return formula
+        case _:
+            assert_never(formula)
 
 
 def leaves(formula: Formula) -> Iterator[Leaf]:
@@ -116,6 +121,8 @@ def terms(leaf: Leaf) -> tuple[Term, ...]:
             return first, second
         case HasType(_, entity):
             return (entity,)
+        case _:
+            assert_never(leaf)
 
 
 def map_terms(leaf: Leaf, change: Callable[[Term], Term]) -> Leaf:
@@ -127,6 +134,8 @@ def map_terms(leaf: Leaf, change: Callable[[Term], Term]) -> Leaf:
             return replace(leaf, entity=change(entity))
         case Equal(left, right):
             return replace(leaf, left=change(left), right=change(right))
+        case _:
+            assert_never(leaf)
 
 
 def free_variables(formula: Formula) -> tuple[Variable, ...]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from typing import assert_never
 
 from reasoner.grammar.formula import (
     And,
@@ -49,6 +50,8 @@ def unparse(node: Query | Formula | Term) -> str:
             return f"not {_operand(operand, Atom, HasType, Not)}"
         case Exists(variable, body):
             return f"exists {unparse(variable)} . {unparse(body)}"
+        case _:
+            assert_never(node)
 
 
 def _operand(formula: Formula, *tighter: type) -> str:

@@ -44,8 +44,10 @@ class GraphBuilder:
         split: Split = Split.TRAIN,
         document: str | None = None,
     ) -> None:
-        source = NO_DOCUMENT if document is None else self._documents[document]
-        self._rows.extend((self.entities[head], self.relations[relation], self.entities[tail], split, source))
+        stated_in = NO_DOCUMENT if document is None else self._documents[document]
+        self._rows.extend(
+            (self.entities[head], self.relations[relation], self.entities[tail], split, stated_in)
+        )
         self._confidences.append(confidence)
 
     def add_entity(self, entity: str, label: str | None = None, home: str | None = None) -> None:

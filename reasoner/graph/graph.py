@@ -66,20 +66,22 @@ class Graph:
         """The graph with only these rows of `facts`. Every entity and relation keeps its number."""
         return replace(self, facts=self.facts[rows])
 
-    def only(self, split: Split) -> "Graph":
+    def only(self, split: Split | str) -> "Graph":
         """The graph with the facts of one split."""
-        return self._where(self.facts.split == split)
+        return self._where(self.facts.split == Split.parse(split))
 
-    def up_to(self, split: Split) -> "Graph":
+    def up_to(self, split: Split | str) -> "Graph":
         """The graph with the facts of this split and the earlier ones."""
-        return self._where(self.facts.split <= split)
+        return self._where(self.facts.split <= Split.parse(split))
 
     def asserted(self) -> "Graph":
         """The graph with the facts that hold classically: those with a confidence above 0."""
         return self._where(self.facts.confidence > 0)
 
     def without(self, other: "Graph") -> "Graph":
-        """The graph less every triple of another that has the same vocabulary."""
+        """The graph less every triple of another. Triples are matched by their identifiers."""
+        if (other.entities.ids, other.relations.ids) != (self.entities.ids, self.relations.ids):
+            other = other.renumbered(self.entities.ids, self.relations.ids)
         return self._where(~other.states(self.facts))
 
     def states(self, facts: Facts) -> Mask:
@@ -100,10 +102,11 @@ class Graph:
         homes = np.full(len(entities), NO_DOCUMENT)
         return Graph(*vocabularies, Vocabulary("type"), self.documents, kept, self.typings[:0], homes)
 
-    def members(self, entity_type: int) -> Mask:
-        """[entities] whether each entity has a type."""
+    def members(self, entity_type: int | str) -> Mask:
+        """[entities] whether each entity has a type, given by its name or its number."""
+        number = self.types.find(entity_type) if isinstance(entity_type, str) else entity_type
         mask = np.zeros(len(self.entities), np.bool_)
-        mask[self.typings[self.typings[:, 1] == entity_type, 0]] = True
+        mask[self.typings[self.typings[:, 1] == number, 0]] = True
         return mask
 
     def _where(self, keep: Mask) -> "Graph":

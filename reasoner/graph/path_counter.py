@@ -1,14 +1,16 @@
 """The in-memory count of the statistics that `reasoner.graph.paths` defines."""
 
 from collections import defaultdict
+from typing import Self
 
 import numpy as np
 
 from reasoner.compiled import compiled
 from reasoner.errors import InputError
 from reasoner.graph.arrays import Ints, numbered, offsets_of, order_by, run_starts
+from reasoner.graph.builder import GraphBuilder
 from reasoner.graph.graph import Graph
-from reasoner.graph.paths import Body, Link, PathRequest, PathStatistics, context_types
+from reasoner.graph.paths import Body, Link, PathRequest, PathScope, PathStatistics, context_types
 from reasoner.graph.vocabulary import Vocabulary
 
 
@@ -18,14 +20,14 @@ class PathCounter:
     A body is coded as a number whose digits are its links, numbered from 1 in their sorted order.
     """
 
-    def __init__(self, graph: Graph):
+    def __init__(self, graph: Graph, *, pooled: bool = False):
         self._graph = graph
         self._links = [
             Link(name, backwards) for name in sorted(graph.relations) for backwards in (False, True)
         ]
         facts = graph.facts[(graph.facts.confidence > 0) & (graph.facts.head != graph.facts.tail)]
         ranks = _ranks(graph.entities)
-        document = np.append(_ranks(graph.documents) + 1, 0)[facts.document]
+        document = np.append(_ranks(graph.documents) + 1, 0)[facts.document] * (not pooled)
         rows = _ranks(graph.relations)[facts.relation], ranks[facts.head], ranks[facts.tail], document
         order = order_by(*rows)
         order = order[run_starts(*(row[order] for row in rows))]
@@ -40,6 +42,13 @@ class PathCounter:
         self._ends = ends[order]
         self._digits = np.concatenate([2 * relation + 1, 2 * relation + 2])[order]
         self._relation, self._pairs = relation, starts.reshape(2, -1).T
+
+    @classmethod
+    def within(cls, graph: Graph, scope: PathScope) -> Self:
+        left_out = GraphBuilder()
+        for fact in scope.without:
+            left_out.add_fact(*fact)
+        return cls(graph.up_to(scope.up_to).without(left_out.build()), pooled=scope.pooled)
 
     def count(self, request: PathRequest) -> PathStatistics:
         if request.relation not in self._graph.relations:
@@ -58,9 +67,8 @@ class PathCounter:
         index = (self._offsets, self._ends, self._digits, marks)
         found = defaultdict(list)
         for head, tail in pairs:
-            codes = _distinct(_connecting(*index, head, tail, base, request.max_length, request.max_degree))[
-                0
-            ]
+            codes = _connecting(*index, head, tail, base, request.max_length, request.max_degree)
+            codes, _ = _distinct(codes)
             if len(codes := codes[codes != own + 1]):
                 found[names[kinds[head]], names[kinds[tail]]].append(codes)
         return {context: self._commonest(codes, request.max_bodies) for context, codes in found.items()}

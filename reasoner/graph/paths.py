@@ -20,6 +20,7 @@ import numpy as np
 from reasoner.errors import InputError
 from reasoner.graph.arrays import Ints
 from reasoner.graph.graph import Graph
+from reasoner.graph.splits import Split
 
 LONGEST = 5
 
@@ -56,6 +57,17 @@ class PathRequest:
             raise InputError(f"a body has from 1 to {LONGEST} relations, not {self.max_length}")
 
 
+@dataclass(frozen=True)
+class PathScope:
+    """Which of a store's facts count."""
+
+    up_to: Split
+    without: frozenset[tuple[str, str, str]] = frozenset()
+    """The head, relation and tail of facts to leave out, such as those that mining validates on."""
+    pooled: bool = False
+    """Whether all facts form one document."""
+
+
 def context_types(graph: Graph, types: Sequence[str]) -> Ints:
     """[entities] the position in `types` of the first that each entity has, or `len(types)`."""
     positions = {name: position for position, name in reversed(list(enumerate(types)))}
@@ -63,10 +75,3 @@ def context_types(graph: Graph, types: Sequence[str]) -> Ints:
     firsts = np.full(len(graph.entities), len(types))
     np.minimum.at(firsts, graph.typings[:, 0], ranks[graph.typings[:, 1]])
     return firsts
-
-
-def path_statistics(graph: Graph, request: PathRequest) -> PathStatistics:
-    """Count on all of the graph's facts. For many requests, keep one `PathCounter`."""
-    from reasoner.graph.path_counter import PathCounter
-
-    return PathCounter(graph).count(request)

@@ -13,9 +13,9 @@ class Split(IntEnum):
     TEST = 2
 
     @classmethod
-    def parse(cls, word: str) -> "Split":
+    def parse(cls, word: "str | Split") -> "Split":
         """Read a split's name in any letter case; `dev` means `valid`."""
-        name = word.strip().upper()
+        name = str(cls(word) if isinstance(word, int) else word).strip().upper()
         try:
             return cls["VALID" if name in ("DEV", "VALIDATION") else name]
         except KeyError:

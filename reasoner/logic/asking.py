@@ -9,12 +9,12 @@ import numpy as np
 
 from reasoner.grammar.formula import Query
 from reasoner.graph import Vocabulary
-from reasoner.logic.answers import Answer, Answers
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.budget import Budget
+from reasoner.logic.execution.budget import Budget
+from reasoner.logic.execution.search import Assignments, Search
 from reasoner.logic.facts import FactAtoms
-from reasoner.logic.proofs import Proof, Prover
-from reasoner.logic.search import Assignments, Search
+from reasoner.logic.results.answers import Answer, Answers
+from reasoner.logic.results.proofs import Proof, Prover
 from reasoner.logic.tnorms import TNorm
 
 MAX_ANSWERS = 1_000_000

@@ -51,11 +51,12 @@ class Evidence:
     """One reason to believe a fact."""
 
     source: Literal["fact", "model", "rule"]
+    """What kind of reason this is."""
     truth: float
     model: str | None = None
-    """The name of the model, if the source is one."""
+    """The name of the model, or of the rule set, that gives this reason."""
     rule: str | None = None
-    """The rule as it prints, if the source is one."""
+    """The rule as it prints, if the reason is one."""
     path: tuple[Step, ...] = ()
     """The facts that the rule's body matched."""
 
@@ -70,10 +71,10 @@ class Atoms(Protocol):
     """The stored facts that may be seen, and the numbering of entities and relations."""
     negation_scale: float = 1.0
     """ε_n: `not x` is worth 1 − min(1, ε_n x)."""
-    sources: int = 16
-    """The entities whose predictions one hop follows, best first. Stored facts are followed from all."""
+    beam_width: int = 16
+    """The sources whose predictions one hop follows, best first. Stored facts are followed from all."""
     predicts: bool = True
-    """Whether a fact that is not stored can be above 0. If so, rows are dear, and are rationed."""
+    """Whether a fact that is not stored can be above 0. If so, rows are dear, and the search is pruned."""
 
     def rows(self, relation: int, heads: Ints) -> Rows:
         """The stored tails and the truest other tails of each head."""

@@ -4,8 +4,8 @@ import sys
 
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph
+from reasoner.logic.execution.search import Search
 from reasoner.logic.facts import FactAtoms
-from reasoner.logic.search import Search
 
 
 def known_answers(query: Query, graph: Graph) -> set[tuple[int, ...]]:

@@ -1,7 +1,7 @@
 """The fuzzy connectives. All are monotone, which is what lets bounds pass through them."""
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, assert_never
 
 from reasoner.errors import ReasonerError
 from reasoner.graph import Floats
@@ -32,6 +32,8 @@ class TNorm(StrEnum):
                 return left.clip(max=right)
             case TNorm.LUKASIEWICZ:
                 return (left + right - 1).clip(min=0)
+            case _:
+                assert_never(self)
 
     def either(self, left: _Truths, right: _Truths) -> _Truths:
         match self:
@@ -41,6 +43,8 @@ class TNorm(StrEnum):
                 return left.clip(min=right)
             case TNorm.LUKASIEWICZ:
                 return (left + right).clip(max=1)
+            case _:
+                assert_never(self)
 
 
 def negation(truths: _Truths, scale: float) -> _Truths:

@@ -11,14 +11,14 @@ from reasoner.graph.arrays import offsets_of, owners
 from reasoner.logic.atoms import CEILING, Atoms, Evidence, Rows, Step
 from reasoner.logic.facts import FactAtoms
 from reasoner.rules.clause import Clause, Term
-from reasoner.rules.edges import Edges
-from reasoner.rules.grounding import Groundings, Limits, ground
-from reasoner.rules.measuring import THOROUGH
+from reasoner.rules.grounding.edges import Edges
+from reasoner.rules.grounding.measuring import THOROUGH
+from reasoner.rules.grounding.plans import Plans
+from reasoner.rules.grounding.scoring import pool_of, pooled, worth
+from reasoner.rules.grounding.search import Groundings, Limits, ground
+from reasoner.rules.io.storage import by_relation
 from reasoner.rules.model import Model, Predicted
-from reasoner.rules.plans import Plans
 from reasoner.rules.rule import Rule
-from reasoner.rules.scoring import pool_of, pooled, worth
-from reasoner.rules.storage import by_relation
 
 _ROW = 100
 _REASONS = 5

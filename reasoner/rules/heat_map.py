@@ -1,4 +1,4 @@
-"""A relation's rules by context, as a picture."""
+"""A relation's rules by context, as a heat map."""
 
 from collections import defaultdict
 from collections.abc import Iterable

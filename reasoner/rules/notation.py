@@ -6,20 +6,20 @@ strings for names that would otherwise be misread.
 
 import json
 import re
+from functools import cache
 from itertools import combinations
+from typing import cast
+
+from lark import Lark, Transformer, UnexpectedInput, UnexpectedToken, v_args
 
 from reasoner.errors import InputError
 from reasoner.grammar.printing import quote
 from reasoner.graph import Graph
+from reasoner.graph.paths import Context
 from reasoner.rules.clause import LETTERS, Clause, Literal, Term, checked
 
-_BARE = r'[^\s(),"\[\]]+'
-_NAME = rf'(?:{_BARE}|"(?:[^"\\]|\\.)*")'
-_SAFE = re.compile(rf"(?!\?\Z){_BARE}")
+_SAFE = re.compile(r'(?!\?\Z)[^\s(),"\[\]]+')
 _VARIABLE = re.compile("[A-Z]")
-_CONTEXT = re.compile(rf"\s*\[\s*({_NAME})\s*,\s*({_NAME})\s*\]")
-_ATOM = re.compile(rf"\s*({_NAME})\(\s*({_NAME})\s*(?:,\s*({_NAME})\s*)?\)\s*")
-_ARROW = re.compile(r"(?:<=|<-|:-|←)\s*")
 _UNTYPED = "?"
 
 
@@ -58,22 +58,16 @@ def as_query(clause: Clause) -> str:
 
 def parse(text: str) -> Clause:
     """Read a clause. Any single capital letter is a variable."""
-    context = _CONTEXT.match(text)
-    head, position = _atom(text, context.end() if context else 0)
-    if not (arrow := _ARROW.match(text, position)):
-        raise InputError(f"expected <= at column {position + 1} of the rule")
-    body: list[Literal] = []
-    position = arrow.end()
-    while position < len(text):
-        if body and text[position] != ",":
-            raise InputError(f"expected a comma at column {position + 1} of the rule")
-        literal, position = _atom(text, position + bool(body))
-        body.append(literal)
-    clause = checked(head, body)
-    if not context:
-        return clause
-    first, second = (None if name == _UNTYPED else unquoted(name) for name in context.groups())
-    return clause._replace(context=(first, second))
+    try:
+        return cast(Clause, _parser().parse(text))
+    except UnexpectedInput as error:
+        accepted = error.accepts if isinstance(error, UnexpectedToken) else set()
+        wanted = "<=" if "_ARROW" in accepted else "an atom such as relation(X,Y)"
+        ended = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+        place = "the end" if ended else f"column {error.column}"
+        raise InputError(
+            f"expected {'a comma' if accepted == {'COMMA', '$END'} else wanted} at {place} of the rule"
+        ) from None
 
 
 def resolved(clause: Clause, graph: Graph) -> Clause:
@@ -93,7 +87,7 @@ def resolved(clause: Clause, graph: Graph) -> Clause:
 
 def unquoted(name: str) -> str:
     try:
-        return str(json.loads(name)) if name.startswith('"') else name
+        return str(json.loads(name) if name.startswith('"') else name)
     except ValueError:
         raise InputError(f"{name} is not a JSON string") from None
 
@@ -106,9 +100,19 @@ def _constant(name: str) -> str:
     return json.dumps(name) if _VARIABLE.fullmatch(name) else _written(name)
 
 
-def _atom(text: str, position: int) -> tuple[Literal, int]:
-    if not (atom := _ATOM.match(text, position)):
-        raise InputError(f"expected an atom such as relation(X,Y) at column {position + 1} of the rule")
-    predicate, *names = filter(None, atom.groups())
-    terms = tuple(ord(name) if _VARIABLE.fullmatch(name) else unquoted(name) for name in names)
-    return Literal(unquoted(predicate), terms), atom.end()
+@v_args(inline=True)
+class _ToClause(Transformer[str, Clause]):
+    def rule(self, context: Context | None, head: Literal, *body: Literal) -> Clause:
+        return checked(head, body)._replace(context=context)
+
+    def context(self, *names: str) -> tuple[str | None, ...]:
+        return tuple(None if name == _UNTYPED else unquoted(name) for name in names)
+
+    def atom(self, predicate: str, *names: str) -> Literal:
+        terms = tuple(ord(name) if _VARIABLE.fullmatch(name) else unquoted(name) for name in names)
+        return Literal(unquoted(predicate), terms)
+
+
+@cache
+def _parser() -> Lark:
+    return Lark.open("notation.lark", rel_to=__file__, start="rule", parser="lalr", transformer=_ToClause())

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, TypedDict, get_args
 
 from reasoner.errors import InputError
 from reasoner.graph.paths import LONGEST
@@ -42,6 +42,8 @@ class MiningOptions:
     memory: float = 2.0
     """Gigabytes of groundings held at once, beyond the graph and the rules."""
     seed: int = 0
+    in_store: bool = False
+    """Whether the workspace's store counts the path statistics, which on Neo4j means in Cypher."""
 
     def __post_init__(self) -> None:
         for name, choices in (("recipe", Recipe), ("search", Search), ("features", Features)):
@@ -70,3 +72,24 @@ class MiningOptions:
     @property
     def seconds(self) -> float:
         return 60 * (self.minutes or (math.inf if self.rounds else DEFAULT_MINUTES))
+
+
+class MiningKeywords(TypedDict, total=False):
+    """The fields of `MiningOptions`, as the keywords of `mine`."""
+
+    relation: str | Sequence[str] | None
+    using: Sequence[str] | None
+    max_length: int
+    min_support: int
+    min_confidence: float
+    types: Sequence[str] | None
+    constants: bool
+    recipe: Recipe
+    search: Search
+    features: Features
+    hide: float
+    minutes: float | None
+    rounds: int | None
+    memory: float
+    seed: int
+    in_store: bool

@@ -8,7 +8,7 @@ import numpy as np
 from reasoner.graph import directed
 from reasoner.graph.arrays import owners
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.predictions import Likeliest, Prediction
+from reasoner.logic.results.predictions import Prediction, TopPredictions
 from reasoner.rules.model import Predicted
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _FAINTEST = 0.1
 
 
 def likeliest(atoms: "RuleAtoms", top: int, min_score: float) -> list[Prediction]:
-    best, everyone = Likeliest(atoms, top, min_score), np.arange(len(atoms.graph.entities))
+    best, everyone = TopPredictions(atoms, top, min_score), np.arange(len(atoms.graph.entities))
     for relation in map(directed, range(len(atoms.graph.relations))):
         for chunk in atoms.predictions(relation, everyone):
             best.offer(relation, *chunk)

@@ -1,30 +1,16 @@
 """A rule as users see it."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from reasoner.errors import InputError
 from reasoner.graph.paths import Context
 from reasoner.rules.clause import Clause
-from reasoner.rules.edges import Edges
+from reasoner.rules.grounding.edges import Edges
+from reasoner.rules.measures import Measures
 from reasoner.rules.notation import as_query, as_text
 
-_DOUBT = 5
-
-
-class Measures(NamedTuple):
-    """Counts of distinct pairs, within the rule's context if it has one."""
-
-    support: int = 0
-    """Pairs for which the body and the head hold."""
-    body_pairs: int = 0
-    pca_pairs: int = 0
-    """Body pairs whose subject has some fact of the head's relation."""
-    head_facts: int = 0
-    groundings: int = 0
-    """Paths that match the body."""
-    exact: bool = True
-    """False for estimates: those from a sample of subjects, and those that a file only implies."""
+_PSEUDO_COUNT = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +63,7 @@ class Rule:
     def merit(self) -> float:
         """Confidence, less a tenth for each further atom or context, and with five imagined failures."""
         parts = max(len(self.clause.body) - 1, 0) + (self.context is not None) + len(self.clause.constants)
-        return float(0.9**parts * self.support / (self.measures.body_pairs + _DOUBT))
+        return float(0.9**parts * self.support / (self.measures.body_pairs + _PSEUDO_COUNT))
 
     def query(self) -> str:
         """The query whose answers are what the rule concludes."""
@@ -111,7 +97,7 @@ class Rule:
         return self.measures.support / count if count else 0.0
 
     def _instances(self, holding: bool, limit: int) -> list[tuple[str, str]]:
-        from reasoner.rules.measuring import instances
+        from reasoner.rules.grounding.measuring import instances
 
         if self._edges is None:
             raise InputError("this rule has no graph to take examples from: `rescore` its set on one")

@@ -10,13 +10,15 @@ import numpy as np
 
 from reasoner.errors import InputError
 from reasoner.graph import VISIBLE, Graph, Ints
-from reasoner.logic.predictions import Prediction
-from reasoner.rules import files, notation, storage
-from reasoner.rules.edges import Edges
+from reasoner.logic.results.predictions import Prediction
+from reasoner.rules import notation
+from reasoner.rules.grounding.edges import Edges
+from reasoner.rules.io import exchange, storage
+from reasoner.rules.measures import Measures
 from reasoner.rules.model import Model
 from reasoner.rules.predictions import likeliest
 from reasoner.rules.provenance import Round, fingerprints
-from reasoner.rules.rule import Measures, Rule
+from reasoner.rules.rule import Rule
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -134,7 +136,7 @@ class RuleSet(Sequence[Rule]):
 
     def lines(self, format: str) -> Iterator[str]:
         """The rules as a file of `anyburl` or `amie`, which have no place for weights."""
-        return files.lines(self, format)
+        return exchange.lines(self, format)
 
     def save(self, path: str | PathLike[str], format: str | None = None) -> None:
         """Write everything, or with a format, what `lines` gives."""
@@ -173,7 +175,7 @@ def from_saved(saved: storage.Saved, graph: Graph | None) -> RuleSet:
 
 
 def _measured(rules: Sequence[Rule], edges: Edges) -> list[Rule]:
-    from reasoner.rules.measuring import THOROUGH, measure
+    from reasoner.rules.grounding.measuring import THOROUGH, measure
 
     counts = measure([rule.clause for rule in rules], edges, THOROUGH)
     return [replace(rule, measures=each, _edges=edges) for rule, each in zip(rules, counts, strict=True)]

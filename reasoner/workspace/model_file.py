@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from reasoner.gpu.normalisation import Normalisation
-from reasoner.gpu.recipe import Recipe
-from reasoner.gpu.scorers import SCORERS
-from reasoner.gpu.scorers.base import EmbeddingModel
-from reasoner.gpu.scoring import EmbeddingScorer
-from reasoner.gpu.training import Check, Run
 from reasoner.graph import Graph, Ints, Split, Vocabulary
+from reasoner.models.normalisation import Normalisation
+from reasoner.models.recipe import Recipe
+from reasoner.models.scorers import SCORERS
+from reasoner.models.scorers.base import EmbeddingModel
+from reasoner.models.scoring import EmbeddingScorer
+from reasoner.models.training.trainer import Check, Run
 from reasoner.workspace.tensor_files import reading, write_tensors
 
 

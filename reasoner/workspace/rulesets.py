@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from reasoner.errors import InputError, WorkspaceError
 from reasoner.graph import Graph
-from reasoner.rules import RuleSet, storage
+from reasoner.rules import RuleSet
+from reasoner.rules.io import storage
 from reasoner.rules.ruleset import from_saved
 from reasoner.workspace.files import replacing
 from reasoner.workspace.shelves import RULE_SETS

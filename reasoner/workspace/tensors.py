@@ -7,12 +7,12 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from reasoner.distributed import process_group
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import Ints
 from reasoner.graph.arrays import offsets_of
 from reasoner.logic.atoms import Rows
 from reasoner.progress import OnProgress, Progress
-from reasoner.team import team
 from reasoner.workspace.files import replacing
 
 _log = logging.getLogger(__name__)
@@ -26,13 +26,13 @@ class BuiltTensor:
 
     def build(self, tensor: AtomicTensor, progress: OnProgress) -> None:
         """Write the relations that are not there yet, so that a build can be stopped and taken up again."""
-        relations = team().share(range(2 * len(tensor.graph.relations)))
+        relations = process_group().shard(range(2 * len(tensor.graph.relations)))
         for done, relation in enumerate(relations, 1):
             if self.rows(relation, np.zeros(1, np.int64)) is None:
                 with replacing(self._path(relation)) as scratch:
                     scratch.write_bytes(save(vars(tensor.whole_relation(relation))))
             progress(Progress("Building the tensor", done / len(relations)))
-        team().wait()
+        process_group().barrier()
 
     def rows(self, relation: int, heads: Ints) -> Rows | None:
         """Some rows, or None if the relation's file is missing or damaged."""

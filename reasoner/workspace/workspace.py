@@ -10,12 +10,12 @@ from typing import Self
 
 from reasoner.adapters.sqlite import SqliteStore
 from reasoner.adapters.store import Store
+from reasoner.distributed import process_group
 from reasoner.errors import WorkspaceError
 from reasoner.graph import Graph
-from reasoner.team import team
 from reasoner.workspace.database import connect
 from reasoner.workspace.files import replacing
-from reasoner.workspace.snapshot import read_snapshot, write_snapshot
+from reasoner.workspace.graph_cache import read_graph_cache, write_graph_cache
 
 FORMAT = 1
 
@@ -74,9 +74,9 @@ class Workspace:
             return self.store.read()
         if self._last_read is None or self._last_read[0] != revision:
             path = self.root / "cache" / "graph.npz"
-            if (graph := read_snapshot(path, revision)) is None:
+            if (graph := read_graph_cache(path, revision)) is None:
                 graph = self.store.read()
-                write_snapshot(path, revision, graph)
+                write_graph_cache(path, revision, graph)
             self._last_read = revision, graph
         return self._last_read[1]
 
@@ -89,7 +89,7 @@ class Workspace:
         from filelock import FileLock, Timeout
 
         self._require()
-        if not team().leads:  # The leader holds it for all.
+        if not process_group().is_main:  # The main rank holds it for all.
             yield
             return
         try:

@@ -9,8 +9,8 @@ import pytest
 
 from reasoner.adapters import downloads
 from reasoner.adapters.downloads import DATA_SETS, Download
-from reasoner.adapters.formats import read_graph
 from reasoner.adapters.formats.export import export
+from reasoner.adapters.inputs import read_graph
 from tests.command import run
 from tests.contents import triples_of
 from tests.generators import graph_of

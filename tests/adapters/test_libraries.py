@@ -7,7 +7,7 @@ import torch
 from torch_geometric.data import Data, HeteroData
 
 from reasoner import InputError, Reasoner
-from reasoner.adapters.formats import read_graph
+from reasoner.adapters.inputs import read_graph
 from reasoner.adapters.libraries.networkx import to_networkx
 from reasoner.adapters.libraries.pandas import to_pandas
 from reasoner.adapters.libraries.torch_geometric import to_data, to_hetero_data

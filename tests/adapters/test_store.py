@@ -10,7 +10,8 @@ from reasoner.adapters.store import Added, Written
 from reasoner.errors import ReasonerError
 from reasoner.grammar import parse, quote, resolve
 from reasoner.graph import GraphBuilder, Split
-from reasoner.graph.paths import PathRequest, path_statistics
+from reasoner.graph.path_counter import PathCounter
+from reasoner.graph.paths import PathRequest, PathScope
 from reasoner.workspace.database import connect
 from tests.generators import graph_of, random_graph
 from tests.stores import AWKWARD, assert_random_formulas_agree, contents, furnished
@@ -118,7 +119,7 @@ def test_awkward_names_stay_text(store):
         query = resolve(parse(f"?x : {word}(?x, hub) and {word}(?x) and {word}({word}, hub)"), graph)
         assert store.answers(query, Split.TEST) == {(name,)}
     request = PathRequest(AWKWARD[3], tuple(AWKWARD))
-    assert store.path_statistics(request, Split.TEST) == path_statistics(graph, request)
+    assert store.path_statistics(request, PathScope(Split.TEST)) == PathCounter(graph).count(request)
 
 
 def test_variables_may_be_named_like_anything(store):
@@ -163,7 +164,10 @@ def test_path_statistics_equal_the_in_memory_count(store, seed):
         (PathRequest("s", ("C",), max_length=4, max_pairs=7, max_bodies=5), Split.VALID),
         (PathRequest("s", max_length=1), Split.TEST),
     ]:
-        found, expected = store.path_statistics(request, split), path_statistics(graph.up_to(split), request)
+        found, expected = (
+            store.path_statistics(request, PathScope(split)),
+            PathCounter(graph.up_to(split)).count(request),
+        )
         assert expected
         assert {context: [*bodies.items()] for context, bodies in found.items()} == {
             context: [*bodies.items()] for context, bodies in expected.items()

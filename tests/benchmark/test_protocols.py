@@ -79,7 +79,7 @@ def test_a_stopped_run_goes_on_where_it_was(kg, bench, monkeypatch):
         bench(kg, progress=stop_at_the_end)
     (journal,) = (kg.path / "cache" / "benchmarks").glob("*/*")
     journal.write_text(journal.read_text() + '\n["half a li')
-    monkeypatch.delattr("reasoner.gpu.scoring.Aligned.scores")
+    monkeypatch.delattr("reasoner.models.scoring.Aligned.scores")
     monkeypatch.delattr("reasoner.gpu.tensor.AtomicTensor.dense")
     assert bench(kg).results == expected
     assert not journal.exists()
@@ -109,7 +109,7 @@ def test_the_papers_settings_change_what_they_should(kg):
         assert [first == second for first, second in zip(usual, figures(**options), strict=True)] == same
 
 
-def test_seeds_give_a_spread_and_sweeps_and_plots_give_pictures(kg, tmp_path, monkeypatch):
+def test_seeds_give_a_spread_and_sweeps_and_plots_give_plots(kg, tmp_path, monkeypatch):
     monkeypatch.setattr("reasoner.fusion.calibration._ROUNDS", 0)
     monkeypatch.chdir(tmp_path)
     kg.train(name="tiny", dim=8, steps=30, fuse=False)

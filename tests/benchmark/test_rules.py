@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reasoner.adapters.formats import read_graph
+from reasoner.adapters.inputs import read_graph
 from reasoner.benchmark.rules.completion import _masked, complete
 from reasoner.benchmark.rules.f1 import F1, accepted, thresholds, triples
 from reasoner.benchmark.rules.golden import consistency, find_golden, read_golden

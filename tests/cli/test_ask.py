@@ -61,7 +61,7 @@ def test_a_query_with_no_answer_variable_says_yes_or_no(odd):
     ]
 
 
-def test_names_stay_text_in_tables_proofs_csv_notebooks_and_pictures(odd, tmp_path):
+def test_names_stay_text_in_tables_proofs_csv_notebooks_and_plots(odd, tmp_path):
     shown = run("ask", "?x : r(a, ?x)", "--explain", "-w", odd.path).stdout
     assert all(shown.count(name.replace("\x1b", "\\x1b")) >= 2 for name in ODD)
     assert "\x1b" not in shown
@@ -75,11 +75,11 @@ def test_names_stay_text_in_tables_proofs_csv_notebooks_and_pictures(odd, tmp_pa
 
 
 def test_what_is_nearly_certain_is_never_shown_as_certain(tmp_path):
-    picture = tmp_path / "proof.svg"
+    image = tmp_path / "proof.svg"
     with Reasoner.open(tmp_path) as kg:
         kg.load([("a", "r", "b", 0.9999)])
-    assert "0.999 " in run("ask", "?x : r(a, ?x)", "--draw", picture, "-w", tmp_path).stdout
-    assert ("b  0.999<" in picture.read_text(), "r 0.999<" in picture.read_text()) == (True, True)
+    assert "0.999 " in run("ask", "?x : r(a, ?x)", "--draw", image, "-w", tmp_path).stdout
+    assert ("b  0.999<" in image.read_text(), "r 0.999<" in image.read_text()) == (True, True)
 
 
 @pytest.mark.parametrize(

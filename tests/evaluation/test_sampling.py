@@ -5,17 +5,17 @@ from random import Random
 import numpy as np
 import pytest
 
-from reasoner.adapters.formats import read_graph
 from reasoner.adapters.formats.betae_queries import read_queries
+from reasoner.adapters.inputs import read_graph
 from reasoner.evaluation.cycles import CYCLES
 from reasoner.evaluation.sampling import Sampler, query_of
 from reasoner.evaluation.shapes import SHAPES, Case, to_query
 from reasoner.evaluation.traversal import by_missing_facts
 from reasoner.grammar import unparse
 from reasoner.graph import Split
+from reasoner.logic.execution.search import Search
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import known_answers
-from reasoner.logic.search import Search
 from tests.generators import graph_of, random_graph
 
 WHOLE = random_graph(Random(0), 25, 3, 220, splits=[Split.TRAIN] * 3 + [Split.TEST]).asserted()

@@ -5,9 +5,9 @@ import pytest
 import torch
 
 from reasoner.fusion.calibration import calibrate
-from reasoner.gpu.normalisation import Normalisation
-from reasoner.gpu.scoring import Aligned
 from reasoner.graph import GraphBuilder, Split
+from reasoner.models.normalisation import Normalisation
+from reasoner.models.scoring import Aligned
 
 SIZE = 150
 

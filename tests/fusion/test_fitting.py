@@ -11,8 +11,8 @@ from reasoner.fusion.fitting import fit
 from reasoner.fusion.fused import Fused, Fusion
 from reasoner.fusion.network import Network
 from reasoner.graph import Split
+from reasoner.pipelines.members import Members
 from reasoner.progress import silent
-from reasoner.workspace.members import Members
 from reasoner.workspace.workspace import Workspace
 
 
@@ -67,13 +67,13 @@ def test_dropping_a_model_leaves_the_signals_of_the_others(signals):
 @pytest.mark.parametrize("share", [0.25, 0.5])
 def test_probabilities_add_up_to_the_number_of_missing_facts(signals, examples, graph, share):
     network, train = fit(examples, signals, share, math.inf), signals.graph
-    predictor, everyone = (
+    estimator, everyone = (
         Fused(Fusion(network, graph.relations.ids, 0, share), signals),
         np.arange(len(graph.entities)),
     )
     total = 0
     for relation in range(0, 2 * len(graph.relations), 2):
-        truths = predictor.predict(np.full(len(everyone), relation), everyone).numpy()
+        truths = estimator.estimate(np.full(len(everyone), relation), everyone).numpy()
         stored = train.facts[train.facts.relation == relation // 2]
         total += truths.sum() - truths[stored.head, stored.tail].sum()
     assert total == pytest.approx(graph.only(Split.VALID).size / share, rel=0.3)

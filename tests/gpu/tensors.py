@@ -1,10 +1,10 @@
 import torch
 
-from reasoner.gpu.normalisation import Normalisation, Softmax
-from reasoner.gpu.recipe import Recipe
-from reasoner.gpu.scorers import SpherE
-from reasoner.gpu.scoring import Aligned, EmbeddingScorer
 from reasoner.gpu.tensor import AtomicTensor
+from reasoner.models.normalisation import Normalisation, Softmax
+from reasoner.models.recipe import Recipe
+from reasoner.models.scorers import SpherE
+from reasoner.models.scoring import Aligned, EmbeddingScorer
 
 
 def tensor_of(graph, settings=None, entities=None, device="cpu", **options):

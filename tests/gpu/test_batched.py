@@ -17,10 +17,10 @@ from reasoner.evaluation.ranks import filtered_ranks
 from reasoner.evaluation.sampling import Sampler, query_of
 from reasoner.evaluation.shapes import SHAPES
 from reasoner.gpu import batched, devices
-from reasoner.gpu.normalisation import Normalisation
 from reasoner.grammar import resolve
-from reasoner.logic.budget import Budget
+from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
+from reasoner.models.normalisation import Normalisation
 from tests.generators import random_graph, random_query
 from tests.gpu.tensors import tensor_of
 

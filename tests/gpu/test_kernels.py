@@ -6,14 +6,14 @@ import pytest
 import torch
 from torch.nn.functional import logsigmoid
 
-from reasoner.gpu.batches import Batches
 from reasoner.gpu.kernels import pairwise
 from reasoner.gpu.kernels.adam import Update
 from reasoner.gpu.kernels.pairwise import Targets
-from reasoner.gpu.learner import Learner
-from reasoner.gpu.recipe import Recipe, published
-from reasoner.gpu.scorers import SpherE
-from reasoner.gpu.scorers.sphere import _sines
+from reasoner.models.recipe import Recipe, published
+from reasoner.models.scorers import SpherE
+from reasoner.models.scorers.sphere import _sines
+from reasoner.models.training.batches import Batches
+from reasoner.models.training.learner import Learner
 from tests.generators import random_graph
 
 GRAPH = random_graph(Random(0), entities=40, facts=900).asserted()

@@ -6,12 +6,12 @@ import pytest
 import torch
 
 from reasoner.gpu import scatter
-from reasoner.gpu.normalisation import Normalisation
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.grammar import resolve
 from reasoner.logic.asking import ask
-from reasoner.logic.budget import Budget
+from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
+from reasoner.models.normalisation import Normalisation
 from tests.generators import random_graph, random_query
 from tests.gpu.tensors import tensor_of
 from tests.oracle import brute_force
@@ -21,7 +21,7 @@ def test_the_papers_normalisation_is_its_equations_11_and_12():
     graph, everyone = random_graph(Random(0), entities=30, facts=200), np.arange(30)
     tensor = tensor_of(graph, Normalisation(epsilon=0.01))
     for relation in range(4):
-        scores = tensor.predictor.scorer.dense(relation, everyone).astype(float)
+        scores = tensor.estimator.scorer.dense(relation, everyone).astype(float)
         expected = np.exp(scores) / np.exp(scores).sum(1, keepdims=True)
         expected = np.minimum(
             expected * np.maximum(1, graph.adjacency.degrees(relation, everyone))[:, None], 0.9999
@@ -59,10 +59,10 @@ def test_the_cache_keeps_within_its_memory():
     assert 100_000 < held < 300_000  # All the rows would take 7 MB.
 
 
-def test_a_model_is_matched_by_identifier_and_predicts_nothing_for_strangers():
+def test_a_model_is_matched_by_identifier_and_predicts_nothing_for_unknown_entities():
     graph = random_graph(Random(0), facts=2)
     known = ["gone", "e4", "e0", "e2"]
-    aligned = tensor_of(graph, entities=known).predictor.scorer
+    aligned = tensor_of(graph, entities=known).estimator.scorer
     own = aligned.scorer.scores(torch.tensor([2]), torch.tensor([1]))[0].tolist()
     assert aligned.dense(1, np.array([0, 1])).tolist() == [
         [own[2], -np.inf, own[3], -np.inf, own[1], -np.inf],

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from reasoner.gpu.kernels.pairwise import Targets
-from reasoner.gpu.scorers import cone, cyle, gqe, query2box, sphere
+from reasoner.models.scorers import cone, cyle, gqe, query2box, sphere
 
 triton = pytest.importorskip("triton", reason="Triton comes with torch's CUDA build")
 cuda = pytest.importorskip("reasoner.gpu.kernels.cuda")

@@ -25,7 +25,7 @@ def test_the_index_finds_every_fact_in_both_directions_and_nothing_else(seed):
     assert set(map(tuple, every.T[graph.adjacency.locate(*every) >= 0].tolist())) == expected
 
 
-def test_renumbering_goes_by_identifier_and_drops_strangers():
+def test_renumbering_goes_by_identifier_and_drops_unknown_entities():
     facts = (
         graph_of(("a", "r", "b"), ("b", "s", "c"), ("c", "r", "a")).renumbered(["c", "a"], ["s", "r"]).facts
     )

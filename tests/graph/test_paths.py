@@ -5,7 +5,8 @@ import pytest
 
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
-from reasoner.graph.paths import Link, PathRequest, path_statistics
+from reasoner.graph.path_counter import PathCounter
+from reasoner.graph.paths import Link, PathRequest
 from tests.generators import graph_of
 
 
@@ -61,21 +62,21 @@ def test_counts_follow_the_definition_whatever_the_numbering(seed):
         builder.add_type(*typing)
     limits = [random.choice(each) for each in ([1, 2, 3, 4], [4, 99], [3, 99], [5, 999])]
     request = PathRequest("r", random.choice([(), ("B", "A")]), *limits)
-    found = path_statistics(builder.build(), request)
+    found = PathCounter(builder.build()).count(request)
     assert {context: list(each.items()) for context, each in found.items()} == by_definition(
         rows, types, request
     )
 
 
 def test_a_fact_does_not_connect_its_own_pair():
-    assert path_statistics(graph_of(("a", "r", "b")), PathRequest("r")) == {}
+    assert PathCounter(graph_of(("a", "r", "b"))).count(PathRequest("r")) == {}
     both_ways = graph_of(("a", "r", "b"), ("b", "r", "a"))
-    assert path_statistics(both_ways, PathRequest("r")) == {(None, None): {(Link("r", True),): 2}}
+    assert PathCounter(both_ways).count(PathRequest("r")) == {(None, None): {(Link("r", True),): 2}}
 
 
 def test_graphs_with_nothing_to_count_give_nothing():
-    assert path_statistics(graph_of(), PathRequest("r")) == {}
-    assert path_statistics(graph_of(("a", "r", "a")), PathRequest("r")) == {}
+    assert PathCounter(graph_of()).count(PathRequest("r")) == {}
+    assert PathCounter(graph_of(("a", "r", "a"))).count(PathRequest("r")) == {}
 
 
 def test_a_length_past_the_limit_is_refused():

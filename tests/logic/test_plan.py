@@ -4,11 +4,11 @@ from reasoner.grammar import parse, resolve, unparse
 from reasoner.grammar.formula import leaves
 from reasoner.graph import GraphBuilder
 from reasoner.logic.asking import ask
-from reasoner.logic.budget import Budget
+from reasoner.logic.execution.budget import Budget
+from reasoner.logic.execution.search import Search
 from reasoner.logic.facts import FactAtoms
-from reasoner.logic.plan import branching_depth
-from reasoner.logic.reading import Reading
-from reasoner.logic.search import Search
+from reasoner.logic.planning.orientation import Orientation
+from reasoner.logic.planning.plan import branching_depth
 from reasoner.logic.tnorms import TNorm
 from tests.generators import graph_of
 from tests.oracle import RandomAtoms
@@ -40,7 +40,7 @@ def test_trees_need_no_branching_and_cycles_a_smallest_cut_set(text, cut_set):
 
 def test_atoms_are_read_away_from_constants_and_towards_the_first_answer_variable():
     query = resolve(parse("?x : r(?y, a) and r(?z, ?y) and s(?x, ?z) and s(?y, ?x) and r(?x, ?w)"), GRAPH)
-    edges = (Reading(query).edge(atom, GRAPH) for atom in leaves(query.formula))
+    edges = (Orientation(query).edge(atom, GRAPH) for atom in leaves(query.formula))
     assert [f"{relation} {unparse(source)} {unparse(target)}" for relation, source, target in edges] == [
         "1 a ?y",
         "1 ?y ?z",
@@ -60,7 +60,7 @@ def test_a_small_budget_is_spent_where_the_rest_of_the_query_points(text):
     atoms.stored[:] = False
     atoms.tensor[0, 250, 7] = atoms.tensor[1, 7, 250] = atoms.tensor[0, 7, 99] = atoms.tensor[1, 99, 7] = 0.9
     atoms.graph = graph.select(graph.facts.head < 0)
-    answers = ask(resolve(parse(text), graph), atoms, 1, TNorm.GODEL, Budget(sources=4))
+    answers = ask(resolve(parse(text), graph), atoms, 1, TNorm.GODEL, Budget(beam_width=4))
     assert [(answer.ids, answer.score) for answer in answers] == [(("e250",), 0.9)]
 
 

@@ -7,11 +7,11 @@ from reasoner import InputError
 from reasoner.grammar.parser import parse as parse_query
 from reasoner.graph import GraphBuilder
 from reasoner.rules import RuleSet
-from reasoner.rules.edges import Edges
-from reasoner.rules.grounding import UNLIMITED, WORK, Limits, ground
-from reasoner.rules.measuring import THOROUGH, measure
+from reasoner.rules.grounding.edges import Edges
+from reasoner.rules.grounding.measuring import THOROUGH, measure
+from reasoner.rules.grounding.plans import Plans
+from reasoner.rules.grounding.search import UNLIMITED, WORK, Limits, ground
 from reasoner.rules.notation import as_text, parse
-from reasoner.rules.plans import Plans
 from tests.generators import graph_of, random_graph
 from tests.rules.worlds import groundings, stored
 

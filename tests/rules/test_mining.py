@@ -11,11 +11,11 @@ from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.paths import context_types
 from reasoner.logic.facts import FactAtoms
 from reasoner.rules import MiningOptions, mine
-from reasoner.rules.constants import ConstantSearch
 from reasoner.rules.contexts import type_order
-from reasoner.rules.edges import Edges
-from reasoner.rules.lesson import own_lessons
-from reasoner.rules.miner import Miner
+from reasoner.rules.grounding.edges import Edges
+from reasoner.rules.mining.constants import ConstantSearch
+from reasoner.rules.mining.folds import own_folds
+from reasoner.rules.mining.miner import Miner
 from tests.generators import graph_of
 from tests.rules.worlds import planted
 
@@ -190,8 +190,8 @@ def test_facts_that_validation_shows_to_be_unlike_missing_ones_hardly_teach():
 
     def taught(valid):
         graph = graph_of(*twins, *lone, *((*fact, 1.0, Split.VALID) for fact in valid))
-        (lesson,) = own_lessons(Edges(graph.only(Split.TRAIN)), graph.only(Split.VALID), 0, 0)
-        return lesson.targets.size
+        (fold,) = own_folds(Edges(graph.only(Split.TRAIN)), graph.only(Split.VALID), 0, 0)
+        return fold.targets.size
 
     assert 299 <= taught([(f"a{n}", "r", f"b{n + 2}") for n in range(200)]) < 330
     assert taught([(f"a{n}", "s", f"b{n + 1}") for n in range(200)]) == 899

@@ -54,7 +54,7 @@ def test_the_workspace_is_the_given_one_else_the_environments_else_here(tmp_path
     assert (Workspace.open().root, Workspace.open("given").root) == (tmp_path / "named", tmp_path / "given")
 
 
-def test_the_store_and_its_snapshot_keep_everything(tmp_path):
+def test_the_store_and_its_cache_keep_everything(tmp_path):
     for seed in range(20):
         graph = awkward_graph(Random(seed))
         with Reasoner.open(tmp_path / str(seed)) as kg:
@@ -83,7 +83,7 @@ def test_a_closed_workspace_opens_again_and_any_thread_may_use_it(root):
         assert kg.graph.size == 9
 
 
-def test_a_damaged_snapshot_is_rebuilt(root):
+def test_a_damaged_cache_is_rebuilt(root):
     expected, path = contents(stored(root)), root / "cache/graph.npz"
     whole, random = path.read_bytes(), Random(0)
     for place in random.sample(range(len(whole)), 60):

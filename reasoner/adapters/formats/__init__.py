@@ -1,17 +1,11 @@
 """Graphs in files. A format is a module with `recognises` and `read`, and one line of `FORMATS`."""
 
-from collections.abc import Callable, Iterable, Mapping
-from os import PathLike
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from reasoner.adapters.formats import betae, dwie, folder, rdf, triples
-from reasoner.adapters.formats.reading import Reading, ReadOptions
-from reasoner.adapters.libraries import read_object
-from reasoner.errors import InputError
-from reasoner.graph import Graph, GraphBuilder
-
-__all__ = ["FORMATS", "ReadOptions", "read_graph", "read_sources"]
+from reasoner.adapters.formats.reading import Reading
 
 
 class Format(Protocol):
@@ -30,63 +24,3 @@ FORMATS: Mapping[str, Format] = {
     "triples": triples,
 }
 """The first that recognises a path reads it."""
-
-
-def read_graph(*sources: object, **options: Any) -> Graph:
-    """Sources as one graph in memory, with no workspace. The options are those of `Reasoner.load`."""
-    return read_sources(sources, ReadOptions.of(**options))[0]
-
-
-def read_sources(
-    sources: Iterable[object], options: ReadOptions, stored: Callable[[], Graph] | None = None
-) -> tuple[Graph, dict[str, int]]:
-    """One graph from several sources, and a count of each kind of thing that was left out.
-
-    Labels may also name what the `stored` graph has, which is fetched only if there are labels.
-    """
-    reading = Reading(options)
-    for source in sources:
-        if isinstance(source, str | PathLike):
-            _read_path(Path(source).expanduser(), reading)
-        else:
-            read_object(source, reading)
-    if options.types:
-        triples.read_types(options.types, reading)
-    if options.labels:
-        triples.read_labels(options.labels, reading)
-    if reading.labels or reading.spare_labels:
-        _place_labels(reading, stored() if stored else GraphBuilder().build())
-    graph = reading.builder.build()
-    reading.skipped["repeated facts"] += len(reading.builder) - len(graph.facts)
-    return graph, dict(+reading.skipped)
-
-
-def _read_path(path: Path, reading: Reading) -> None:
-    name, known = reading.options.format, ", ".join(FORMATS)
-    if name is not None and name.lower() not in FORMATS:
-        raise InputError(f"{name!r} is not a format: use {known}")
-    try:
-        if not path.exists():
-            raise InputError("there is no such file or folder", path)
-        name = name or next((each for each in FORMATS if FORMATS[each].recognises(path)), None)
-        if name is None:
-            raise InputError(
-                f"this kind of file cannot be read; save it as CSV, or use --format ({known})", path
-            )
-        FORMATS[name.lower()].read(path, reading)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", path) from error
-
-
-def _place_labels(reading: Reading, stored: Graph) -> None:
-    builder, placed = reading.builder, set()
-    for new, old, add in (
-        (builder.entities, stored.entities, builder.add_entity),
-        (builder.relations, stored.relations, builder.add_relation),
-    ):
-        spare = {each: label for each, label in reading.spare_labels.items() if each not in old.labels}
-        for identifier, label in (spare | reading.labels).items():
-            if identifier in new or identifier in old:
-                add(identifier, label)
-                placed.add(identifier)
-    reading.skipped["labels of unknown identifiers"] += len(reading.labels.keys() - placed)

@@ -2,16 +2,29 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
 
 
+class ReadKeywords(TypedDict, total=False):
+    """The fields of `ReadOptions`, as a user gives them to `read_graph`."""
+
+    format: str | None
+    split: str | Split | None
+    labels: str | PathLike[str] | None
+    types: str | PathLike[str] | None
+    encoding: str
+    split_list: str | PathLike[str] | None
+    fine_types: bool
+
+
 @dataclass(frozen=True)
 class ReadOptions:
-    """How to read sources. The defaults suit most."""
+    """How to read inputs. The defaults suit most."""
 
     format: str | None = None
     """A key of `FORMATS`, for a path whose name does not tell."""
@@ -29,23 +42,23 @@ class ReadOptions:
     """For DWIE, whether an entity has its `type::` tags as types too."""
 
     @classmethod
-    def of(cls, split: str | None = None, **options: Any) -> "ReadOptions":
+    def of(cls, split: str | Split | None = None, **options: Any) -> "ReadOptions":
         """From options as a user gives them: a split by its name, and paths of any kind."""
         tables = ("labels", "types", "split_list")
         options |= {
             name: Path(options[name]).expanduser() for name in tables if options.get(name) is not None
         }
-        return cls(split=None if split is None else Split.parse(str(split)), **options)
+        return cls(split=None if split is None else Split.parse(split), **options)
 
 
 @dataclass
 class Reading:
-    """Several sources on their way into one graph."""
+    """Several inputs on their way into one graph."""
 
     options: ReadOptions
     builder: GraphBuilder = field(default_factory=GraphBuilder)
     labels: dict[str, str] = field(default_factory=dict)
-    """Labels from sources that do not say whether they name an entity or a relation."""
+    """Labels from inputs that do not say whether they name an entity or a relation."""
     spare_labels: dict[str, str] = field(default_factory=dict)
     """Labels for whatever has no other, here or in the store."""
     skipped: Counter[str] = field(default_factory=Counter)
@@ -56,7 +69,7 @@ class Reading:
         return self.options.split or Split.TRAIN
 
     def refuse_split(self, path: Path) -> None:
-        """Stop if a split was asked for, which a source that has its own would otherwise ignore."""
+        """Stop if a split was asked for, which an input that has its own would otherwise ignore."""
         if self.options.split is not None:
             raise InputError("this data set names its own splits, so --split does not apply", path)
 

@@ -18,29 +18,29 @@ from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph
 
 
-def read(source: object, reading: Reading) -> None:
-    if not isinstance(source, nx.Graph):
-        raise unloadable(source)
+def read(given: object, reading: Reading) -> None:
+    if not isinstance(given, nx.Graph):
+        raise unloadable(given)
     builder = reading.builder
-    if len(set(map(str, source))) < len(source):
+    if len(set(map(str, given))) < len(given):
         raise InputError("two nodes are the same as text, such as 1 and '1'; relabel one of them")
-    for node, values in source.nodes(data=True):
+    for node, values in given.nodes(data=True):
         entity = identifier_of(node, "name of a node")
         builder.add_entity(entity, text_of(_first(values, "label", "name")), text_of(values.get("home")))
         types = _first(values, "types", "type")
         for each in types if isinstance(types, list | tuple | set | frozenset) else [types]:
             if entity_type := text_of(each):
                 builder.add_type(entity, entity_type)
-    for relation, label in source.graph.get("relation_labels", {}).items():
+    for relation, label in given.graph.get("relation_labels", {}).items():
         builder.add_relation(identifier_of(relation, "relation"), text_of(label))
-    edges = source.edges(data=True, keys=True) if source.is_multigraph() else source.edges(data=True)
+    edges = given.edges(data=True, keys=True) if given.is_multigraph() else given.edges(data=True)
     for head, tail, *key, values in edges:
         unnamed = key[0] if key and isinstance(key[0], str) else UNNAMED_RELATION
         relation = text_of(_first(values, "relation", "type", "label")) or unnamed
         details = [values.get(each) for each in ("confidence", "split", "document")]
         place = f"the edge from {head!r} to {tail!r}"
         state_fact(reading, place, head, relation, tail, *details)
-        if not source.is_directed() and head != tail:
+        if not given.is_directed() and head != tail:
             state_fact(reading, place, tail, relation, head, *details)
 
 

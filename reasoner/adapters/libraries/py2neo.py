@@ -10,27 +10,27 @@ from reasoner.errors import InputError
 from reasoner.graph import Graph
 
 
-def read(source: object, reading: Reading) -> None:
-    if isinstance(source, py2neo.Graph):
-        graph = _database(source)
-    elif isinstance(source, py2neo.Subgraph):
-        graph = _subgraph(source, reading)
+def read(given: object, reading: Reading) -> None:
+    if isinstance(given, py2neo.Graph):
+        graph = _database(given)
+    elif isinstance(given, py2neo.Subgraph):
+        graph = _subgraph(given, reading)
     else:
-        raise python.unloadable(source)
+        raise python.unloadable(given)
     python.read(graph, reading)
 
 
-def _database(source: py2neo.Graph) -> Graph:
-    profile = source.service.profile
+def _database(given: py2neo.Graph) -> Graph:
+    profile = given.service.profile
     if profile.protocol != "bolt":
         raise InputError("open the py2neo Graph with a bolt:// address, not an HTTP one")
     uri = f"{profile.scheme}://{profile.address}"
-    return read_database(uri, profile.user, profile.password, source.name)
+    return read_database(uri, profile.user, profile.password, given.name)
 
 
-def _subgraph(source: py2neo.Subgraph, reading: Reading) -> Graph:
+def _subgraph(given: py2neo.Subgraph, reading: Reading) -> Graph:
     """Nodes are named as `attach` names them. They come in no fixed order, so they are sorted first."""
-    ordered = sorted(source.nodes, key=lambda node: repr((sorted(node.labels), sorted(node.items()))))
+    ordered = sorted(given.nodes, key=lambda node: repr((sorted(node.labels), sorted(node.items()))))
     numbers = {
         node: f"new{place}" if node.identity is None else str(node.identity)
         for place, node in enumerate(ordered)
@@ -45,5 +45,5 @@ def _subgraph(source: py2neo.Subgraph, reading: Reading) -> Graph:
             edge["split"] or str(reading.split),
             edge["document"],
         )
-        for edge in source.relationships
+        for edge in given.relationships
     )

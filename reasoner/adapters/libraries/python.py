@@ -13,12 +13,12 @@ UNNAMED_RELATION = "edge"
 Row = tuple[str, str, str, float, Split, str | None]
 
 
-def read(source: object, reading: Reading) -> None:
-    if isinstance(source, Graph):
-        return _read_graph(source, reading)
-    if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
-        raise unloadable(source)
-    for number, row in enumerate(source):
+def read(given: object, reading: Reading) -> None:
+    if isinstance(given, Graph):
+        return _read_graph(given, reading)
+    if isinstance(given, bytes | Mapping) or not isinstance(given, Iterable):
+        raise unloadable(given)
+    for number, row in enumerate(given):
         if not isinstance(row, tuple | list) or not 3 <= len(row) <= 6:
             expected = "head, relation, tail, and perhaps confidence, split and document"
             raise InputError(f"expected a tuple of {expected}", f"row {number}")
@@ -61,9 +61,9 @@ def identifier_of(value: object, role: str) -> str:
     return text
 
 
-def unloadable(source: object) -> InputError:
+def unloadable(given: object) -> InputError:
     kinds = "a path, a list of triples, a pandas frame, or a NetworkX, PyG or py2neo graph"
-    return InputError(f"cannot load an object of type {type(source).__name__}: give {kinds}")
+    return InputError(f"cannot load an object of type {type(given).__name__}: give {kinds}")
 
 
 def rows(graph: Graph) -> Iterator[Row]:
@@ -71,8 +71,15 @@ def rows(graph: Graph) -> Iterator[Row]:
     facts, entities, documents = graph.facts, graph.entities.ids, graph.documents.ids
     columns = facts.head, facts.relation, facts.tail, facts.confidence, facts.split, facts.document
     for head, relation, tail, confidence, split, document in zip(*(c.tolist() for c in columns), strict=True):
-        source = None if document == NO_DOCUMENT else documents[document]
-        yield entities[head], graph.relations.ids[relation], entities[tail], confidence, Split(split), source
+        stated_in = None if document == NO_DOCUMENT else documents[document]
+        yield (
+            entities[head],
+            graph.relations.ids[relation],
+            entities[tail],
+            confidence,
+            Split(split),
+            stated_in,
+        )
 
 
 def _read_graph(graph: Graph, reading: Reading) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from textwrap import indent
-from typing import Any
+from typing import Any, assert_never
 
 from reasoner.adapters.neo4j.layout import View, escape, holds, splits_after
 from reasoner.adapters.neo4j.nodes import Directory
@@ -108,6 +108,8 @@ class _Compiler:
             case Exists():
                 clauses = self.search(formula, _free(formula), (), opened=True)
                 return f"EXISTS {_block([*clauses, 'RETURN true'])}"
+            case _:
+                assert_never(formula)
 
     def search(
         self, formula: Formula, given: Sequence[Term], wanted: Sequence[Term], opened: bool = False

@@ -1,24 +1,27 @@
 """Path statistics, counted by the database. `reasoner.graph.paths` has the definition."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
 from neo4j import Transaction
 
-from reasoner.adapters.neo4j.layout import View, escape, holds, splits_after
+from reasoner.adapters.neo4j.layout import ENTITY, View, escape, holds, splits_after
 from reasoner.adapters.neo4j.nodes import Directory
-from reasoner.graph import Split
-from reasoner.graph.paths import Body, Context, Link, PathRequest, PathStatistics
+from reasoner.graph.paths import Body, Context, Link, PathRequest, PathScope, PathStatistics
 
-_DOCUMENT = "CASE WHEN r.document IS :: STRING NOT NULL THEN r.document ELSE '' END"
+_DOCUMENT = "CASE WHEN NOT $pooled AND r.document IS :: STRING NOT NULL THEN r.document ELSE '' END"
+_COUNTS = f"{holds('r')} AND NOT elementId(r) IN $without"
 
 
 def count_paths(
-    transaction: Transaction, view: View, directory: Directory, request: PathRequest, up_to: Split
+    transaction: Transaction, view: View, directory: Directory, request: PathRequest, scope: PathScope
 ) -> PathStatistics:
     given: dict[str, Any] = {
-        "hidden": splits_after(up_to),
+        "hidden": splits_after(scope.up_to),
+        "without": _relationships(transaction, directory, scope.without),
+        "pooled": scope.pooled,
         "relation": request.relation,
         "types": list(request.types),
         "max_degree": request.max_degree,
@@ -38,13 +41,28 @@ def count_paths(
     }
 
 
+def _relationships(
+    transaction: Transaction, directory: Directory, facts: Iterable[tuple[str, str, str]]
+) -> list[str]:
+    """The element ids of the relationships that state some facts. An empty directory has only our nodes."""
+    if nodes := directory.nodes:
+        find = "MATCH (h) WHERE elementId(h) = row[0] MATCH (t) WHERE elementId(t) = row[2]"
+        rows = [
+            (nodes[h].element_id, r, nodes[t].element_id) for h, r, t in facts if h in nodes and t in nodes
+        ]
+    else:
+        find, rows = f"MATCH (h:{ENTITY} {{id: row[0]}}) MATCH (t:{ENTITY} {{id: row[2]}})", list(facts)
+    statement = f"UNWIND $rows AS row {find} MATCH (h)-[r]->(t) WHERE type(r) = row[1] RETURN elementId(r)"
+    return transaction.run(statement, rows=rows).value()
+
+
 def _targets(
     transaction: Transaction, view: View, directory: Directory, request: PathRequest, given: dict[str, Any]
 ) -> list[dict[str, Any]]:
     """The facts to connect. They are picked here, since only we know the identifiers of others' nodes."""
     statement = f"""
         MATCH (h:{view.nodes})-[r:{escape(request.relation)}&({view.types})]->(t:{view.nodes})
-        WHERE h <> t AND {holds("r")}
+        WHERE h <> t AND {_COUNTS}
         WITH DISTINCT h, t, {_DOCUMENT} AS document
         RETURN collect([elementId(h), h.id, elementId(t), t.id, document])
     """
@@ -62,7 +80,7 @@ def _hubs(view: View) -> str:
     """For each document, the entities in too many of its facts. A node's plain degree is stored, so free."""
     return f"""
         MATCH (n:{view.nodes}) WHERE COUNT {{ (n)--() }} > $max_degree
-        MATCH (n)-[r:{view.types}]-(other:{view.nodes}) WHERE other <> n AND {holds("r")}
+        MATCH (n)-[r:{view.types}]-(other:{view.nodes}) WHERE other <> n AND {_COUNTS}
         WITH n, {_DOCUMENT} AS document, count(DISTINCT [type(r), startNode(r), endNode(r)]) AS degree
         WHERE degree > $max_degree
         RETURN document, collect(elementId(n))
@@ -107,9 +125,7 @@ def _chain(view: View, length: int) -> str:
 
 
 def _step(view: View, source: str, node: str, test: str) -> str:
-    return (
-        f"MATCH ({source})-[r:{view.types}]-({node}) WHERE {test} AND {holds('r')} AND {_DOCUMENT} = document"
-    )
+    return f"MATCH ({source})-[r:{view.types}]-({node}) WHERE {test} AND {_COUNTS} AND {_DOCUMENT} = document"
 
 
 def _inner(view: View, node: str) -> str:

@@ -72,16 +72,18 @@ class LocalServer:
         """Let `LOAD CSV` read those of the named files that lie within a folder."""
         with ExitStack() as copies:
             for name in names:
-                source, copy = folder / name, self.home / "import" / name
+                original, copy = folder / name, self.home / "import" / name
                 # Unlike `Path.is_file`, this takes any string, however long.
-                if ".." in Path(name).parts or not os.path.isfile(source):  # noqa: PTH113
+                if ".." in Path(name).parts or not os.path.isfile(original):  # noqa: PTH113
                     continue
                 if not copy.exists():
                     copy.parent.mkdir(parents=True, exist_ok=True)
                     copies.callback(copy.unlink, missing_ok=True)
-                    shutil.copyfile(source, copy)
-                elif not filecmp.cmp(source, copy):
-                    raise StoreError(f"LOAD CSV would read {copy} in place of {source}: move that file away")
+                    shutil.copyfile(original, copy)
+                elif not filecmp.cmp(original, copy):
+                    raise StoreError(
+                        f"LOAD CSV would read {copy} in place of {original}: move that file away"
+                    )
             yield
 
     def _launch(self, docker: bool) -> Login:

@@ -16,7 +16,7 @@ from reasoner.adapters.store import Added, Written
 from reasoner.errors import StoreError
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph, Split
-from reasoner.graph.paths import PathRequest, PathStatistics
+from reasoner.graph.paths import PathRequest, PathScope, PathStatistics
 
 
 class Neo4jStore:
@@ -52,10 +52,10 @@ class Neo4jStore:
         known = (row for row in rows if all(node.element_id in names for node in row))
         return {tuple(names[node.element_id] for node in row) for row in known}
 
-    def path_statistics(self, request: PathRequest, up_to: Split) -> PathStatistics:
+    def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
         directory = self._directory()
         with self.connection.transaction() as transaction:
-            return count_paths(transaction, self._view, directory, request, up_to)
+            return count_paths(transaction, self._view, directory, request, scope)
 
     def write_predictions(self, rows: Sequence[Written]) -> None:
         write_predictions(self.connection, self._view, rows)

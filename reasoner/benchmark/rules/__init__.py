@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from reasoner.adapters.formats import read_graph
+from reasoner.adapters.inputs import read_graph
 from reasoner.benchmark.rules.completion import HIDDEN, Outcome, complete
 from reasoner.benchmark.rules.f1 import F1
 from reasoner.benchmark.rules.golden import Golden, find_golden, read_golden
@@ -17,7 +17,7 @@ from reasoner.errors import InputError
 from reasoner.graph import Graph
 from reasoner.progress import OnProgress, Progress
 from reasoner.rules import MiningOptions, RuleSet
-from reasoner.rules.miner import Miner
+from reasoner.rules.mining.miner import Miner
 
 PROTOCOLS = ("completion", "refinement")
 _FINE = "fine-types"

@@ -11,8 +11,8 @@ from reasoner.graph import Graph, GraphBuilder, Split
 from reasoner.graph.paths import Link
 from reasoner.rules import RuleSet
 from reasoner.rules.clause import Clause, chain
-from reasoner.rules.edges import Edges
-from reasoner.rules.measuring import THOROUGH, measure
+from reasoner.rules.grounding.edges import Edges
+from reasoner.rules.grounding.measuring import THOROUGH, measure
 from reasoner.rules.notation import as_text
 
 TOP = 20

@@ -79,11 +79,11 @@ class Refinement:
     def _f1(self, predicted: Collection[Triple], documents: Collection[str]) -> F1:
         return F1.of(predicted, _within(self._true, documents), self._graph.relations.ids)
 
-    def _scores(self, mine: Mine, taught: Collection[str], asked: Collection[str]) -> Scores:
-        lesson = self._graph_of(_within(self._read, taught), _within(self._true, taught))
-        using = [name for name in lesson.relations if name.startswith(_PREFIX)]
-        rules = mine(lesson, list(self._graph.relations), using)
-        return scores_of(rules, self._graph_of(_within(self._read, asked), ()))
+    def _scores(self, mine: Mine, train: Collection[str], tested: Collection[str]) -> Scores:
+        training = self._graph_of(_within(self._read, train), _within(self._true, train))
+        using = [name for name in training.relations if name.startswith(_PREFIX)]
+        rules = mine(training, list(self._graph.relations), using)
+        return scores_of(rules, self._graph_of(_within(self._read, tested), ()))
 
     def _graph_of(self, read: Iterable[Triple], true: Iterable[Triple]) -> Graph:
         graph, builder = self._graph, GraphBuilder()

@@ -14,7 +14,7 @@ from reasoner.cli.output import plain, say, table, terminal
 from reasoner.cli.rendering import proof_tree, show_answers, show_why_not
 from reasoner.errors import ReasonerError
 from reasoner.grammar.parser import ends_early
-from reasoner.logic.answers import Answer
+from reasoner.logic.results.answers import Answer
 from reasoner.logic.tnorms import TNorm
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Session:
     def __init__(self, kg: Reasoner, use: str | None):
         self.ended = False
         self.defined: list[str] = []
-        self._kg, self._source = kg, kg.warm_up(use)
+        self._kg, self._predictor = kg, kg.warm_up(use)
         self._count, self._norm, self._seconds, self._only_known = 10, TNorm.PRODUCT, TIMEOUT, False
         self._query = ""
         self._answers: Sequence[Answer] = ()
@@ -63,8 +63,10 @@ class Session:
 
     def greet(self) -> None:
         info = self._kg.info()
-        source = "nothing predicts yet" if self._source == "facts" else f"predictions by {self._source}"
-        say(f"{info.entities:,} entities, {info.relations:,} relations, {info.facts:,} facts; {source}.")
+        predicting = (
+            "nothing predicts yet" if self._predictor == "facts" else f"predictions by {self._predictor}"
+        )
+        say(f"{info.entities:,} entities, {info.relations:,} relations, {info.facts:,} facts; {predicting}.")
         say("Type a query, or /help. Tab completes, Ctrl-C cancels, Ctrl-D leaves.", "dim")
 
     def cancelled(self) -> None:
@@ -86,7 +88,7 @@ class Session:
             top=self._count,
             known=self._only_known,
             tnorm=self._norm,
-            use=self._source,
+            use=self._predictor,
             timeout=self._seconds,
         )
         self._query, self._answers = query, answers
@@ -102,13 +104,13 @@ class Session:
     @_command("NAME[, NAME]")
     def _whynot(self, names: str) -> None:
         """Show what holds an entity back in the last query."""
-        use = "facts" if self._only_known else self._source
+        use = "facts" if self._only_known else self._predictor
         answer = self._kg.why_not(
             self._or_last(""), *map(_unquoted, _NAME.findall(names)), tnorm=self._norm, use=use
         )
         show_why_not(answer, self._kg.graph)
 
-    @_command("N PICTURE")
+    @_command("N IMAGE")
     def _draw(self, arguments: str) -> None:
         """Draw the proof of answer N, as PNG, SVG or PDF."""
         number, _, path = arguments.partition(" ")
@@ -137,7 +139,7 @@ class Session:
     @_command("[RELATION]")
     def _rules(self, relation: str) -> None:
         """List the best mined rules, of one relation or of all."""
-        rules = self._kg.rules(self._source if self._source in self._kg.info().rules else None)
+        rules = self._kg.rules(self._predictor if self._predictor in self._kg.info().rules else None)
         self._listed = list(rules.filter(relation=_unquoted(relation) or None))[: self._count or None]
         rows = (
             [place, f"{rule.confidence:.3f}", rule.support, rule]
@@ -182,8 +184,8 @@ class Session:
     @_command("NAME")
     def _use(self, name: str) -> None:
         """Predict with another model or rule set, or with 'facts' alone."""
-        self._source = self._kg.warm_up(name or None)
-        say(f"Using {self._source}.")
+        self._predictor = self._kg.warm_up(name or None)
+        say(f"Using {self._predictor}.")
 
     @_command("on|off")
     def _known(self, state: str) -> None:

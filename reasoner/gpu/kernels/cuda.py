@@ -51,7 +51,7 @@ def kernel(owns, others, seeds, pulled, rows, count, dim, TALL: tl.constexpr, WI
 """
 
 
-class _Source:
+class _Code:
     """A `Writer` of Triton's Python."""
 
     def __init__(self) -> None:
@@ -92,21 +92,21 @@ class _Source:
 @cache
 def sum_kernel(term: Term, queries: int, targets: int) -> Any:
     """For a term of so many planes on each side."""
-    source = _Source()
-    query = [source.load(f"query + {plane} * query_plane", "row < rows") for plane in range(queries)]
-    target = [source.load(f"target + {plane} * target_plane", "column < count") for plane in range(targets)]
-    source.lines.append(f"total += {term(*query, *target).value}")
-    return _jit(_SUM.format(body=_block(source.lines, 2)))
+    code = _Code()
+    query = [code.load(f"query + {plane} * query_plane", "row < rows") for plane in range(queries)]
+    target = [code.load(f"target + {plane} * target_plane", "column < count") for plane in range(targets)]
+    code.lines.append(f"total += {term(*query, *target).value}")
+    return _jit(_SUM.format(body=_block(code.lines, 2)))
 
 
 @cache
 def pull_kernel(term: Term, owns: int, others: int, *, of_targets: bool) -> Any:
-    source, planes = _Source(), range(owns)
-    own = [Traced(source, f"own{plane}") for plane in planes]
-    other = [source.load(f"other + {plane} * other_plane", "column < dim") for plane in range(others)]
+    code, planes = _Code(), range(owns)
+    own = [Traced(code, f"own{plane}") for plane in planes]
+    other = [code.load(f"other + {plane} * other_plane", "column < dim") for plane in range(others)]
     output = term(*other, *own) if of_targets else term(*own, *other)
-    pulled = gradients(output, source.load("seed", "row < rows"), own)
-    body = source.lines + [f"total{plane} += {part.value}" for plane, part in enumerate(pulled)]
+    pulled = gradients(output, code.load("seed", "row < rows"), own)
+    body = code.lines + [f"total{plane} += {part.value}" for plane, part in enumerate(pulled)]
     before = [f"own{plane} = tl.load(owns + {plane} * own_plane + at, inside, 0.0)" for plane in planes]
     before += [f"total{plane} = tl.zeros((TALL, WIDE), tl.float32)" for plane in planes]
     after = [f"tl.store(pulled + {plane} * own_plane + at, total{plane}, inside)" for plane in planes]
@@ -148,10 +148,10 @@ def _block(lines: Sequence[str], depth: int) -> str:
     return ("\n" + "    " * depth).join(lines)
 
 
-def _jit(source: str) -> Any:
-    """Triton reads a kernel's source back, so it is put where `inspect` looks."""
-    name, scope = f"<triton kernel {hash(source):x}>", dict[str, Any](tl=tl, __name__=__name__)
-    linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
-    exec(compile(source, name, "exec"), scope)
+def _jit(code: str) -> Any:
+    """Triton reads a kernel's code back, so it is put where `inspect` looks."""
+    name, scope = f"<triton kernel {hash(code):x}>", dict[str, Any](tl=tl, __name__=__name__)
+    linecache.cache[name] = len(code), None, code.splitlines(keepends=True), name
+    exec(compile(code, name, "exec"), scope)
     kernel: Callable[..., None] = scope["kernel"]
     return triton.jit(kernel)

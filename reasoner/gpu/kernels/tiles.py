@@ -29,8 +29,8 @@ _TERMS: dict[str, Term] = {}
 
 def compile_loops(term: Term) -> tuple[Callable[..., None], Callable[..., None]]:
     """The forward and the backward loop for a term. Each is compiled when first called."""
-    sources = (Path(inspect.getfile(each)).read_bytes() for each in (term, terms, lanes))
-    name = f"{term.__name__}_{hashlib.sha256(b''.join(sources)).hexdigest()[:12]}"
+    code = (Path(inspect.getfile(each)).read_bytes() for each in (term, terms, lanes))
+    name = f"{term.__name__}_{hashlib.sha256(b''.join(code)).hexdigest()[:12]}"
     _TERMS[name] = term
 
     def forward(queries: Planes, targets: Planes, sums: Floats) -> None:
@@ -53,14 +53,14 @@ def compile_loops(term: Term) -> tuple[Callable[..., None], Callable[..., None]]
         chunks, count, _ = targets[0].shape
         for job in prange(len(to_targets[0]) * chunks):
             slab, chunk = divmod(types.intp(job), chunks)
-            source, sink = chunk * count * WIDTH, (slab * chunks + chunk) * count * WIDTH
+            read_at, write_at = chunk * count * WIDTH, (slab * chunks + chunk) * count * WIDTH
             wanted = np.empty(count + 1, np.intp)
             for row in range(slab * SLAB, min(rows, (slab + 1) * SLAB)):
                 found = 0
                 for target in range(count):  # Training makes most seeds 0, and those cost nothing more.
                     wanted[found] = target
                     found += seeds[row, target] != 0
-                at = (row * dim + chunk * WIDTH, source, row * count, sink, found)
+                at = (row * dim + chunk * WIDTH, read_at, row * count, write_at, found)
                 _pull_row(name, queries, targets, seeds, wanted, (to_queries, to_targets), at)
 
     for loop in (forward, backward):  # Numba tells cached functions apart by name.

@@ -3,8 +3,9 @@ import pickle
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats import ReadOptions, read_graph, read_sources
 from reasoner.adapters.formats.betae_queries import read_queries, write_betae
+from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.inputs import read_graph, read_inputs
 from reasoner.evaluation.shapes import SHAPES, Case
 from reasoner.graph import Split
 from tests.contents import facts_of
@@ -25,7 +26,7 @@ def folder(tmp_path):
 
 
 def test_a_written_folder_reads_back_with_the_same_numbers(folder):
-    graph, skipped = read_sources([folder], ReadOptions())
+    graph, skipped = read_inputs([folder], ReadOptions())
     assert facts_of(graph) == facts_of(GRAPH)
     assert (graph.entities.ids, graph.relations.ids) == (("a", "b", "c"), ("r", "+s"))
     assert skipped == {"inverse triples": 3}

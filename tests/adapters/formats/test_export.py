@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats import read_graph
 from reasoner.adapters.formats.export import export
+from reasoner.adapters.inputs import read_graph
 from reasoner.graph import Split
 from tests.contents import AWKWARD, awkward_graph, contents, facts_of, triples_of, types_of
 from tests.generators import graph_of

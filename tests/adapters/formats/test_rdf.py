@@ -1,7 +1,8 @@
 import pytest
 
 from reasoner import InputError, Reasoner
-from reasoner.adapters.formats import ReadOptions, read_graph, read_sources
+from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.inputs import read_graph, read_inputs
 from tests.contents import triples_of, types_of
 
 PREFIXES = """@prefix : <http://e.org/> .
@@ -21,7 +22,7 @@ def turtle(tmp_path):
 
 def test_iris_give_facts_types_and_labels_and_other_literals_are_counted(turtle):
     path = turtle(':ada :knows :bob ; a :Person ; :age 36 ; rdfs:label "Ada"@en, "Ада"@ru .')
-    graph, skipped = read_sources([path], ReadOptions())
+    graph, skipped = read_inputs([path], ReadOptions())
     assert triples_of(graph) == {("http://e.org/ada", "http://e.org/knows", "http://e.org/bob")}
     assert types_of(graph) == {("http://e.org/ada", "Person")}
     assert [graph.entities.name(0), graph.entities.name(1), graph.relations.name(0)] == [

@@ -5,7 +5,8 @@ from random import Random
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats import ReadOptions, read_graph, read_sources
+from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.inputs import read_graph, read_inputs
 from reasoner.graph import Split
 from tests.contents import facts_of, triples_of, types_of
 
@@ -57,7 +58,7 @@ def test_a_row_names_its_own_split_and_document_or_takes_the_given_split(file):
 
 def test_a_repeated_fact_keeps_its_highest_confidence_and_what_is_skipped_is_counted(file):
     path = file("Title\nhead,relation,tail,score,note\na,r,b,0.2\na,r,b,0.9\na,r,b,0.4\n")
-    graph, skipped = read_sources([path], ReadOptions())
+    graph, skipped = read_inputs([path], ReadOptions())
     assert facts_of(graph) == {("a", "r", "b", 0.9, "train", None)}
     assert skipped == {"title rows": 1, "columns with other headers": 1, "repeated facts": 2}
 
@@ -114,7 +115,7 @@ def test_a_wrong_option_or_kind_of_file_is_explained(file, name, options, proble
 def test_labels_name_entities_and_relations_and_types_may_bring_new_entities(file):
     labels = file("Name;ID\nAda;a\nknows;r\nNobody;z\n;b\n", "labels.csv")
     types = file("a\tPerson\nc\tCity\n", "types.tsv")
-    graph, skipped = read_sources([file("a,r,b\n")], ReadOptions(labels=labels, types=types))
+    graph, skipped = read_inputs([file("a,r,b\n")], ReadOptions(labels=labels, types=types))
     assert (graph.entities.labels, graph.relations.labels) == ({"a": "Ada"}, {"r": "knows"})
     assert types_of(graph) == {("a", "Person"), ("c", "City")}
     assert skipped == {"labels of unknown identifiers": 1, "empty labels": 1}

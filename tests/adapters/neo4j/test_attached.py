@@ -12,7 +12,8 @@ from reasoner.api import Reasoner
 from reasoner.errors import ReasonerError, StoreError
 from reasoner.grammar import parse, resolve
 from reasoner.graph import GraphBuilder, Split
-from reasoner.graph.paths import PathRequest, path_statistics
+from reasoner.graph.path_counter import PathCounter
+from reasoner.graph.paths import PathRequest, PathScope
 from tests.command import run
 from tests.generators import graph_of
 from tests.stores import assert_random_formulas_agree, contents
@@ -114,7 +115,11 @@ def test_answers_and_path_statistics_equal_those_in_memory(neo4j, view):
         graph = store.read()
         assert_random_formulas_agree(store, graph, Random(len(graph.entities)))
         for request in (PathRequest("KNOWS", ("Author", "Person")), PathRequest("KNOWS", max_degree=4)):
-            assert store.path_statistics(request, Split.TEST) == path_statistics(graph, request) != {}
+            assert (
+                store.path_statistics(request, PathScope(Split.TEST))
+                == PathCounter(graph).count(request)
+                != {}
+            )
 
 
 def test_facts_are_added_beside_other_peoples_data_which_never_changes(neo4j):

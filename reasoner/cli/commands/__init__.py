@@ -1,0 +1,1 @@
+"""The commands. Each module has a group of them, named `commands`."""

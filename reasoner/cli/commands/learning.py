@@ -1,0 +1,87 @@
+"""`train`, `fuse` and `tensor`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from reasoner.cli.options import AsJson, Device, Fuse, Seed, Use, WorkspacePath, listed, opened
+from reasoner.cli.output import say, say_json, showing_progress
+
+commands = typer.Typer()
+
+
+@commands.command()
+def train(
+    model: Annotated[
+        str, typer.Option(help="sphere, gqe, query2box, betae, cone, cyle, complex; or all, with rules.")
+    ] = "sphere",
+    name: Annotated[str | None, typer.Option(help="What to save it as. Default: the scorer's name.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="The most time to take. Default: 5.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Updates to make; with a seed, a run repeats.")] = None,
+    recipe: Annotated[
+        str, typer.Option(metavar="fast|paper", help="Our settings, or the published.")
+    ] = "fast",
+    seed: Seed = 0,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the saved model.")] = False,
+    dim: Annotated[int | None, typer.Option(help="The dimension of the embeddings.")] = None,
+    margin: Annotated[float | None, typer.Option(help="γ: a score is γ less a distance.")] = None,
+    rate: Annotated[float | None, typer.Option(help="The learning rate at the start.")] = None,
+    radius_scale: Annotated[float | None, typer.Option(help="λ: the weight of the radii.")] = None,
+    fuse: Fuse = True,
+    device: Device = "auto",
+    as_json: AsJson = False,
+    workspace: WorkspacePath = None,
+) -> None:
+    """Train a model that predicts missing facts. Ctrl-C keeps the best one so far."""
+    from reasoner.cli.rendering import training_summary
+
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        trained = kg.train(
+            model,
+            name=name,
+            minutes=minutes,
+            steps=steps,
+            recipe=recipe,
+            seed=seed,
+            resume=resume,
+            dim=dim,
+            margin=margin,
+            rate=rate,
+            radius_scale=radius_scale,
+            fuse=fuse,
+            progress=progress,
+        )
+    if as_json:
+        say_json(asdict(trained))
+    else:
+        say(training_summary(trained))
+
+
+@commands.command("fuse")
+def fit_fusion(
+    use: Annotated[
+        str, typer.Option(metavar="A,B", help="Models and a rule set. Default: the best and newest.")
+    ] = "",
+    name: Annotated[str, typer.Option(help="What to save it as.")] = "fusion",
+    minutes: Annotated[float, typer.Option(help="The most time to take.")] = 5,
+    device: Device = "auto",
+    as_json: AsJson = False,
+    workspace: WorkspacePath = None,
+) -> None:
+    """Join models and rules into one probability for each fact. `train` and `mine` end with this."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        fitted = kg.fuse(listed(use, str), name=name, minutes=minutes, progress=progress)
+    if as_json:
+        say_json(asdict(fitted))
+    else:
+        members = " + ".join(fitted.members)
+        say(f"Saved {name}: {members}, fitted on {fitted.facts:,} held-out facts in {fitted.seconds:.0f} s.")
+
+
+@commands.command()
+def tensor(use: Use = None, device: Device = "auto", workspace: WorkspacePath = None) -> None:
+    """Build a model's whole sparse tensor on disk. Without it, rows are computed on demand."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        folder = kg.build_tensor(use=use, progress=progress)
+    say(f"Built {sum(path.stat().st_size for path in folder.iterdir()) / 1e6:,.0f} MB in {folder}")

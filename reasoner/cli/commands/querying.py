@@ -1,0 +1,147 @@
+"""`ask`, `console` and `demo`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reasoner.cli.options import (
+    AsCsv,
+    AsJson,
+    BeamWidth,
+    Device,
+    Epsilon,
+    NegationScale,
+    Normalise,
+    Timeout,
+    TNormName,
+    Use,
+    WorkspacePath,
+    opened,
+)
+from reasoner.cli.output import say, say_csv, say_json
+from reasoner.errors import InputError, QueryError, ReasonerError
+
+if TYPE_CHECKING:
+    from reasoner.logic.results.answers import Answers
+
+commands = typer.Typer()
+
+
+@commands.command()
+def ask(
+    query: Annotated[str | None, typer.Argument(help="Such as '?x : directed(?x, Heat)'.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="Ask one query a line, and print one JSON line each.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=0, help="Answers to give; 0 is every one above zero.")] = 10,
+    known: Annotated[bool, typer.Option("--known", help="Only what the stored facts prove.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Give each answer's proof.")] = False,
+    why_not: Annotated[
+        list[str] | None, typer.Option(metavar="ENTITY", help="Show what holds this entity back.")
+    ] = None,
+    tnorm: TNormName = "product",
+    use: Use = None,
+    timeout: Timeout = 60,
+    sources: BeamWidth = None,
+    normalise: Normalise = "fitted",
+    epsilon: Epsilon = None,
+    negation_scale: NegationScale = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    draw: Annotated[Path | None, typer.Option(metavar="IMAGE", help="Draw the best answer's proof.")] = None,
+    plan: Annotated[bool, typer.Option("--plan", help="Print the plan, and do not run it.")] = False,
+    cypher: Annotated[bool, typer.Option("--cypher", help="Print the Cypher, and do not run it.")] = False,
+    encoding: Annotated[str, typer.Option(help="The encoding of --file.")] = "utf-8",
+    device: Device = "auto",
+    workspace: WorkspacePath = None,
+) -> None:
+    """Answer a query, from stored facts and from predicted ones."""
+    from reasoner.cli.rendering import show_answers, show_why_not
+
+    if (query is None) == (file is None):
+        raise ReasonerError("give either a query or --file")
+    if as_json + as_csv + plan + cypher > 1 or (as_csv and (explain or why_not)):
+        raise ReasonerError(
+            "choose one form of output: a table, --json, --csv (without proofs), --plan or --cypher"
+        )
+    if file and (as_csv or plan or cypher or why_not or draw):
+        raise ReasonerError("--file prints answers as JSON, and takes no other form of output")
+    with opened(workspace, device) as kg:
+
+        def answer(text: str) -> "Answers":
+            return kg.ask(
+                text,
+                top=top,
+                known=known,
+                tnorm=tnorm,
+                use=use,
+                timeout=timeout,
+                sources=sources,
+                normalise=normalise,
+                epsilon=epsilon,
+                negation_scale=negation_scale,
+            )
+
+        if query is None:
+            assert file is not None
+            for line, text in _queries(file, encoding):
+                try:
+                    say_json(answer(text).to_json(explain=explain))
+                except QueryError as error:
+                    raise InputError(str(error).removeprefix("line 1, "), file, line) from None
+        elif plan or cypher:
+            say(kg.plan(query) if plan else kg.cypher(query))
+        elif why_not:
+            found = kg.why_not(query, *why_not, tnorm=tnorm, use="facts" if known else use)
+            if draw:
+                kg.draw_proof(found, draw)
+            if as_json:
+                say_json(found.to_json(explain=True) | {"weakest_link": found.proof.weakest_link().to_json()})
+            else:
+                show_why_not(found, kg.graph)
+        else:
+            answers = answer(query)
+            if draw and not answers:
+                raise ReasonerError("the query has no answer, so there is no proof to draw")
+            if draw:
+                kg.draw_proof(answers[0], draw)
+            if as_json:
+                say_json(answers.to_json(explain=explain))
+            elif as_csv:
+                say_csv(*answers.to_table())
+            else:
+                show_answers(answers, kg.graph, explain=explain)
+
+
+@commands.command()
+def console(use: Use = None, device: Device = "auto", workspace: WorkspacePath = None) -> None:
+    """Explore the graph interactively, or run the queries and commands that are piped in."""
+    from reasoner.cli.console import run_console
+
+    with opened(workspace, device) as kg:
+        if not run_console(kg, use):
+            raise typer.Exit(2)
+
+
+@commands.command()
+def demo(
+    minutes: Annotated[float, typer.Option(help="The most time to train for.")] = 0.5,
+    workspace: Annotated[
+        Path | None,
+        typer.Option("--workspace", "-w", metavar="FOLDER", help="Keep the demo's workspace here."),
+    ] = None,
+) -> None:
+    """See the whole product on a small graph of countries and cities."""
+    from reasoner.cli.demo import run_demo
+
+    run_demo(workspace, minutes)
+
+
+def _queries(file: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    from reasoner.streams import lines
+
+    for number, line in enumerate(lines(file, encoding), 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            yield number, line.rstrip()

@@ -1,0 +1,46 @@
+"""Search limits. They never change what a query means: what they skip shows in its bounds."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from reasoner.errors import ReasonerError
+from reasoner.grammar.formula import Variable
+from reasoner.grammar.printing import unparse
+
+
+@dataclass(frozen=True)
+class Budget:
+    beam_width: int | None = None
+    """In place of `Atoms.beam_width`."""
+    branches: int = 32
+    """The assignments tried for the variables that cut a cycle."""
+    seconds: float = math.inf
+    small: int = 256
+    """A graph of at most this many entities is searched in full, as stored facts always are."""
+
+    def __post_init__(self) -> None:
+        if (self.beam_width is not None and self.beam_width < 1) or self.branches < 1 or not self.seconds > 0:
+            raise ReasonerError("the timeout and the number of sources must be above 0")
+
+
+class Spending:
+    """A budget during one query, and a record of where it ran out."""
+
+    def __init__(self, budget: Budget):
+        self.budget = budget
+        self._deadline = time.monotonic() + budget.seconds
+        self._cuts: dict[Variable | None, str] = {}
+
+    @property
+    def cuts(self) -> tuple[str, ...]:
+        return tuple(self._cuts.values())
+
+    def out_of_time(self) -> bool:
+        late = time.monotonic() > self._deadline
+        if late:
+            self._cuts[None] = f"stopped at the timeout of {self.budget.seconds:g} s"
+        return late
+
+    def cut(self, variable: Variable, what: str) -> None:
+        self._cuts.setdefault(variable, f"{unparse(variable)}: {what}")

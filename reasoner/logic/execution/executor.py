@@ -1,0 +1,147 @@
+"""Runs a plan: QTO's fuzzy execution as a beam search, with bounds on whatever is pruned."""
+
+from dataclasses import replace
+from functools import cache, partial, reduce
+from typing import assert_never
+
+import numpy as np
+
+from reasoner.grammar.formula import Atom, Equal, HasType, Variable
+from reasoner.graph import Ints, inverse
+from reasoner.logic.atoms import Atoms
+from reasoner.logic.execution.beam import BeamSelector, Demand, Given, crowded, narrowed, no_demand, values_of
+from reasoner.logic.execution.budget import Spending
+from reasoner.logic.execution.projection import Hop
+from reasoner.logic.execution.truths import Truths, strongest
+from reasoner.logic.facts import FactAtoms
+from reasoner.logic.planning.orientation import Orientation
+from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, branching_depth
+from reasoner.logic.tnorms import TNorm
+
+_TRUE = Truths.exactly(np.ones(1))
+
+
+class Executor:
+    def __init__(self, atoms: Atoms, orientation: Orientation, tnorm: TNorm, spending: Spending):
+        self._atoms, self._orientation, self._tnorm, self._spending = atoms, orientation, tnorm, spending
+        self._graph, self._size = atoms.graph, len(atoms.graph.entities)
+        self._beam_width = spending.budget.beam_width or atoms.beam_width
+        self._branches = float(spending.budget.branches)
+        self._selector = BeamSelector(atoms, orientation, self._beam_width)
+        self.pruned = atoms.predicts and self._size > spending.budget.small
+
+    def run(self, plan: Plan, focus: Variable | None, given: Given, demand: Demand = no_demand) -> Truths:
+        """The plan's truth for each value of the focus."""
+        match plan:
+            case Atom():
+                return self._atom(plan, focus, given, demand)
+            case HasType(name, term):
+                members = self._graph.members(name)
+                return Truths.exactly(members[values_of(term, given, self._graph)].astype(np.float64))
+            case Equal(left, right, negated):
+                same = values_of(left, given, self._graph) == values_of(right, given, self._graph)
+                return Truths.exactly((same != negated).astype(np.float64))
+            case Negate(part):
+                return self.run(part, focus, given, demand).negated(self._atoms.negation_scale)
+            case Either(parts):
+                each = (self.run(part, focus, given, demand) for part in parts)
+                return reduce(lambda left, right: left.join(right, self._tnorm.either), each)
+            case All(parts):
+                so_far = self.run(parts[0], focus, given, demand) if parts else _TRUE
+                for part in parts[1:]:
+                    further = self.run(part, focus, given, partial(narrowed, demand, so_far.found))
+                    so_far = so_far.join(further, self._tnorm.both)
+                return so_far
+            case Eliminate():
+                return self._eliminate(plan, focus, given, demand)
+            case _:
+                assert_never(plan)
+
+    def _atom(self, atom: Atom, focus: Variable | None, given: Given, demand: Demand) -> Truths:
+        relation, source, target = self._orientation.edge(atom, self._graph)
+        heads = values_of(source, given, self._graph)
+        if target == focus != source:
+            return Truths.exactly(self._atoms.dense(relation, heads)[0])
+        tails = values_of(target, given, self._graph)
+        if focus is None or source != focus:
+            return Truths.exactly(self._atoms.truth(relation, heads, tails))
+        # A column or a diagonal of the relation's matrix, which costs a row for each predicted entry.
+        hint = np.ones(self._size) if target == focus else self._atoms.dense(inverse(relation), tails)[0]
+        if target != focus and not self._atoms.predicts:
+            return Truths.exactly(hint)
+        tails = np.broadcast_to(tails, heads.shape)
+        if not self.pruned:
+            return Truths.exactly(self._atoms.truth(relation, heads, tails))
+        wanted, found = demand(), FactAtoms(self._graph).truth(relation, heads, tails)
+        chosen = strongest((hint + 1e-9) * (found == 0) * (1 if wanted is None else wanted), self._beam_width)
+        self._spending.cut(focus, f"predicted for only its likeliest {len(chosen)} values")
+        upper = np.where(found > 0, found, 1)
+        found[chosen] = upper[chosen] = self._atoms.truth(relation, chosen, tails[chosen])
+        return Truths(found, found, upper)
+
+    def _eliminate(self, node: Eliminate, focus: Variable | None, given: Given, demand: Demand) -> Truths:
+        nominated = cache(partial(self._selector.nominate, node, focus, demand))
+        own = self.run(node.own, node.variable, given, nominated).over(self._size)
+        if not node.link.parts:
+            best = own.found.argmax(0, keepdims=True)
+            witnesses = {**own.witnesses_at(best), node.variable: best}
+            return replace(own.map(lambda values: values.max(keepdims=True)), witnesses=witnesses)
+        likeliest = partial(self._selector.likeliest, node, own.found, given, nominated)
+        if node.hop is not None:
+            relation, source, _ = self._orientation.edge(node.hop, self._graph)
+            if source == node.variable or not self._atoms.predicts:
+                towards = relation if source == node.variable else inverse(relation)
+                sources = likeliest(self._beam_width) if self.pruned else np.flatnonzero(own.upper)
+                return self._project(node.variable, own, towards, sources)
+        if not self.pruned:
+            supported = self._atoms.predicts or self._selector.supported(node.link, node.variable, given)
+            order = strongest(own.upper * supported, self._size)
+            return self._condition(node, own, order, focus, given, demand)
+        branches = self._branches
+        share = max(1, round(branches ** (1 / (1 + branching_depth(node.link)))))
+        order = likeliest(share)
+        if crowded(own.found, share):
+            proved = self._stored_witnesses(node, focus, given, demand)[: -(-share // 2)]
+            order = np.concatenate([proved, order[~np.isin(order, proved)]])[:share]
+        self._branches = branches / share
+        truths = self._condition(node, own, order, focus, given, demand)
+        self._branches = branches
+        return truths
+
+    def _project(self, variable: Variable, own: Truths, relation: int, sources: Ints) -> Truths:
+        if self._atoms.predicts and self._spending.out_of_time():
+            sources = sources[:0]
+        elif self.pruned:
+            self._spending.cut(variable, f"followed predictions from only its best {len(sources)} values")
+        return Hop.of(self._atoms, relation, sources).project(variable, own, self._atoms, self._tnorm)
+
+    def _condition(
+        self, node: Eliminate, own: Truths, order: Ints, focus: Variable | None, given: Given, demand: Demand
+    ) -> Truths:
+        """Try some values of a variable one at a time, until no later one could matter."""
+        untried = float(np.delete(own.upper, order).max(initial=0)) if self.pruned else 0.0
+        order = order if len(order) else own.found.argmax(0, keepdims=True)
+        later = np.maximum.accumulate(np.append(own.upper[order], untried)[::-1])[::-1][1:]
+        best = None
+        for entity, remaining in zip(order[:, None], later.tolist(), strict=True):
+            link = self.run(node.link, focus, {**given, node.variable: int(entity[0])}, demand)
+            link = replace(link, witnesses={**link.witnesses, node.variable: entity})
+            branch = own.at(entity).join(link, self._tnorm.both)
+            best = branch if best is None else best.or_better(branch)
+            if remaining <= best.lower.min() or self._spending.out_of_time():
+                break
+        else:
+            self._spending.cut(node.variable, f"tried only its best {len(order)} values")
+        assert best is not None
+        return best.at_most(remaining)
+
+    def _stored_witnesses(
+        self, node: Eliminate, focus: Variable | None, given: Given, demand: Demand
+    ) -> Ints:
+        """The values of a variable that give the best answers on stored facts, where search is complete."""
+        stored = Executor(FactAtoms(self._graph), self._orientation, self._tnorm, self._spending).run(
+            node, focus, given
+        )
+        stored, wanted = stored.over(self._size), demand()
+        answers = strongest(stored.found if wanted is None else stored.found * wanted, self._size)
+        return np.array(list(dict.fromkeys(stored.witnesses_at(answers)[node.variable].tolist())), np.int64)

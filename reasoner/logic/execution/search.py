@@ -1,0 +1,156 @@
+"""The best assignments of a query's answer variables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reasoner.grammar.formula import Atom, Constant, Exists, Query, Variable, leaves
+from reasoner.graph import Floats, Ints
+from reasoner.logic.atoms import Atoms
+from reasoner.logic.execution.beam import Given
+from reasoner.logic.execution.budget import Budget, Spending
+from reasoner.logic.execution.executor import Executor
+from reasoner.logic.execution.truths import Truths, strongest
+from reasoner.logic.planning.orientation import Orientation
+from reasoner.logic.planning.plan import Plan, make_plan
+from reasoner.logic.tnorms import TNorm
+
+
+@dataclass(frozen=True, eq=False)
+class Assignments:
+    """Values for every variable of a query, answer variables and witnesses alike."""
+
+    values: dict[Variable, Ints]
+    """Each [count]."""
+    found: Floats
+    lower: Floats
+    upper: Floats
+
+    @classmethod
+    def of(cls, truths: Truths, entities: Ints, focus: Variable | None, given: Given) -> "Assignments":
+        chosen = truths.at(entities)
+        values = {**chosen.witnesses, **{name: np.full(len(entities), each) for name, each in given.items()}}
+        return cls(values | ({focus: entities} if focus else {}), chosen.found, chosen.lower, chosen.upper)
+
+    @classmethod
+    def concatenate(cls, parts: list["Assignments"]) -> "Assignments":
+        values = {name: np.concatenate([part.values[name] for part in parts]) for name in parts[0].values}
+        columns = zip(*((part.found, part.lower, part.upper) for part in parts), strict=True)
+        return cls(values, *map(np.concatenate, columns))
+
+    def __len__(self) -> int:
+        return len(self.found)
+
+    def __getitem__(self, rows: Ints) -> "Assignments":
+        values = {name: each[rows] for name, each in self.values.items()}
+        return Assignments(values, self.found[rows], self.lower[rows], self.upper[rows])
+
+    def tuples(self, variables: tuple[Variable, ...]) -> list[tuple[int, ...]]:
+        columns = [self.values[variable].tolist() for variable in variables]
+        return list(zip(*columns, strict=True)) if columns else [()] * len(self)
+
+
+class Search:
+    """One resolved query on one `Atoms`.
+
+    Answer variables are fixed one after another, best first, each by a plan in which the later
+    ones are existential. This is branch and bound: a prefix is extended only while it could still
+    reach the list.
+    """
+
+    def __init__(
+        self, query: Query, atoms: Atoms, tnorm: TNorm = TNorm.PRODUCT, budget: Budget | None = None
+    ):
+        self.query, self.atoms, self.tnorm = query, atoms, tnorm
+        self.orientation = Orientation(query)
+        self.spending = Spending(budget or Budget())
+        self._executor = Executor(atoms, self.orientation, tnorm, self.spending)
+        self._foci: tuple[Variable | None, ...] = query.variables or (None,)
+        self.plans: list[Plan] = []
+        formula = query.formula
+        for focus in reversed(self._foci):
+            self.plans.insert(0, make_plan(formula, focus, self.orientation))
+            formula = Exists(focus, formula) if focus else formula
+
+    def anchors(self) -> tuple[Ints, Ints]:
+        """The directed relations and the heads of the whole rows that the query's constants need."""
+        graph = self.atoms.graph
+        edges = (
+            self.orientation.edge(leaf, graph)
+            for leaf in leaves(self.query.formula)
+            if isinstance(leaf, Atom)
+        )
+        rows = [
+            (relation, graph.entities.index(head.name))
+            for relation, head, _ in edges
+            if isinstance(head, Constant)
+        ]
+        relations, heads = np.array(rows, np.int64).reshape(-1, 2).T
+        return relations, heads
+
+    def truths(self, prefix: tuple[int, ...] = (), wanted: Floats | None = None) -> Truths:
+        """The truth for each value of the next answer variable, once those before it are fixed."""
+        focus = self._foci[len(prefix)]
+        truths = self._executor.run(self.plans[len(prefix)], focus, self._given(prefix), lambda: wanted)
+        return truths.over(len(self.atoms.graph.entities) if focus else 1)
+
+    def at(self, prefix: tuple[int, ...], entities: Ints) -> Assignments:
+        """Some values of the last answer variable, with the search steered towards them."""
+        wanted = np.bincount(entities, minlength=len(self.atoms.graph.entities)).astype(np.float64)
+        return Assignments.of(self.truths(prefix, wanted), entities, self._foci[-1], self._given(prefix))
+
+    def best(self, count: int) -> tuple[Assignments, float]:
+        """Up to `count` assignments above 0, best first, and a bound on the truth of all others."""
+        kept = _TopK(count)
+        self._extend((), kept)
+        return kept.settle(), kept.others
+
+    def _given(self, prefix: tuple[int, ...]) -> Given:
+        return dict(zip(self.query.variables, prefix, strict=False))
+
+    def _extend(self, prefix: tuple[int, ...], kept: "_TopK") -> None:
+        truths, focus = self.truths(prefix), self._foci[len(prefix)]
+        if focus is None or len(prefix) + 1 == len(self._foci):
+            taken = strongest(truths.found, kept.count)
+            kept.add(Assignments.of(truths, taken, focus, self._given(prefix)))
+        else:
+            spending, pruned = self.spending, self._executor.pruned
+            priority = truths.found if pruned else truths.upper
+            limit = max(spending.budget.branches, min(kept.count, 1000)) if pruned else len(priority)
+            order = strongest(priority, limit) if priority.any() else priority.argmax(0, keepdims=True)
+            tried = 0
+            for entity in order.tolist():
+                if tried and (priority[entity] <= kept.bar or spending.out_of_time()):
+                    break
+                self._extend((*prefix, entity), kept)
+                tried += 1
+            taken = order[:tried]
+            if pruned:
+                spending.cut(focus, f"tried only its best {tried} values")
+        kept.others = max(kept.others, float(np.delete(truths.upper, taken).max(initial=0)))
+
+
+class _TopK:
+    """The best assignments so far."""
+
+    def __init__(self, count: int):
+        self.count = count
+        self.bar = 0.0
+        """What a further assignment must beat."""
+        self.others = 0.0
+        """A bound on those that were passed over."""
+        self._parts: list[Assignments] = []
+        self._held = 0
+
+    def add(self, assignments: Assignments) -> None:
+        self._parts.append(assignments)
+        self._held += len(assignments)
+        if self._held >= self.count:
+            self.bar = float(self.settle().found[-1])
+
+    def settle(self) -> Assignments:
+        held = Assignments.concatenate(self._parts)
+        best = strongest(held.found, self.count)
+        self.others = max(self.others, float(np.delete(held.upper, best).max(initial=0)))
+        self._parts, self._held = [held[best]], len(best)
+        return self._parts[0]

@@ -1,0 +1,42 @@
+"""The direction in which each atom of a query is read.
+
+A model's estimate of r(h, t) depends on the end that it starts from, so the direction is part of a
+query's meaning, and the formula alone fixes it. An atom with a constant is read from the constant.
+An atom between two variables is read towards the one nearer to the first answer variable; if they
+are equally near, away from the one nearer to a constant, and then from the one that occurs first.
+"""
+
+import math
+
+import networkx as nx
+
+from reasoner.grammar.formula import Atom, Constant, Query, Term, Variable, leaves, terms
+from reasoner.graph import Graph, directed
+
+
+class Orientation:
+    def __init__(self, query: Query):
+        links = nx.Graph()
+        anchors = []
+        for leaf in leaves(query.formula):
+            variables = [term for term in terms(leaf) if isinstance(term, Variable)]
+            nx.add_path(links, variables)
+            if isinstance(leaf, Atom) and len(variables) == 1:
+                anchors.append(variables[0])
+        steps = nx.multi_source_dijkstra_path_length(links, anchors) if anchors else {}
+        self.from_constants: dict[Variable, float] = {each: steps.get(each, math.inf) for each in links}
+        """The atoms between each variable and the nearest one that is joined to a constant."""
+        # A part of the query with no answer variable is read towards the far end from its constants.
+        depths: dict[Variable, int] = {}
+        for root in (*query.variables, *sorted(links, key=lambda each: -self.from_constants[each])):
+            if root not in depths:
+                depths |= nx.single_source_shortest_path_length(links, root)
+        order = sorted(links, key=lambda each: (-depths[each], self.from_constants[each]))
+        self.rank = {variable: place for place, variable in enumerate(order)}
+        """Atoms are read from lower ranks to higher ones."""
+
+    def edge(self, atom: Atom, graph: Graph) -> tuple[int, Term, Term]:
+        """The directed relation, the source and the target of an atom."""
+        head, tail = (-1 if isinstance(term, Constant) else self.rank[term] for term in terms(atom))
+        relation = directed(graph.relations.index(atom.relation), backwards=tail < head)
+        return (relation, atom.tail, atom.head) if tail < head else (relation, atom.head, atom.tail)

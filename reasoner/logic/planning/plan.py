@@ -1,0 +1,209 @@
+"""From a formula to the order in which its variables are eliminated.
+
+The planner only moves quantifiers: past parts that lack their variable, and past each other. Every
+connective is monotone, so neither changes a truth value. Normal forms would, and are not used.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import networkx as nx
+
+from reasoner.grammar.formula import (
+    And,
+    Atom,
+    Exists,
+    Formula,
+    Leaf,
+    Not,
+    Or,
+    Variable,
+    children,
+    free_variables,
+    map_children,
+)
+from reasoner.grammar.printing import unparse
+from reasoner.logic.planning.orientation import Orientation
+
+
+@dataclass(frozen=True)
+class All:
+    parts: tuple["Plan", ...]
+
+
+@dataclass(frozen=True)
+class Either:
+    parts: tuple["Plan", ...]
+
+
+@dataclass(frozen=True)
+class Negate:
+    part: "Plan"
+
+
+@dataclass(frozen=True)
+class Eliminate:
+    """The maximum over `variable` of `own` and `link`."""
+
+    variable: Variable
+    own: All
+    """What is said of the variable apart from the focus. The variable is its focus."""
+    link: All
+    """What joins the variable to the focus. It is evaluated with the variable given."""
+
+    @property
+    def hop(self) -> Atom | None:
+        """The link, if it is one atom, so that a projection can take all sources at once."""
+        parts = self.link.parts
+        return parts[0] if len(parts) == 1 and isinstance(parts[0], Atom) else None
+
+
+Plan = Leaf | All | Either | Negate | Eliminate
+"""Evaluates to a truth value for each entity that one variable, the focus, may take."""
+
+
+def make_plan(formula: Formula, focus: Variable | None, orientation: Orientation) -> Plan:
+    """Plan a resolved formula. Free variables other than the focus must be given when it runs."""
+    return _Planner(orientation).plan(_sink_quantifiers(formula), focus)
+
+
+def parts_of(plan: Plan) -> tuple[Plan, ...]:
+    match plan:
+        case All(parts) | Either(parts):
+            return parts
+        case Negate(part):
+            return (part,)
+        case Eliminate(_, own, link):
+            return own, link
+        case _:
+            return ()
+
+
+def branching_depth(plan: Plan) -> int:
+    """How many loops over a variable's values the plan nests: the size of its cut set."""
+    if isinstance(plan, Eliminate) and plan.link.parts and plan.hop is None:
+        return max(branching_depth(plan.own), 1 + branching_depth(plan.link))
+    return max(map(branching_depth, parts_of(plan)), default=0)
+
+
+def outline(plan: Plan, indent: str = "") -> Iterator[str]:
+    """The plan as indented lines."""
+    parts = parts_of(plan)
+    match plan:
+        case All((only,)):
+            yield from outline(only, indent)
+            return
+        case All():
+            title = "all of" if parts else "any entity"
+        case Either():
+            title = "any of"
+        case Negate():
+            title = "not"
+        case Eliminate(variable, own, link):
+            if plan.hop:
+                title, parts = f"project {unparse(variable)} through {unparse(plan.hop)}, from", (own,)
+            elif link.parts:
+                title = f"try each {unparse(variable)}, best first: its candidates, then what it must meet"
+            else:
+                title, parts = f"the best {unparse(variable)} for", (own,)
+        case _:
+            title = unparse(plan)
+    yield indent + title
+    for part in parts:
+        yield from outline(part, indent + "  ")
+
+
+def _sink_quantifiers(formula: Formula) -> Formula:
+    formula = map_children(formula, _sink_quantifiers)
+    return _sink(formula.variable, formula.body) if isinstance(formula, Exists) else formula
+
+
+def _sink(variable: Variable, formula: Formula) -> Formula:
+    """∃variable, placed around the smallest part that holds all of its occurrences."""
+    holders = [child for child in children(formula) if variable in free_variables(child)]
+    if len(holders) == 1 and not isinstance(formula, Not):
+        return map_children(formula, lambda child: _sink(variable, child) if child is holders[0] else child)
+    return Exists(variable, formula) if variable in free_variables(formula) else formula
+
+
+@dataclass(frozen=True)
+class _Conjunct:
+    formula: Formula
+    free: tuple[Variable, ...]
+
+
+class _Planner:
+    def __init__(self, orientation: Orientation):
+        self._orientation = orientation
+
+    def plan(self, formula: Formula, focus: Variable | None) -> Plan:
+        match formula:
+            case Or(operands):
+                return Either(tuple(self.plan(each, focus) for each in operands))
+            case Not(operand):
+                return Negate(self.plan(operand, focus))
+            case And() | Exists():
+                variables, conjuncts, pending = set(), [], list[Formula]([formula])
+                while pending:
+                    part = pending.pop()
+                    if isinstance(part, Exists):
+                        variables.add(part.variable)
+                    if isinstance(part, And | Exists):
+                        pending += reversed(children(part))
+                    else:
+                        conjuncts.append(_Conjunct(part, free_variables(part)))
+                return self._conjunction(_groups(conjuncts, variables), variables, focus)
+            case _:
+                return formula
+
+    def _conjunction(
+        self, groups: list[list[_Conjunct]], variables: set[Variable], focus: Variable | None
+    ) -> All:
+        parts = [self._group(group, variables, focus) for group in groups]
+        # Quick and selective parts go first: they tell the later ones where to look.
+        return All(tuple(sorted(parts, key=self._urgency)))
+
+    def _group(self, group: list[_Conjunct], variables: set[Variable], focus: Variable | None) -> Plan:
+        if variables.isdisjoint(group[0].free):
+            return self.plan(group[0].formula, focus)
+        variable = self._outermost(group, variables, focus)
+        inner = variables - {variable}
+        own: list[list[_Conjunct]] = []
+        link: list[list[_Conjunct]] = []
+        for part in _groups(group, inner):
+            (link if any(focus in each.free for each in part) else own).append(part)
+        return Eliminate(
+            variable, self._conjunction(own, inner, variable), self._conjunction(link, inner, focus)
+        )
+
+    def _outermost(
+        self, group: list[_Conjunct], variables: set[Variable], focus: Variable | None
+    ) -> Variable:
+        """The variable to eliminate last: the focus's neighbour in a tree, or else one that cuts a cycle."""
+        links = nx.Graph()
+        for conjunct in group:
+            present = [each for each in conjunct.free if each in variables or each == focus]
+            links.add_nodes_from(present)
+            links.add_edges_from(combinations(present, 2))
+        rank, from_constants = self._orientation.rank, self._orientation.from_constants
+        if focus not in links:
+            root: Variable = max(links, key=rank.__getitem__)
+            return root
+        block: set[Variable] = next(each for each in nx.biconnected_components(links) if focus in each)
+        return min(block - {focus}, key=lambda each: (from_constants[each], -links.degree[each], rank[each]))
+
+    def _urgency(self, plan: Plan) -> tuple[bool, float]:
+        far = self._orientation.from_constants[plan.variable] if isinstance(plan, Eliminate) else -1
+        return isinstance(plan, Negate), far
+
+
+def _groups(conjuncts: Sequence[_Conjunct], variables: set[Variable]) -> list[list[_Conjunct]]:
+    """The conjuncts, grouped where they share any of `variables`."""
+    joined = nx.utils.UnionFind()
+    for place, conjunct in enumerate(conjuncts):
+        joined.union(place, *variables.intersection(conjunct.free))
+    groups: dict[object, list[_Conjunct]] = {}
+    for place, conjunct in enumerate(conjuncts):
+        groups.setdefault(joined[place], []).append(conjunct)
+    return list(groups.values())

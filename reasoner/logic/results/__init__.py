@@ -1,0 +1,1 @@
+"""What users get back: answers, predictions and their proofs."""

@@ -1,0 +1,179 @@
+"""Proofs: the formula as written, with a witness for each variable and evidence for each fact."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import reduce
+from typing import Any, Literal, assert_never
+
+import numpy as np
+
+from reasoner.grammar.formula import (
+    And,
+    Atom,
+    Constant,
+    Equal,
+    Exists,
+    Formula,
+    HasType,
+    Not,
+    Or,
+    Term,
+    children,
+)
+from reasoner.graph import Floats, Ints
+from reasoner.logic.atoms import Evidence
+from reasoner.logic.execution.search import Assignments, Search
+from reasoner.logic.tnorms import negation
+
+
+@dataclass(frozen=True)
+class Proof:
+    """One part of a formula. Its children's truths combine to its own. Names are identifiers."""
+
+    op: Literal["atom", "type", "equal", "and", "or", "not", "exists"]
+    truth: float
+    children: tuple["Proof", ...] = ()
+    variable: str | None = None
+    """Of an `exists`."""
+    witness: str | None = None
+    """The best value of that variable, or None if no value is above 0."""
+    head: str | None = None
+    """The first argument of an atom, type or equality."""
+    relation: str | None = None
+    """The relation, the type, or `=` or `!=`."""
+    tail: str | None = None
+    evidence: tuple[Evidence, ...] = ()
+    """Of an atom."""
+
+    @property
+    def stored(self) -> bool:
+        """Whether this is an atom that the graph holds."""
+        return any(each.source == "fact" for each in self.evidence)
+
+    def leaves(self) -> Iterator["Proof"]:
+        if not self.children:
+            yield self
+        for child in self.children:
+            yield from child.leaves()
+
+    def weakest_link(self) -> "Proof":
+        """The leaf that decides the truth: the weakest conjunct, and the strongest alternative."""
+        pick = min if self.op == "and" else max
+        return pick(self.children, key=lambda each: each.truth).weakest_link() if self.children else self
+
+    def negates(self, leaf: "Proof") -> bool:
+        """Whether one of the leaves counts against this, standing under an odd number of `not`s."""
+        holder = next(
+            (child for child in self.children if any(each is leaf for each in child.leaves())), None
+        )
+        return holder is not None and holder.negates(leaf) != (self.op == "not")
+
+    def to_json(self) -> dict[str, Any]:
+        details: dict[str, Any]
+        match self.op:
+            case "exists":
+                details = {"variable": self.variable, "witness": self.witness}
+            case "type":
+                details = {"entity": self.head, "type": self.relation}
+            case "equal":
+                details = {"left": self.head, "right": self.tail, "negated": self.relation == "!="}
+            case "atom":
+                reasons = [
+                    {key: value for key, value in asdict(each).items() if value or key == "truth"}
+                    for each in self.evidence
+                ]
+                details = {
+                    "head": self.head,
+                    "relation": self.relation,
+                    "tail": self.tail,
+                    "evidence": reasons,
+                }
+            case "and" | "or" | "not":
+                details = {}
+            case _:
+                assert_never(self.op)
+        return {
+            "op": self.op,
+            "truth": self.truth,
+            **details,
+            "children": [each.to_json() for each in self.children],
+        }
+
+
+class Prover:
+    """Evaluates a formula as written, under each of some assignments at once.
+
+    It asks for the exact truth of each atom, including those that the search only bounded. So these
+    are the scores that answers report, and a proof always adds up.
+    """
+
+    def __init__(self, search: Search, assignments: Assignments):
+        self._search, self._assignments = search, assignments
+        self._graph = search.atoms.graph
+        self._truths: dict[int, Floats] = {}
+        self.scores = self._evaluate(search.query.formula)
+
+    def proof(self, row: int) -> Proof:
+        return self._prove(self._search.query.formula, row)
+
+    def _values(self, term: Term) -> Ints:
+        if isinstance(term, Constant):
+            return np.full(len(self._assignments), self._graph.entities.index(term.name))
+        # A quantifier whose variable never occurs is not searched: any entity will do.
+        return self._assignments.values.get(term, np.zeros(len(self._assignments), np.int64))
+
+    def _evaluate(self, formula: Formula) -> Floats:
+        atoms, tnorm = self._search.atoms, self._search.tnorm
+        parts = [self._evaluate(child) for child in children(formula)]
+        match formula:
+            case Atom():
+                relation, source, target = self._search.orientation.edge(formula, self._graph)
+                truths = atoms.truth(relation, self._values(source), self._values(target))
+            case HasType(name, term):
+                truths = self._graph.members(name)[self._values(term)] * 1.0
+            case Equal(left, right, negated):
+                truths = ((self._values(left) == self._values(right)) != negated) * 1.0
+            case And():
+                truths = reduce(tnorm.both, parts)
+            case Or():
+                truths = reduce(tnorm.either, parts)
+            case Not():
+                truths = negation(parts[0], atoms.negation_scale)
+            case Exists():
+                truths = parts[0]
+            case _:
+                assert_never(formula)
+        self._truths[id(formula)] = truths = truths.astype(np.float64)
+        return truths
+
+    def _prove(self, formula: Formula, row: int) -> Proof:
+        def name(term: Term) -> str:
+            return self._graph.entities.ids[int(self._values(term)[row])]
+
+        truth = float(self._truths[id(formula)][row])
+        parts = tuple(self._prove(child, row) for child in children(formula))
+        match formula:
+            case Atom(label, head, tail):
+                relation, *ends = self._search.orientation.edge(formula, self._graph)
+                evidence = self._search.atoms.evidence(
+                    relation, *(int(self._values(each)[row]) for each in ends)
+                )
+                return Proof(
+                    "atom", truth, head=name(head), relation=label, tail=name(tail), evidence=evidence
+                )
+            case HasType(label, term):
+                return Proof("type", truth, head=name(term), relation=label)
+            case Equal(left, right, negated):
+                return Proof(
+                    "equal", truth, head=name(left), relation="!=" if negated else "=", tail=name(right)
+                )
+            case Exists(variable):
+                return Proof("exists", truth, parts, variable.name, name(variable) if truth > 0 else None)
+            case And():
+                return Proof("and", truth, parts)
+            case Or():
+                return Proof("or", truth, parts)
+            case Not():
+                return Proof("not", truth, parts)
+            case _:
+                assert_never(formula)

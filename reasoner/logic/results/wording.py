@@ -1,0 +1,46 @@
+"""The parts of a proof in words, with labels in place of identifiers."""
+
+from typing import assert_never
+
+from reasoner.grammar import quote
+from reasoner.graph import Graph
+from reasoner.logic.results.proofs import Proof
+
+
+class Wording:
+    def __init__(self, graph: Graph):
+        self._graph = graph
+
+    def entity(self, identifier: str | None) -> str:
+        return self._graph.entities.labels.get(identifier or "", identifier or "")
+
+    def relation(self, identifier: str | None) -> str:
+        return self._graph.relations.labels.get(identifier or "", identifier or "")
+
+    def fact(self, head: str | None, relation: str | None, tail: str | None) -> str:
+        return f"{quote(self.relation(relation))}({quote(self.entity(head))}, {quote(self.entity(tail))})"
+
+    def claim(self, proof: Proof) -> str:
+        """One node of a proof, without its children."""
+        match proof.op:
+            case "atom":
+                return self.fact(proof.head, proof.relation, proof.tail)
+            case "type":
+                return f"{quote(proof.relation or '')}({quote(self.entity(proof.head))})"
+            case "equal":
+                return f"{quote(self.entity(proof.head))} {proof.relation} {quote(self.entity(proof.tail))}"
+            case "exists" if proof.witness is None:
+                return f"no ?{proof.variable} fits; the nearest miss:"
+            case "exists":
+                return f"with ?{proof.variable} = {quote(self.entity(proof.witness))}"
+            case "and" | "or" | "not":
+                return proof.op
+            case _:
+                assert_never(proof.op)
+
+
+def truth_text(truth: float) -> str:
+    """Three decimals, without rounding a prediction up to certainty or down to nothing."""
+    if 0 < truth < 0.0005:
+        return f"{truth:.0e}"
+    return f"{truth if truth == 1 else min(truth, 0.999):.3f}"

@@ -1,0 +1,63 @@
+"""Other libraries' models as scorers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from reasoner.errors import ReasonerError
+from reasoner.gpu.pyg import KGEModel
+from reasoner.models.scoring import Scorer
+
+_TRIPLES = 2**15  # Scored at once, since such models gather a vector for each.
+
+
+def foreign_scorer(model: Any, entities: Sequence[str], relations: Sequence[str]) -> Scorer:
+    """Wrap a PyG `KGEModel` or a PyKEEN model, given the identifiers in the order of its numbers."""
+    scorer: Scorer
+    if isinstance(model, KGEModel):
+        scorer, sizes = _PyG(model, entities, relations), (model.num_nodes, model.num_relations)
+    elif any(base.__module__.startswith("pykeen.") for base in type(model).__mro__):
+        scorer, sizes = _PyKEEN(model, entities, relations), (model.num_entities, model.num_real_relations)
+    else:
+        raise ReasonerError(f"a {type(model).__name__} is neither a PyG KGEModel nor a PyKEEN model")
+    if sizes != (len(entities), len(relations)):
+        raise ReasonerError(
+            f"the model has {sizes[0]} entities and {sizes[1]} relations, "
+            f"but {len(entities)} and {len(relations)} identifiers were given"
+        )
+    return scorer
+
+
+class _Foreign:
+    def __init__(self, model: Any, entities: Sequence[str], relations: Sequence[str]):
+        self._model, self.entities, self.relations = model.eval(), entities, relations
+        self._device = next(model.parameters()).device
+
+
+class _PyG(_Foreign):
+    @torch.no_grad()
+    def scores(self, heads: Tensor, relations: Tensor) -> Tensor:
+        heads, relations, size = heads.to(self._device), relations.to(self._device), len(self.entities)
+        parts = []
+        for cells in torch.arange(len(heads) * size, device=self._device).split(_TRIPLES):
+            source, relation, target = heads[cells // size], relations[cells // size], cells % size
+            forwards = relation % 2 == 0
+            parts.append(
+                self._model(source.where(forwards, target), relation // 2, target.where(forwards, source))
+            )
+        return torch.cat(parts).view(len(heads), size)
+
+
+class _PyKEEN(_Foreign):
+    @torch.no_grad()
+    def scores(self, heads: Tensor, relations: Tensor) -> Tensor:
+        pairs, forwards = torch.stack([heads, relations // 2], 1).to(self._device), relations % 2 == 0
+        scores = torch.empty(len(heads), len(self.entities), device=self._device)
+        size = max(1, _TRIPLES // len(self.entities))
+        for rows in forwards.nonzero()[:, 0].split(size) if forwards.any() else ():
+            scores[rows] = self._model.predict_t(pairs[rows])
+        for rows in (~forwards).nonzero()[:, 0].split(size) if not forwards.all() else ():
+            scores[rows] = self._model.predict_h(pairs[rows].flip(1))
+        return scores

@@ -1,0 +1,1 @@
+"""Training a scorer: batches, one step of gradient descent, and the loop around it."""

@@ -1,0 +1,89 @@
+"""Drawing facts, and wrong answers to set against them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reasoner.compiled import compiled
+from reasoner.graph import Adjacency, Floats, Ints, Mask
+from reasoner.models.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    heads: Ints
+    """[size]"""
+    relations: Ints
+    """[size] directed."""
+    tails: Ints
+    """[size]"""
+    weights: Floats
+    """[size] summing to 1."""
+    negatives: Ints
+    """[count] distinct and sorted, and shared by every query of the batch."""
+    offsets: Floats
+    """[size, count] what the loss adds to a negative's score; hugely negative where it is no wrong answer."""
+    dither: Floats
+    """[count] uniform numbers from 0 to 1, for rounding at random."""
+
+    def part(self, index: int, parts: int) -> "Batch":
+        """One of equal parts, weighted so that the mean of the parts' losses is the whole one's."""
+        own = slice(index, None, parts)
+        queries = self.heads[own], self.relations[own], self.tails[own]
+        return Batch(*queries, parts * self.weights[own], self.negatives, self.offsets[own], self.dither)
+
+
+_EXCLUDED = np.float32(-1e4)
+
+
+class Batches:
+    """The batch of a step depends on the seed and the step alone, so that a resumed run repeats."""
+
+    def __init__(self, facts: Adjacency, recipe: Recipe, seed: int):
+        self._facts, self._recipe, self._seed = facts, recipe, seed
+        self.size = min(recipe.batch, max(64, len(facts) // 32)) if recipe.steps is None else recipe.batch
+        self._starts = facts.keys.searchsorted(facts.keys)
+        self._answers = facts.keys.searchsorted(facts.keys, "right") - self._starts
+        chances = facts.truths * self._answers ** -float(recipe.balance)
+        chances /= chances.sum()
+        self._cumulative = chances.cumsum()
+        self._negatives = min(recipe.negatives or facts.entities, facts.entities)
+        # The softmax also takes the batch's own tails as negatives. Dividing by each entity's
+        # chance of being there keeps the estimate of its denominator unbiased.
+        missed = (1 - np.bincount(facts.tails, chances, facts.entities)) ** (self.size - 1)
+        self._corrections = -np.log1p(-missed * (1 - self._negatives / facts.entities)).astype(np.float32)
+
+    def draw(self, step: int) -> Batch:
+        facts, random = self._facts, np.random.default_rng([self._seed, step])
+        edges = self._cumulative.searchsorted(np.sort(random.random(self.size)) * self._cumulative[-1])
+        relations, heads = np.divmod(facts.keys[edges], facts.entities)
+        tails, answers = facts.tails[edges].astype(np.int64), self._answers[edges]
+        weights = (4.0 + answers) ** (-0.5 if self._recipe.subsampling else 0)
+        negatives = np.sort(random.choice(facts.entities, self._negatives, replace=False))
+        if self._recipe.loss == "softmax":
+            negatives = np.union1d(negatives, tails)
+            offsets = np.tile(self._corrections[negatives], (self.size, 1))
+            offsets[np.arange(self.size), negatives.searchsorted(tails)] = _EXCLUDED
+        else:
+            offsets = _known(facts.tails, self._starts[edges], answers, negatives) * _EXCLUDED
+        weights, dither = (
+            (weights / weights.sum()).astype(np.float32),
+            random.random(len(negatives), np.float32),
+        )
+        return Batch(heads, relations, tails, weights, negatives, offsets, dither)
+
+
+@compiled
+def _known(tails: Ints, starts: Ints, answers: Ints, negatives: Ints) -> Mask:
+    """[queries, negatives] which negatives are in fact answers. The shorter list is the one walked."""
+    known = np.zeros((len(starts), len(negatives)), np.bool_)
+    for query in range(len(starts)):
+        true = tails[starts[query] : starts[query] + answers[query]]
+        if len(true) < len(negatives):
+            for tail in true:
+                place = min(np.searchsorted(negatives, tail), len(negatives) - 1)
+                known[query, place] |= negatives[place] == tail
+        else:
+            for place, negative in enumerate(negatives):
+                known[query, place] = true[min(np.searchsorted(true, negative), len(true) - 1)] == negative
+    return known

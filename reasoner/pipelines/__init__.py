@@ -1,0 +1,1 @@
+"""Jobs on a workspace: each reads a snapshot, and some write facts or an artifact."""

@@ -1,0 +1,59 @@
+"""Bringing sources into a workspace's store."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass
+from os import PathLike
+from pathlib import Path
+
+from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.inputs import read_inputs
+from reasoner.adapters.store import Added
+from reasoner.errors import InputError
+from reasoner.workspace.workspace import Workspace
+
+_PATIENCE_SECONDS = 60
+_LARGE = 1_000_000
+"""New facts from which a load makes the snapshot itself, so that the next command need not."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What a load did."""
+
+    added: Added
+    skipped: Mapping[str, int]
+    """How many of each kind of thing were left out, by a plural such as "repeated facts"."""
+
+
+def load(workspace: Workspace, sources: Sequence[object], options: ReadOptions, neo4j: str | None) -> Loaded:
+    """Read all but the Cypher scripts, store that in one transaction, and then run the scripts."""
+    if not (sources or options.labels or options.types):
+        raise InputError("there is nothing to load: name a file or a folder")
+    scripts = [script for source in sources if (script := _script(source, options))]
+    others = [source for source in sources if not _script(source, options)]
+    graph, skipped = read_inputs(others, options, workspace.graph if workspace.exists else None)
+
+    workspace.create()
+    with workspace.lock("load", _PATIENCE_SECONDS):
+        if neo4j is not None or scripts:
+            from reasoner.pipelines.hosting import keep_in, run_script  # Slow: it imports the driver.
+        if neo4j is not None:
+            keep_in(workspace, neo4j)
+        steps = [workspace.store.add(graph)] if others or options.labels or options.types else []
+        if steps and (known := len(graph.facts) - steps[0].facts - steps[0].raised):
+            skipped["facts that were already stored"] = known
+        steps += [run_script(workspace, script, options.encoding) for script in scripts]
+    added = Added(*map(sum, zip(*map(astuple, steps), strict=True)))
+    if added.facts >= _LARGE:
+        workspace.graph()
+    return Loaded(added, skipped)
+
+
+def _script(source: object, options: ReadOptions) -> Path | None:
+    if not isinstance(source, str | PathLike):
+        return None
+    path = Path(source).expanduser()
+    is_script = (options.format or path.suffix[1:]).lower() in ("cypher", "cql", "cyp")
+    if is_script and not path.is_file():
+        raise InputError("there is no such file", path)
+    return path if is_script else None

@@ -1,0 +1,161 @@
+"""Training a model on a workspace's graph, from choosing the facts to saving the result."""
+
+import logging
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+import torch
+
+from reasoner.distributed import process_group
+from reasoner.errors import ReasonerError
+from reasoner.evaluation.holdout import hold_out
+from reasoner.fusion.calibration import calibrate
+from reasoner.graph import VISIBLE, Graph, Split
+from reasoner.models.recipe import Recipe
+from reasoner.models.scorers import SCORERS
+from reasoner.models.scoring import Aligned
+from reasoner.models.training.learner import Learner
+from reasoner.models.training.trainer import Check, Run, Trainer
+from reasoner.progress import OnProgress, Progress
+from reasoner.workspace.model_file import SavedModel, read_model, write_model
+from reasoner.workspace.options import TrainOptions
+
+_log = logging.getLogger(__name__)
+_LARGEST_TABLE = 2**27  # Numbers. On a graph too large for it, the fast recipe takes fewer dimensions.
+_CALIBRATION_SHARE, _CALIBRATION_SECONDS = 0.07, 40
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What a run of `train` came to."""
+
+    name: str
+    mrr: float
+    """Of the weights that were kept: filtered, over a sample of validation queries."""
+    steps: int
+    seconds: float
+    facts: int
+    """How many facts the model learned from. All are from the train split."""
+    held_out: int
+    """How many more of that split were held out for validation, for want of a valid split."""
+    finished: bool
+    """False after Ctrl-C."""
+    curve: tuple[Check, ...]
+    fused: tuple[str, ...] = ()
+    """The members of the fusion that was fitted afterwards, if one was."""
+
+
+def train(
+    graph: Graph,
+    path: Path,
+    options: TrainOptions,
+    device: torch.device,
+    progress: OnProgress,
+    recipe: Recipe | None = None,
+) -> Trained:
+    """Train a model and save it at `path`, where an earlier one stays until this one is whole.
+
+    `recipe` takes the place of the one that the options name.
+    """
+    started, graph = time.monotonic(), graph.up_to(VISIBLE).asserted()
+    model = _resumed(path, options) if options.resume else _untrained(graph, options, recipe)
+    valid = model.validation_facts(graph).renumbered(model.entities, model.relations)
+    whole = graph.renumbered(model.entities, model.relations)
+    seen = whole.without(valid)
+    if not len(seen.facts):
+        raise ReasonerError(f"the graph holds no fact that {path.stem!r} knows the names of: train it afresh")
+    model.facts = seen.size
+    if not len(valid.facts):
+        _log.warning("The graph is too small to hold facts out, so validation is on the training facts.")
+
+    trainer = _trainer(model, seen, valid if len(valid.facts) else seen, device)
+    seconds = _plan(model.run, options, trainer.usual_steps, paper=model.module.recipe.decay != "linear")
+    reserve = min(_CALIBRATION_SHARE * seconds, _CALIBRATION_SECONDS)
+    model.run.seconds_left = max(1e-3, seconds - reserve - (time.monotonic() - started))
+    trainer.train(f"Training {path.stem}", progress)
+
+    finished = model.run.done == 1
+    model.paused = {} if finished else trainer.learner.checkpoint()
+    model.module.load_state_dict(trainer.best_weights)
+    if process_group().is_main:
+        write_model(path, model)
+    if process_group().is_main and finished and len(valid.facts):
+        with suppress(KeyboardInterrupt):
+            progress(Progress("Calibrating", 0))
+            scorer = Aligned(model.scorer(device), seen)
+            model.normalisation = calibrate(scorer, seen, whole, math.inf if math.isinf(seconds) else reserve)
+            write_model(path, model)
+    if finished:
+        process_group().barrier()
+    elapsed, run = time.monotonic() - started, model.run
+    steps, held_out = trainer.learner.steps, len(model.held_out)
+    return Trained(path.stem, run.best.mrr, steps, elapsed, model.facts, held_out, finished, tuple(run.curve))
+
+
+def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> SavedModel:
+    """A model of the entities and relations that the train split speaks of."""
+    if (kind := options.model.lower()) not in SCORERS:
+        raise ReasonerError(f"{options.model!r} is not a scorer: use {', '.join(SCORERS)}")
+    if options.recipe not in SCORERS[kind].recipes:
+        raise ReasonerError(f"{options.recipe!r} is not a recipe: use fast or paper")
+    facts = graph.only(Split.TRAIN).facts
+    if not len(facts):
+        raise ReasonerError("the train split has no facts to learn from: run `reasoner load` first")
+    entities = [
+        graph.entities.ids[each]
+        for each in np.flatnonzero(np.bincount(np.append(facts.head, facts.tail))).tolist()
+    ]
+    relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
+    whole = graph.renumbered(entities, relations)
+    has_valid = len(whole.only(Split.VALID).without(whole.only(Split.TRAIN)).facts) > 0
+    # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
+    held = whole.facts[np.arange(0)] if has_valid else hold_out(whole, seed=0).facts
+    usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities))
+    while (
+        options.recipe == "fast" and len(entities) * SCORERS[kind].entity_parts * usual.dim > _LARGEST_TABLE
+    ):
+        usual = replace(usual, dim=usual.dim // 2)
+    recipe = replace(recipe or usual, **options.changes)
+    if (needed := 40 * (len(entities) + 2 * len(relations)) * recipe.dim) > psutil.virtual_memory().total:
+        raise ReasonerError(
+            f"a dimension of {recipe.dim} is too large: it takes about {needed / 1e9:,.0f} GB"
+        )
+    with torch.random.fork_rng([]):
+        torch.manual_seed(options.seed)
+        module = SCORERS[kind](len(entities), 2 * len(relations), recipe)
+    held_out = np.stack([held.head, held.relation, held.tail], 1)
+    return SavedModel(kind, module, entities, relations, held_out, 0, Run(options.seed))
+
+
+def _resumed(path: Path, options: TrainOptions) -> SavedModel:
+    if not path.exists():
+        raise ReasonerError(f"there is no model named {path.stem!r} to resume")
+    model = read_model(path, paused=True)
+    recipe = model.module.recipe
+    if changed := [name for name, value in options.changes.items() if value != getattr(recipe, name)]:
+        raise ReasonerError(f"a resumed model keeps its {changed[0]}: leave it out, or train afresh")
+    if model.run.done == 1:  # Go on from the best weights, down the second half of a new schedule.
+        model.run = replace(model.run, done=0.5, steps_left=0, seconds_left=math.inf)
+    return model
+
+
+def _trainer(model: SavedModel, seen: Graph, valid: Graph, device: torch.device) -> Trainer:
+    learner = Learner(model.module.to(device), model.run.curve[-1].step if model.run.curve else 0)
+    trainer = Trainer(learner, seen, valid, model.run)
+    if model.paused:
+        learner.restore(model.paused)
+    return trainer
+
+
+def _plan(run: Run, options: TrainOptions, usual_steps: int, *, paper: bool) -> float:
+    """Set the steps that a run has left, and give the seconds that it may take."""
+    paused = run.steps_left > 0
+    run.steps_left = options.steps or run.steps_left or usual_steps
+    if options.minutes or options.steps:
+        return options.seconds
+    return math.inf if paper else run.seconds_left if paused else options.seconds

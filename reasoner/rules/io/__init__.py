@@ -1,0 +1,1 @@
+"""Rule sets in files: our own format, and those of other miners."""

@@ -1,0 +1,1 @@
+"""Finding rules: proposing bodies, and fitting their weights."""

@@ -1,0 +1,99 @@
+"""Bodies straight from the path statistics, with no generator."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Protocol
+
+import numpy as np
+
+from reasoner.graph.paths import Body, PathRequest, PathStatistics
+from reasoner.rules.clause import chain
+from reasoner.rules.grounding.edges import Edges
+from reasoner.rules.grounding.measuring import body_pairs
+from reasoner.rules.grounding.plans import Plans
+from reasoner.rules.grounding.search import Limits
+from reasoner.rules.mining.learner import Fitted, Proposal
+
+_HUBS = {1: 10**9, 2: 10**9, 3: 1000, 4: 100, 5: 30}
+"""For each length, the degree above which paths avoid an entity: paths grow as its power."""
+_SHORT = 4
+"""Bodies of one or two links are cheap, and are counted on this many times as many pairs."""
+_PAIRS, _CANDIDATES, _FIRST = 250, 4000, 50
+"""Facts sampled, bodies of each length ranked, and bodies proposed in the first round."""
+_LENGTH_DISCOUNT = 0.3
+"""What one more link leaves of a body's prior: long ones mostly repeat short ones."""
+_ROUGH = Limits(fan=30, work=1000, total=2000)
+
+CountPaths = Callable[[PathRequest], PathStatistics]
+
+
+class Proposer(Protocol):
+    """The upper level of Algorithm 1. Rounds are numbered from 0."""
+
+    def propose(self, relation: str, number: int) -> Proposal:
+        """Called for several relations at once, from different threads."""
+
+    def learn(self, fitted: Mapping[str, Fitted]) -> None:
+        """Called between rounds."""
+
+
+def frequencies(
+    count: CountPaths,
+    relation: str,
+    length: int,
+    using: Collection[str],
+    types: tuple[str, ...],
+    pairs: int,
+    bodies: int,
+) -> PathStatistics:
+    """The commonest bodies of each length, with a bound on hubs that suits the length."""
+    merged: PathStatistics = {}
+    for size in range(min(length, 2), length + 1):
+        request = PathRequest(
+            relation, types, size, _HUBS[size], pairs * (_SHORT if size <= 2 else 1), bodies
+        )
+        for context, found in count(request).items():
+            for body, frequency in found.items():
+                if (size <= 2 or len(body) == size) and all(link.relation in using for link in body):
+                    merged.setdefault(context, {})[body] = frequency
+    return merged
+
+
+class PathSearch:
+    """Ranks bodies by support times estimated confidence, and proposes twice as many each round.
+
+    The first round keeps to short bodies, so that even a short budget gives every relation rules.
+    """
+
+    def __init__(
+        self, count: CountPaths, edges: Edges, using: Collection[str], length: int, exhaustive: bool
+    ):
+        self._count, self._edges, self._using = count, edges, using
+        self._length, self._exhaustive = length, exhaustive
+        self._ranked: dict[tuple[str, int], list[tuple[Body, int, float]]] = {}
+
+    def propose(self, relation: str, number: int) -> Proposal:
+        length = self._length if number or self._exhaustive else min(self._length, 2)
+        if (relation, length) not in self._ranked:
+            self._ranked[relation, length] = self._rank(relation, length)
+        best = self._ranked[relation, length][: None if self._exhaustive else _FIRST << number]
+        return Proposal({None: {body: count for body, count, _ in best}}, {body: p for body, _, p in best})
+
+    def learn(self, fitted: Mapping[str, Fitted]) -> None:
+        """Nothing: the learner itself carries useful bodies forward."""
+
+    def _rank(self, relation: str, length: int) -> list[tuple[Body, int, float]]:
+        graph = self._edges.graph
+        span = graph.adjacency.span(2 * graph.relations.index(relation))
+        facts = span.stop - span.start
+        pairs, most = (facts, 10**9) if self._exhaustive else (_PAIRS, _CANDIDATES)
+        counts = frequencies(self._count, relation, length, self._using, (), pairs, most).get(
+            (None, None), {}
+        )
+        sizes = np.array([len(body) for body in counts])
+        seen = np.array(list(counts.values()))
+        scale = np.maximum(1, facts / (pairs * np.where(sizes <= 2, _SHORT, 1)))
+        plans = Plans.of([chain(relation, body) for body in counts], self._edges)
+        confidence = np.minimum(1, seen * scale / (body_pairs(plans, self._edges, _ROUGH) + 5))
+        use = (seen - 1) * scale * confidence * _LENGTH_DISCOUNT**sizes
+        ranked = list(zip(counts, seen.tolist(), confidence.tolist(), strict=True))
+        return [ranked[i] for i in np.argsort(-use, kind="stable")]
