@@ -23,7 +23,7 @@ from reasoner.evaluation.shapes import SHAPES, to_query
 from reasoner.graph import Graph, Split
 from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope
-from reasoner.workspace.database import connect
+from reasoner.workspace.workspace import Workspace
 
 QUERIES_A_SHAPE = 100
 # From the counts that LogiRE's conversion of DWIE gives: documents, entities and facts.
@@ -48,7 +48,7 @@ def triples(graph: Graph) -> list[tuple[str, str, str, int]]:
 def load(kg: Reasoner, root: Path, data: Path) -> None:
     with timed("FB15k-237's facts, labels and types, from files into Neo4j"):
         kg.load(data / "fb15k-237")
-    with closing(connect(root)) as store, timed("Back into arrays"):
+    with closing(Workspace.open(root).store) as store, timed("Back into arrays"):
         graph = store.read()
     assert triples(graph) == triples(read_graph(data / "fb15k-237"))
     print(f"{graph}, with {len(graph.types):,} types and {len(graph.typings):,} typings")
@@ -59,7 +59,7 @@ def answers(kg: Reasoner, root: Path, data: Path) -> None:
     graph = read_graph(folder)
     kg.load(graph)
     cases = read_queries(folder, Split.TEST, graph)
-    with closing(connect(root)) as store, timed("Easy and hard answers of all shapes"):
+    with closing(Workspace.open(root).store) as store, timed("Easy and hard answers of all shapes"):
         for shape in SHAPES:
             for case in random.sample(cases[shape], QUERIES_A_SHAPE):
                 query = to_query(case.structure, graph)
@@ -72,7 +72,7 @@ def dwie(kg: Reasoner, root: Path, data: Path) -> None:
     with timed("DWIE into Neo4j"):
         kg.load(data / "dwie")
     split_of = dict(line.split() for line in (data / "dwie" / "split.tsv").read_text().splitlines())
-    with closing(connect(root)) as store:
+    with closing(Workspace.open(root).store) as store:
         for split, expected in DWIE.items():
             (counts,) = store.connection.run(
                 """MATCH (n:ReasonerEntity) WHERE n.document IN $documents
@@ -97,7 +97,7 @@ def kill(kg: Reasoner, root: Path, data: Path) -> None:
     whole = read_graph(data / "fb15k-237")
     kg.load(whole.only(Split.TEST))
     before, after = triples(whole.only(Split.TEST)), triples(whole)
-    with closing(connect(root)) as watcher, ThreadPoolExecutor() as pool:
+    with closing(Workspace.open(root).store) as watcher, ThreadPoolExecutor() as pool:
         for moment, sign in [
             ("writing", "currentQuery CONTAINS 'CREATE' + ' (h)'"),
             ("committing", "status = 'Closing' AND elapsedTime.seconds > 2"),

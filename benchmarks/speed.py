@@ -21,7 +21,7 @@ from reasoner.cli.console.completion import QueryCompleter
 from reasoner.evaluation.sampling import Sampler, query_of
 from reasoner.grammar import quote, unparse
 from reasoner.graph import VISIBLE, GraphBuilder
-from reasoner.workspace.options import Source
+from reasoner.workspace.predictors import PredictorOptions
 
 QUERIES = 25
 
@@ -48,7 +48,7 @@ def queries(kg: Reasoner) -> None:
     for use in ("sphere", *kg.info().fusions):
         for text in (text for listed in texts.values() for text in listed):
             kg.ask(text, use=use)  # Compiles the rules of each relation, which is part of loading them.
-        tensor = kg._sources.open(Source(use), kg._visible()).atoms
+        tensor = kg._snapshots.take().predictor(PredictorOptions(use)).atoms
         for shape, listed in texts.items():
             times = []
             for text in listed:

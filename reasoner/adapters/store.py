@@ -44,8 +44,8 @@ class Store(Protocol):
     def read(self) -> Graph:
         """Everything that is stored, in every split. The same contents give the same numbering."""
 
-    def revision(self) -> str | None:
-        """A token that changes whenever `read` would, or None if that cannot be told cheaply."""
+    def revision(self) -> str:
+        """A token that changes whenever `read` would."""
 
     def answers(self, query: Query, up_to: Split) -> set[tuple[str, ...]]:
         """The identifiers for which a resolved query holds classically on the splits up to one."""

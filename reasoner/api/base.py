@@ -1,23 +1,36 @@
 """Opening and closing, and the state that the groups of verbs share."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import ParamSpec, Self, TypeVar
 
-from reasoner.grammar import parse, resolve
-from reasoner.grammar.definitions import Definitions
-from reasoner.grammar.formula import Query
-from reasoner.graph import VISIBLE, Graph
-from reasoner.pipelines.sources import Sources
+from reasoner.graph import Graph
+from reasoner.workspace.artifacts.base import OutdatedError
+from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import Workspace
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def restartable(verb: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Begin again, with a new snapshot, if an artifact was replaced before the verb had read it."""
+
+    @wraps(verb)
+    def until_read(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        while True:
+            with suppress(OutdatedError):
+                return verb(*arguments, **keywords)
+
+    return until_read
 
 
 class Opened:
     def __init__(self, workspace: Workspace, device: str = "auto"):
-        self._workspace = workspace
-        self._sources = Sources(workspace, device)
-        self._definitions = Definitions()
-        self._last_visible: tuple[Graph, Graph] | None = None
+        self._workspace, self._snapshots = workspace, Snapshots(workspace, device)
 
     @classmethod
     def open(cls, path: str | PathLike[str] | None = None, *, device: str = "auto") -> Self:
@@ -35,20 +48,10 @@ class Opened:
     @property
     def graph(self) -> Graph:
         """Everything that is stored, in every split."""
-        return self._workspace.graph()
-
-    def _visible(self) -> Graph:
-        """What queries see. It is the same object, with its indices, until the store changes."""
-        graph = self.graph
-        if self._last_visible is None or self._last_visible[0] is not graph:
-            self._last_visible = graph, graph.up_to(VISIBLE)
-        return self._last_visible[1]
-
-    def _resolved(self, query: str) -> Query:
-        return resolve(self._definitions.expand(parse(query)), self._visible())
+        return self._snapshots.take().graph
 
     def close(self) -> None:
-        self._workspace.close()
+        self._snapshots.close()
 
     def __enter__(self) -> Self:
         return self

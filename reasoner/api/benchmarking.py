@@ -5,13 +5,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reasoner.api.base import Opened
+from reasoner.api.base import Opened, restartable
 from reasoner.errors import ReasonerError
 from reasoner.graph import Split
 from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.progress import OnProgress, silent
-from reasoner.workspace.options import Source
+from reasoner.workspace.predictors import PredictorOptions
 
 if TYPE_CHECKING:
     from reasoner.benchmark.reliability import Reliability
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 
 class Benchmarking(Opened):
+    @restartable
     def bench_links(
         self,
         *,
@@ -34,9 +35,10 @@ class Benchmarking(Opened):
         from reasoner.benchmark.links import bench_links
         from reasoner.benchmark.systems import System
 
-        system = System(Source(use), Split.parse(sees), seeds)
-        return bench_links(self._workspace, self._sources, system, Split.parse(split), sample, seed, progress)
+        system = System(PredictorOptions(use), Split.parse(sees), seeds)
+        return bench_links(self._snapshots.take(), system, Split.parse(split), sample, seed, progress)
 
+    @restartable
     def bench_queries(
         self,
         folder: str | PathLike[str] | None = None,
@@ -83,23 +85,25 @@ class Benchmarking(Opened):
         chosen = chosen_shapes(shapes or (PATHS if chain else ["standard"]))
         if chain and not set(chosen) <= set(PATHS):
             raise ReasonerError("chained projections answer only 1p, 2p and 3p")
-        use = use or (self._sources.names(fusions=False)[-1] if chain else None)
+        snapshot = self._snapshots.take()
+        use = use or (snapshot.default(fusions=False) if chain else None)
         selection = Selection(
             chosen, Split.parse(split), Path(folder) if folder else None, sample, seed, in_store
         )
-        system = System(Source(use, normalise, epsilon, negation_scale), Split.parse(sees), seeds)
+        system = System(PredictorOptions(use, normalise, epsilon, negation_scale), Split.parse(sees), seeds)
         execution = Execution(TNorm.parse(tnorm), Budget(sources), negate_atoms, chain, baselines)
-        return bench_queries(self._workspace, self._sources, system, selection, execution, progress)
+        return bench_queries(snapshot, system, selection, execution, progress)
 
+    @restartable
     def bench_calibration(
         self, *, use: str | None = None, top: int = 5000, timeout: float = 300, progress: OnProgress = silent
     ) -> "Reliability":
         """Compare the highest scores that `predict` finds from the train split with the test split."""
         from reasoner.benchmark.reliability import bench_reliability
-        from reasoner.fusion.prospecting import Wanted
+        from reasoner.pipelines.predicting import PredictOptions
 
         return bench_reliability(
-            self._workspace, self._sources, use, Wanted(top=top, seconds=timeout), progress
+            self._snapshots.take(), use, PredictOptions(top=top, seconds=timeout), progress
         )
 
     def sample_queries(
@@ -114,4 +118,4 @@ class Benchmarking(Opened):
         """Write a BetaE folder with drawn queries and their answers, and count those of each split."""
         from reasoner.benchmark.cases import write_folder
 
-        return write_folder(self._workspace, Path(folder), sample, seed, in_store, progress)
+        return write_folder(self._snapshots.take(), Path(folder), sample, seed, in_store, progress)

@@ -53,7 +53,7 @@ class Database(Opened):
         """The Cypher that gives a query's known answers, or would if the graph were in Neo4j."""
         from reasoner.adapters.neo4j.store import Neo4jStore
 
-        resolved, store = self._resolved(query), self._workspace.store
+        resolved, store = self._snapshots.take().resolved(query), self._workspace.store
         if isinstance(store, Neo4jStore):
             return store.cypher(resolved, VISIBLE)
         return compile_query(resolved, VISIBLE, View(), Directory())

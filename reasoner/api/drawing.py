@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reasoner.api.base import Opened
+from reasoner.api.base import Opened, restartable
 from reasoner.logic.results.answers import Answer
 from reasoner.progress import OnProgress, silent
 
@@ -22,17 +22,19 @@ class Drawing(Opened):
 
         draw_proof(answer, self.graph, Path(path))
 
+    @restartable
     def plot_polar(self, first: str, second: str, path: _Path, *, use: str | None = None) -> None:
         """Draw two entities of a SpherE model in polar coordinates, where a hierarchy shows as rings."""
         from reasoner.pipelines.plots import plot_polar
 
-        plot_polar(self._workspace, use, (first, second), Path(path))
+        plot_polar(self._snapshots.take(), use, (first, second), Path(path))
 
+    @restartable
     def plot_curves(self, path: _Path, *, use: Sequence[str] = ()) -> None:
         """Draw validation MRR and loss against time, for the named models or for all."""
         from reasoner.pipelines.plots import plot_curves
 
-        plot_curves(self._workspace, [use] if isinstance(use, str) else use, Path(path))
+        plot_curves(self._snapshots.artifacts(), [use] if isinstance(use, str) else use, Path(path))
 
     def sweep(
         self,
@@ -46,4 +48,4 @@ class Drawing(Opened):
         """Train a model again for each `dim` or `radius_scale`, and measure it on validation queries."""
         from reasoner.benchmark.sweeps import sweep
 
-        return sweep(self._workspace, self._sources, use, setting.replace("-", "_"), values, sample, progress)
+        return sweep(self._snapshots.take(), use, setting.replace("-", "_"), values, sample, progress)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reasoner.api.base import Opened
+from reasoner.api.base import Opened, restartable
+from reasoner.pipelines.dropping import Dropped, drop
 from reasoner.pipelines.learning import Jobs
+from reasoner.pipelines.options import TrainOptions
 from reasoner.progress import OnProgress, silent
-from reasoner.workspace.options import Source, TrainOptions
 
 if TYPE_CHECKING:
     from reasoner.pipelines.fusing import Fitted
@@ -47,7 +48,7 @@ class Learning(Opened):
             fuse: End by fusing the workspace's models and rules, within the same minutes.
         """
         options = TrainOptions(model, recipe, minutes, steps, seed, resume, dim, margin, rate, radius_scale)
-        return Jobs(self._workspace, self._sources, progress).train(name, options, fuse=fuse)
+        return Jobs(self._snapshots.take(), progress).train(name, options, fuse=fuse)
 
     def fuse(
         self,
@@ -66,7 +67,7 @@ class Learning(Opened):
             minutes: The most time to take.
         """
         names = [use] if isinstance(use, str) else use
-        return Jobs(self._workspace, self._sources, progress).fuse(name, names, minutes)
+        return Jobs(self._snapshots.take(), progress).fuse(name, names, minutes)
 
     def plug(self, name: str, model: object, entities: Sequence[str], relations: Sequence[str]) -> None:
         """Use a trained PyG `KGEModel` or PyKEEN model under a name, and by default, while this is open.
@@ -75,8 +76,15 @@ class Learning(Opened):
         """
         from reasoner.models.foreign import foreign_scorer
 
-        self._sources.plugged[name] = foreign_scorer(model, list(entities), list(relations))
+        self._snapshots.plug(name, foreign_scorer(model, list(entities), list(relations)))
 
+    @restartable
     def build_tensor(self, *, use: str | None = None, progress: OnProgress = silent) -> Path:
         """Compute a model's whole sparse tensor into the cache, where queries then find their rows."""
-        return self._sources.build_tensor(Source(use), self._visible(), progress)
+        from reasoner.pipelines.tensors import build_tensor
+
+        return build_tensor(self._snapshots.take(), use, progress)
+
+    def drop(self, name: str) -> Dropped:
+        """Delete a model, a rule set or a fusion, or unplug a model."""
+        return drop(self._snapshots, name)

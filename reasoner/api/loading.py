@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from reasoner.adapters.downloads import fetch
 from reasoner.adapters.formats.export import export
 from reasoner.adapters.formats.reading import ReadOptions
-from reasoner.api.base import Opened
+from reasoner.api.base import Opened, restartable
+from reasoner.graph import Split
 from reasoner.pipelines.info import Info, describe
 from reasoner.pipelines.loading import Loaded, load
 
@@ -23,7 +24,7 @@ class Loading(Opened):
     def load(
         self,
         *sources: object,
-        split: str | None = None,
+        split: str | Split | None = None,
         labels: _Path | None = None,
         types: _Path | None = None,
         format: str | None = None,
@@ -55,11 +56,12 @@ class Loading(Opened):
             split_list=split_list,
             fine_types=fine_types,
         )
-        return load(self._workspace, sources, options, neo4j)
+        return load(self._snapshots, sources, options, neo4j)
 
+    @restartable
     def info(self) -> Info:
         """Count what the workspace holds."""
-        return describe(self._workspace)
+        return describe(self._snapshots.take())
 
     def export(self, path: _Path, *, format: str | None = None) -> None:
         """Write the graph as a folder, which keeps everything, or as triples, betae, ntriples or turtle.

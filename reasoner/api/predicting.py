@@ -1,14 +1,13 @@
 """Finding the likeliest missing facts, and keeping them apart from the stored ones."""
 
 from reasoner.adapters.store import Written
-from reasoner.api.base import Opened
-from reasoner.errors import WorkspaceError
+from reasoner.api.base import Opened, restartable
 from reasoner.logic.results.predictions import Predictions
 from reasoner.progress import OnProgress, silent
-from reasoner.workspace.options import Source
 
 
 class Predicting(Opened):
+    @restartable
     def predict(
         self,
         *,
@@ -32,26 +31,17 @@ class Predicting(Opened):
             timeout: Seconds of search, after which the best so far are given.
             write: Also store them, where no query, training or export sees them.
         """
-        from reasoner.fusion.prospecting import Wanted, prospect
+        from reasoner.pipelines.predicting import PredictOptions, predict
 
-        graph = self._visible()
-        wanted = Wanted(
-            None if relation is None else graph.relations.find(relation),
-            None if entity is None else graph.entities.find(entity),
+        snapshot = self._snapshots.take()
+        options = PredictOptions(
+            None if relation is None else snapshot.graph.relations.find(relation),
+            None if entity is None else snapshot.graph.entities.find(entity),
             top,
             min_score,
             timeout,
         )
-        opened = self._sources.open(Source(use), graph)
-        if not opened.atoms.predicts:
-            raise WorkspaceError(
-                "stored facts alone predict nothing: run `reasoner train` or `reasoner mine`"
-            )
-        found = prospect(opened.name, opened.atoms, wanted, progress)
-        if write:
-            rows = [Written(each.head, each.relation, each.tail, each.score, found.model) for each in found]
-            self._workspace.store.write_predictions(rows)
-        return found
+        return predict(snapshot, use, options, write, progress)
 
     def written_predictions(self) -> list[Written]:
         """What `predict` has written, likeliest first."""

@@ -18,7 +18,7 @@ from reasoner.graph import Split
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.digests import digest
 from reasoner.workspace.files import replacing
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
 PER_SHAPE = 5_000
@@ -53,8 +53,8 @@ class Selection:
 
 
 class Cases:
-    def __init__(self, workspace: Workspace, selection: Selection):
-        self._workspace, self._selection, self._graph = workspace, selection, workspace.graph()
+    def __init__(self, snapshot: Snapshot, selection: Selection):
+        self._workspace, self._selection, self._graph = snapshot.workspace, selection, snapshot.graph
         self._earlier = Split(selection.split - 1)
         if not len(self._graph.only(selection.split).facts):
             raise ReasonerError(
@@ -97,7 +97,7 @@ class Cases:
         selection = self._selection
         count = selection.sample or (None if shape == "1p" else PER_SHAPE)
         key = digest(self._graph, shape, count, selection.split, selection.seed)
-        path = self._workspace.root / "cache" / "queries" / f"{key}.json.gz"  # Its checksum shows damage.
+        path = self._workspace.cache / "queries" / f"{key}.json.gz"  # Its checksum shows damage.
         try:
             structures = _tuples(json.loads(gzip.decompress(path.read_bytes())))
         except (OSError, EOFError, ValueError, zlib.error):
@@ -108,14 +108,14 @@ class Cases:
 
 
 def write_folder(
-    workspace: Workspace, folder: Path, sample: int | None, seed: int, in_store: bool, progress: OnProgress
+    snapshot: Snapshot, folder: Path, sample: int | None, seed: int, in_store: bool, progress: OnProgress
 ) -> dict[str, int]:
     """Write a BetaE folder with the queries that a benchmark would draw, for each held-out split."""
-    graph, queries = workspace.graph(), {}
+    graph, queries = snapshot.graph, {}
     if folder.is_file() or (folder.exists() and any(folder.iterdir())):
         raise ReasonerError(f"{folder} is already there: name a new or empty folder")
     for split in [each for each in (Split.VALID, Split.TEST) if each in graph.facts.split] or [Split.TEST]:
-        cases = Cases(workspace, Selection(tuple(SHAPES), split, None, sample, seed, in_store))
+        cases = Cases(snapshot, Selection(tuple(SHAPES), split, None, sample, seed, in_store))
         queries[split] = {
             shape: list(map(cases.answered, each)) for shape, each in cases.by_shape(progress).items()
         }

@@ -12,23 +12,21 @@ from reasoner.errors import ReasonerError
 from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
 from reasoner.graph import Ints, Split
 from reasoner.logic.facts import FactAtoms
-from reasoner.pipelines.sources import Sources
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.digests import digest
 from reasoner.workspace.journal import Journal
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.snapshot import Snapshot
 
 
 def bench_links(
-    workspace: Workspace,
-    sources: Sources,
+    snapshot: Snapshot,
     system: System,
     split: Split,
     sample: int | None,
     seed: int,
     progress: OnProgress,
 ) -> Report:
-    graph = workspace.graph()
+    graph = snapshot.graph
     facts, known = system.facts(graph, split), graph.up_to(Split(split - 1)).asserted()
     held_out = graph.only(split).asserted().without(known)
     if not len(held_out.facts):
@@ -38,7 +36,7 @@ def bench_links(
 
     def measure(name: str, dense: Dense, key: str | None) -> dict[str, Result]:
         nonlocal seconds
-        folder = workspace.root / "cache" / "benchmarks" / digest(key, graph, split, sample, seed)
+        folder = snapshot.workspace.cache / "benchmarks" / digest(key, graph, split, sample, seed)
         journals.append(Journal(folder if key else None))
 
         def timed(relation: int, heads: Ints) -> tuple[list[list[float]], float]:
@@ -56,9 +54,13 @@ def bench_links(
         }
 
     runs = []
-    for opened in system.instances(sources, facts, progress):
+    for predictor in system.instances(snapshot, facts, progress):
         runs.append(
-            measure(opened.name, opened.scorer.dense if opened.scorer else opened.atoms.dense, opened.key)
+            measure(
+                predictor.name,
+                predictor.scorer.dense if predictor.scorer else predictor.atoms.dense,
+                predictor.key,
+            )
         )
     baselines = {
         "traversal": measure("traversal", FactAtoms(facts).dense, None),
@@ -69,9 +71,9 @@ def bench_links(
     results = {row: Result.mean([run[row] for run in runs], of_seeds=True) for row in runs[0]}
     queries = f"{'a sample of ' if sample else ''}the {split} split's facts, from both ends"
     return Report(
-        opened.name,
+        predictor.name,
         queries,
-        opened.learned_from,
+        predictor.learned_from,
         system.described(facts),
         results,
         baselines,

@@ -26,11 +26,11 @@ from reasoner.graph import Graph
 from reasoner.logic.execution.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.tnorms import TNorm
-from reasoner.pipelines.sources import OpenSource, Sources
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.digests import digest
 from reasoner.workspace.journal import Journal
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.predictors import Predictor
+from reasoner.workspace.snapshot import Snapshot
 
 _CHUNK = 128  # Queries between entries of the journal.
 
@@ -50,25 +50,30 @@ class Execution:
 
 
 def bench_queries(
-    workspace: Workspace,
-    sources: Sources,
+    snapshot: Snapshot,
     system: System,
     selection: Selection,
     execution: Execution,
     progress: OnProgress,
 ) -> Report:
-    cases, facts = Cases(workspace, selection), system.facts(workspace.graph(), selection.split)
+    cases, facts = Cases(snapshot, selection), system.facts(snapshot.graph, selection.split)
     by_shape = cases.by_shape(progress)
     if not by_shape:
         raise ReasonerError("there are no queries to run")
     total, runs, seconds = sum(map(len, by_shape.values())), list[dict[str, dict[str, Result]]](), 0.0
     journals = []
-    for opened in system.instances(sources, facts, progress):
-        key = opened.key and digest(
-            opened.key, workspace.graph(), selection, execution, by_shape.keys(), total
+    for predictor in system.instances(snapshot, facts, progress):
+        key = predictor.key and digest(
+            predictor.key,
+            predictor.atoms.negation_scale,
+            snapshot.graph,
+            selection,
+            execution,
+            by_shape.keys(),
+            total,
         )
-        journals.append(Journal(workspace.root / "cache" / "benchmarks" / key if key else None))
-        ranker = _Ranker(opened, facts, cases, execution, baselines=execution.baselines and not runs)
+        journals.append(Journal(snapshot.workspace.cache / "benchmarks" / key if key else None))
+        ranker = _Ranker(predictor, facts, cases, execution, baselines=execution.baselines and not runs)
         results = defaultdict[str, dict[str, Result]](dict)
         for shape, sums in ranker.by_shape(by_shape, journals[-1], progress).items():
             seconds += sums["seconds"][0]
@@ -79,11 +84,11 @@ def bench_queries(
         journal.discard()
     own = [run.pop("") for run in runs]
     merged = {row: Result.mean([each[row] for each in own], of_seeds=True) for row in own[0]}
-    name = opened.name + (" without the executor" if execution.chain else "")
+    name = predictor.name + (" without the executor" if execution.chain else "")
     return Report(
         name,
         str(selection),
-        opened.learned_from,
+        predictor.learned_from,
         system.described(facts),
         merged,
         runs[0],
@@ -95,9 +100,9 @@ def bench_queries(
 
 class _Ranker:
     def __init__(
-        self, opened: OpenSource, facts: Graph, cases: Cases, execution: Execution, *, baselines: bool
+        self, predictor: Predictor, facts: Graph, cases: Cases, execution: Execution, *, baselines: bool
     ):
-        self._opened, self._facts, self._cases, self._execution = opened, facts, cases, execution
+        self._predictor, self._facts, self._cases, self._execution = predictor, facts, cases, execution
         self._baselines, self._seen = baselines, Traversal(facts)
 
     def by_shape(
@@ -108,7 +113,7 @@ class _Ranker:
             for shape, listed in cases.items()
             for start in range(0, len(listed), _CHUNK)
         }
-        task, totals = f"Ranking with {self._opened.name}", defaultdict[str, Sums](dict)
+        task, totals = f"Ranking with {self._predictor.name}", defaultdict[str, Sums](dict)
         results = journal.run(pieces, lambda piece, done: progress(Progress(task, done, piece.split()[0])))
         for piece, sums in results.items():
             for name, values in sums.items():
@@ -142,10 +147,10 @@ class _Ranker:
         return sums | {"seconds": [time.monotonic() - started]}
 
     def _scores(self, cases: Sequence[Case], queries: Sequence[Query]) -> Iterable[Table]:
-        execution, scorer = self._execution, self._opened.scorer
+        execution, scorer = self._execution, self._predictor.scorer
         if not execution.chain:
-            return truth_tables(queries, self._opened.atoms, execution.tnorm, execution.budget)
-        if scorer is None or self._opened.key is None:
+            return truth_tables(queries, self._predictor.atoms, execution.tnorm, execution.budget)
+        if scorer is None or self._predictor.key is None:
             raise ReasonerError("only a model that was trained here can chain its projections")
         heads, relations = (np.array([case.structure[part] for case in cases]) for part in (0, 1))
         return [scorer.table(relations, heads)] if cases else []

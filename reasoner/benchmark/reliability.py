@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from reasoner.errors import ReasonerError
-from reasoner.fusion.prospecting import Wanted, prospect
 from reasoner.graph import Floats, Mask, Split
-from reasoner.pipelines.sources import Sources
+from reasoner.pipelines.predicting import PredictOptions, best_first
 from reasoner.progress import OnProgress
 from reasoner.workspace.files import replacing
-from reasoner.workspace.options import Source
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.predictors import PredictorOptions
+from reasoner.workspace.snapshot import Snapshot
 
 _BINS = 10
 
@@ -71,22 +70,22 @@ class Reliability:
 
 
 def bench_reliability(
-    workspace: Workspace, sources: Sources, use: str | None, wanted: Wanted, progress: OnProgress
+    snapshot: Snapshot, use: str | None, options: PredictOptions, progress: OnProgress
 ) -> Reliability:
-    graph = workspace.graph().asserted()
+    graph = snapshot.graph.asserted()
     train, tested = graph.only(Split.TRAIN), graph.without(graph.up_to(Split.VALID))
     if not tested.size:
         raise ReasonerError("the test split has no facts of its own: load some with --split test")
-    opened = sources.open(Source(use), train)
-    if not (found := prospect(opened.name, opened.atoms, wanted, progress)):
-        raise ReasonerError(f"{opened.name!r} predicts nothing")
+    predictor = snapshot.predictor(PredictorOptions(use), train)
+    if not (found := best_first(predictor, options, progress)):
+        raise ReasonerError(f"{predictor.name!r} predicts nothing")
     heads, relations, tails = zip(*((each.head, each.relation, each.tail) for each in found), strict=True)
     places = tested.adjacency.locate(
         2 * graph.relations.indices(relations), graph.entities.indices(heads), graph.entities.indices(tails)
     )
     share = tested.size / (graph.size - train.size)
     return Reliability(
-        opened.name, share, binned(np.array([each.score for each in found]), places >= 0, share)
+        predictor.name, share, binned(np.array([each.score for each in found]), places >= 0, share)
     )
 
 

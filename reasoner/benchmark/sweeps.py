@@ -12,11 +12,10 @@ from reasoner.errors import ReasonerError
 from reasoner.graph import Split
 from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
-from reasoner.pipelines.sources import Sources
 from reasoner.plotting.charts import Panel, line_charts
 from reasoner.progress import OnProgress
-from reasoner.workspace.options import Source
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.predictors import PredictorOptions
+from reasoner.workspace.snapshot import Snapshot
 
 USUAL_VALUES: dict[str, Sequence[float]] = {
     "dim": (32, 64, 128, 256, 512),
@@ -45,8 +44,7 @@ class Sweep:
 
 
 def sweep(
-    workspace: Workspace,
-    sources: Sources,
+    snapshot: Snapshot,
     use: str | None,
     setting: str,
     values: Sequence[float],
@@ -59,9 +57,7 @@ def sweep(
     values = sorted({int(each) if setting == "dim" else each for each in values or USUAL_VALUES[setting]})
     selection = Selection(chosen_shapes(["standard"]), Split.VALID, sample=sample)
     execution = Execution(TNorm.PRODUCT, Budget(), baselines=False)
-    systems = (System(Source(use), change={setting: value}) for value in values)
-    results = [
-        bench_queries(workspace, sources, each, selection, execution, progress).results for each in systems
-    ]
+    systems = (System(PredictorOptions(use), change={setting: value}) for value in values)
+    results = [bench_queries(snapshot, each, selection, execution, progress).results for each in systems]
     mrr = {name: tuple(each[name].metrics.mrr for each in results) for name in _FIGURES if name in results[0]}
     return Sweep(setting, tuple(values), mrr, str(selection))

@@ -1,18 +1,19 @@
-"""What a benchmark measures: one source of truth values, or the same model from several seeds."""
+"""What a benchmark measures: one predictor, or the same model from several seeds."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from reasoner.errors import ReasonerError
 from reasoner.graph import Graph, Split
-from reasoner.pipelines.sources import OpenSource, Sources
 from reasoner.progress import OnProgress
-from reasoner.workspace.options import Source
+from reasoner.workspace.artifacts import MODEL
+from reasoner.workspace.predictors import Predictor, PredictorOptions
+from reasoner.workspace.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
 class System:
-    source: Source
+    options: PredictorOptions
     sees: Split = Split.TRAIN
     """The last split whose facts it has as stored ones. Published figures have train alone."""
     seeds: Sequence[int] = ()
@@ -29,10 +30,11 @@ class System:
         splits = "the train split" if self.sees == Split.TRAIN else "the train and valid splits"
         return f"{splits} ({facts.size:,} facts)"
 
-    def instances(self, sources: Sources, facts: Graph, progress: OnProgress) -> Iterator[OpenSource]:
-        if self.change:
-            yield sources.retrained(self.source, self.change, facts, progress)
-        elif not self.seeds:
-            yield sources.open(self.source, facts)
-        for seed in self.seeds:
-            yield sources.retrained(self.source, {"seed": seed}, facts, progress)
+    def instances(self, snapshot: Snapshot, facts: Graph, progress: OnProgress) -> Iterator[Predictor]:
+        if not (changes := [self.change] * bool(self.change) + [{"seed": seed} for seed in self.seeds]):
+            yield snapshot.predictor(self.options, facts)
+        for change in changes:
+            from reasoner.pipelines.variants import variant
+
+            model = variant(snapshot, snapshot.artifacts.find(MODEL, self.options.use), change, progress)
+            yield MODEL.predictor(model, snapshot.setting(facts, self.options), ()).adjusted(self.options)

@@ -1,6 +1,8 @@
 """The options that several commands share."""
 
+import sys
 from collections.abc import Callable
+from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -43,8 +45,13 @@ BeamWidth = Annotated[
 
 def opened(workspace: Path | None, device: str = "auto") -> "Reasoner":
     from reasoner.api import Reasoner
+    from reasoner.workspace.workspace import Workspace
 
-    return Reasoner.open(workspace, device=device)
+    return Reasoner(Workspace.open(workspace, _ask_password), device)
+
+
+def _ask_password(user: str, uri: str) -> str | None:
+    return getpass(f"Password of {user} at {uri}: ") if sys.stdin.isatty() else None
 
 
 _Item = TypeVar("_Item")

@@ -1,1 +1,1 @@
-"""Fitting truth values to held-out facts, and joining models and rules into one probability."""
+"""Stacking: members give named features, and a small network joins them into one probability."""

@@ -38,11 +38,7 @@ def calibrate(scorer: Aligned, train: Graph, whole: Graph, seconds: float) -> No
 
 
 def negation_scale(atoms: Atoms, whole: Graph, deadline: float) -> float:
-    def scaled(scale: float) -> Atoms:
-        atoms.negation_scale = scale
-        return atoms
-
-    return _best(_NEGATION_SCALES, scaled, whole, _NEGATED, deadline)
+    return _best(_NEGATION_SCALES, atoms.with_negation_scale, whole, _NEGATED, deadline)
 
 
 def _best(

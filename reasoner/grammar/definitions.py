@@ -1,7 +1,7 @@
 """Named queries, which later queries use as predicates."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from reasoner.errors import QueryError
 from reasoner.grammar.formula import (
@@ -21,18 +21,18 @@ from reasoner.grammar.resolution import resolve
 from reasoner.graph import Graph
 
 
+@dataclass(frozen=True, eq=False)
 class Definitions:
     """A use stands for the query as it was when it was named, so no definition can be circular."""
 
-    def __init__(self) -> None:
-        self.queries: dict[str, Query] = {}
+    queries: Mapping[str, Query] = field(default_factory=dict)
 
-    def add(self, name: str, query: Query, graph: Graph) -> None:
+    def adding(self, name: str, query: Query, graph: Graph) -> "Definitions":
         if name in graph.relations or name in graph.types:
             raise QueryError(f"{name!r} is already a relation or a type: choose another name")
         if len(query.variables) not in (1, 2):
             raise QueryError("a named query needs one or two answer variables, as a predicate has")
-        self.queries[name] = resolve(self.expand(query), graph)
+        return Definitions({**self.queries, name: resolve(self.expand(query), graph)})
 
     def expand(self, query: Query) -> Query:
         """The query with each use of a name replaced by its definition."""

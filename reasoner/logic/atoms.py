@@ -4,8 +4,9 @@ Relations here are directed (see `reasoner.graph.adjacency`). A model estimates 
 end, and the two estimates differ, so `r(h, t)` and `inverse(r)(t, h)` need not be equally true.
 """
 
+from copy import copy
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 import numpy as np
 
@@ -87,6 +88,12 @@ class Atoms(Protocol):
 
     def evidence(self, relation: int, head: int, tail: int) -> tuple[Evidence, ...]:
         """Why one fact has its truth value, strongest reason first. Empty where the value is 0."""
+
+    def with_negation_scale(self, scale: float) -> Self:
+        """A view with another ε_n, which shares whatever is cached."""
+        view = copy(self)
+        view.negation_scale = scale
+        return view
 
     def prepare(self, relations: Ints, heads: Ints) -> None:
         """Hear that these whole rows are about to be asked for, in case a batch is cheaper."""

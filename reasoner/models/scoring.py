@@ -10,7 +10,7 @@ from torch import Tensor
 
 from reasoner.evaluation.ranks import Table
 from reasoner.gpu import devices
-from reasoner.graph import Graph, Ints, Mask, Vocabulary
+from reasoner.graph import Graph, Ints, Vocabulary
 from reasoner.models.scorers.base import Distances, EmbeddingModel
 
 
@@ -68,12 +68,9 @@ class Aligned:
         self._relations = np.stack([forwards, forwards + 1], 1).ravel()
         self._in_step = np.array_equal(self._entities, np.arange(len(scorer.entities)))
         self.unknown_entities = np.flatnonzero(self._entities < 0)
+        self.unknown_relations = np.flatnonzero(self._relations < 0)
         self.device = scorer.device if isinstance(scorer, EmbeddingScorer) else torch.device("cpu")
         self.reversible = isinstance(scorer, EmbeddingScorer) and scorer.model.reversible
-
-    def covers(self, relations: Ints, entities: Ints) -> Mask:
-        """Whether the model knows both of each pair."""
-        return (self._relations[relations] >= 0) & (self._entities[entities] >= 0)
 
     def unseen(self, graph: Graph) -> tuple[int, int]:
         """How many of the entities, and of the relations, in the graph's facts the model lacks."""

@@ -12,19 +12,18 @@ from reasoner.adapters.neo4j.shell import run_steps
 from reasoner.adapters.neo4j.store import Neo4jStore
 from reasoner.adapters.store import Added
 from reasoner.errors import InputError, WorkspaceError
-from reasoner.workspace.database import Address, local_server, open_store, read_address, write_address
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.database import Address, local_server, open_store, read_address
+from reasoner.workspace.workspace import PATIENCE_SECONDS, Workspace
 
 _log = logging.getLogger(__name__)
 
-_PATIENCE_SECONDS = 60
 _OUR_NODES = View(node_labels=(ENTITY,))
 
 
 def start(workspace: Workspace, docker: bool) -> str:
     """Start the workspace's own server, keep the graph there from now on, and give its URI."""
     workspace.create()
-    with workspace.lock("load", _PATIENCE_SECONDS):
+    with workspace.lock("load", PATIENCE_SECONDS):
         current = read_address(workspace.root)
         if current and current.uri:
             raise _elsewhere(workspace, current)
@@ -53,7 +52,7 @@ def attach(workspace: Workspace, uri: str, view: View, database: str | None, pas
         if not _is_at(workspace, current, uri):
             raise _elsewhere(workspace, current)
         address = Address(view=view, writable=not view.filtered)
-    elif not current and workspace.exists and len(workspace.graph().entities):
+    elif not current and workspace.has_store and len(workspace.read_graph().entities):
         raise WorkspaceError(f"{workspace.root} has a graph of its own: attach in another workspace (-w)")
     else:
         address = replace(_remote(uri, database), view=view, writable=False)
@@ -97,15 +96,16 @@ def run_script(workspace: Workspace, path: Path, encoding: str) -> Added:
 def _switch(workspace: Workspace, address: Address, password: str | None = None) -> Neo4jStore:
     """Use a database. The address is written last, so a failure leaves the workspace as it was."""
     with ExitStack() as on_failure:
-        store = on_failure.enter_context(closing(open_store(workspace.root, address, password)))
+        store = on_failure.enter_context(
+            closing(open_store(workspace.root, address, password, workspace.ask_password))
+        )
         workspace.create()
-        if read_address(workspace.root) is None and len((graph := workspace.graph()).entities):
+        if read_address(workspace.root) is None and len((graph := workspace.read_graph()).entities):
             store.add(graph)
             store.write_predictions(workspace.store.predictions())
             _log.info("Moved %s facts to %s", f"{graph.size:,}", store.connection.login.uri)
-        write_address(workspace.root, address)
+        workspace.switch(address, store)
         on_failure.pop_all()
-    workspace.use(store)
     return store
 
 
@@ -132,7 +132,7 @@ def _elsewhere(workspace: Workspace, address: Address) -> WorkspaceError:
 
 
 def _sizes(workspace: Workspace) -> dict[str, int]:
-    graph = workspace.graph()
+    graph = workspace.read_graph()
     return {
         "entities": len(graph.entities),
         "relations": len(graph.relations),

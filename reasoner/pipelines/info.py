@@ -7,9 +7,8 @@ import numpy as np
 
 from reasoner.graph import Ints, Split
 from reasoner.graph.arrays import run_starts
-from reasoner.workspace.fusion_file import members_of
-from reasoner.workspace.shelves import FUSIONS, MODELS, RULE_SETS
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET
+from reasoner.workspace.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
@@ -28,11 +27,13 @@ class Info:
     models: list[str]
     rules: list[str]
     fusions: Mapping[str, list[str]]
-    """The members of each."""
+    """The members of each fusion that is valid."""
+    default: str
+    """The predictor that is used where none is named, or "facts"."""
 
 
-def describe(workspace: Workspace) -> Info:
-    graph = workspace.graph()
+def describe(snapshot: Snapshot) -> Info:
+    graph, artifacts = snapshot.graph, snapshot.artifacts
     facts, entities = graph.facts, len(graph.entities)
     # Sorting one key is far quicker than building the adjacency that `Graph.size` needs.
     triples = (facts.relation.astype(np.int64) * entities + facts.head) * entities + facts.tail
@@ -44,13 +45,12 @@ def describe(workspace: Workspace) -> Info:
         splits={str(split): _distinct(triples[facts.split == split]) for split in Split},
         types=dict(sorted(zip(graph.types, members, strict=True), key=lambda each: (-each[1], each[0]))),
         documents=len(graph.documents),
-        models=MODELS.names(workspace),
-        rules=RULE_SETS.names(workspace),
+        models=list(artifacts.of(MODEL)),
+        rules=list(artifacts.of(RULE_SET)),
         fusions={
-            path.stem: [member.stem for member in members]
-            for path in FUSIONS.files(workspace)
-            if (members := members_of(workspace, path))
+            name: list(each.needs) for name, each in artifacts.of(FUSION).items() if artifacts.is_valid(each)
         },
+        default=snapshot.default(),
     )
 
 

@@ -3,23 +3,21 @@
 import logging
 import math
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import moved_to_valid
-from reasoner.graph import VISIBLE, Graph, Split
-from reasoner.pipelines.sources import Sources
+from reasoner.graph import Graph
+from reasoner.pipelines.options import TrainOptions
 from reasoner.progress import OnProgress
 from reasoner.rules import MiningOptions, RuleSet
-from reasoner.workspace.digests import digest
-from reasoner.workspace.options import Source, TrainOptions
-from reasoner.workspace.rulesets import save_rule_set
-from reasoner.workspace.shelves import MODELS, NO_MODEL, RULE_SETS
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, reserved
+from reasoner.workspace.artifacts.base import Kind
+from reasoner.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from reasoner.pipelines.fusing import Fitted
@@ -31,10 +29,9 @@ _FUSION_SHARE, _FUSION_SECONDS = 0.2, 180
 
 @dataclass(frozen=True)
 class Jobs:
-    """Each holds a lock while it runs, and saves what it has learned."""
+    """All the steps of a job see the facts of one snapshot, and what the earlier steps have saved."""
 
-    workspace: Workspace
-    sources: Sources
+    snapshot: Snapshot
     progress: OnProgress
 
     def train(self, name: str | None, options: TrainOptions, *, fuse: bool) -> "Trained":
@@ -51,9 +48,9 @@ class Jobs:
 
     def mine(self, name: str, options: MiningOptions, use: str | None, *, fuse: bool) -> RuleSet:
         deadline = time.monotonic() + options.seconds
-        if fuse := fuse and bool(MODELS.names(self.workspace)):
+        if fuse := fuse and bool(self.snapshot.artifacts.of(MODEL)):
             options = replace(options, minutes=_before_fusing(options.seconds))
-        rules, finished = self._mine(name, self.workspace.graph(), options, use)
+        rules, finished = self._mine(name, options, use)
         if fuse and finished:
             self._fuse_by(deadline)
         return rules
@@ -62,12 +59,10 @@ class Jobs:
         if not minutes > 0:
             raise ReasonerError(f"minutes must be a number above 0, not {minutes}")
 
-        from reasoner.gpu.devices import pick_device
         from reasoner.pipelines.fusing import fuse
 
-        device, seconds = pick_device(self.sources.device), 60 * minutes
-        with self.workspace.lock("fuse", patience=min(seconds, _FUSION_SECONDS)):
-            return fuse(self.workspace, name, use, seconds, device, self.progress)
+        with self._making(FUSION, name, patience=min(60 * minutes, _FUSION_SECONDS)) as snapshot:
+            return fuse(snapshot, name, use, 60 * minutes, self.progress)
 
     def _train_all(self, options: TrainOptions, deadline: float) -> "Trained":
         """Each step has its share of the time that is left, so what one spares goes to the next."""
@@ -79,51 +74,26 @@ class Jobs:
             if not runs[-1].finished:
                 return runs[-1]
         # The rules must not see the facts that the fusion will weigh them by.
-        graph = moved_to_valid(self.workspace.graph(), self._unseen_by("sphere"))
+        model = self.snapshot.with_new_artifacts().artifacts.find(MODEL, "sphere").contents
+        graph = moved_to_valid(self.snapshot.graph, model.validation_facts(self.snapshot.visible))
         mining = MiningOptions(minutes=0.6 * _minutes_to(deadline), seed=options.seed)
         return replace(
-            max(runs, key=lambda run: run.mrr), finished=self._mine("rules", graph, mining, None)[1]
+            max(runs, key=lambda run: run.mrr), finished=self._mine("rules", mining, None, graph)[1]
         )
 
     def _train(self, name: str, options: TrainOptions) -> "Trained":
-        graph, path = self.workspace.graph(), MODELS.place(self.workspace, name)
-        if name in self.sources.plugged:
-            raise ReasonerError(f"a plugged-in model is named {name!r}: choose another name")
+        with self._making(MODEL, name) as snapshot:
+            from reasoner.pipelines.training import train
 
-        from reasoner.gpu.devices import pick_device
-        from reasoner.pipelines.training import train
+            return train(snapshot, name, options, self.progress)
 
-        with self.workspace.lock(f"train-{name}"):
-            return train(graph, path, options, pick_device(self.sources.device), self.progress)
+    def _mine(
+        self, name: str, options: MiningOptions, use: str | None, graph: Graph | None = None
+    ) -> tuple[RuleSet, bool]:
+        from reasoner.pipelines.mining import mine
 
-    def _mine(self, name: str, graph: Graph, options: MiningOptions, use: str | None) -> tuple[RuleSet, bool]:
-        """The rules, and False after Ctrl-C."""
-        from reasoner.pipelines.mining import mine_in_shards
-        from reasoner.rules.mining.miner import Miner
-
-        RULE_SETS.place(self.workspace, name)
-        targets = scorer = None
-        if use is not None and use != NO_MODEL:
-            if not (targets := self._unseen_by(use)).size:
-                raise ReasonerError(
-                    f"the model {use!r} has seen every fact, so none is left to fit weights on"
-                )
-            scorer = self.sources.open(Source(use), graph.only(Split.TRAIN).without(targets)).atoms
-        with self.workspace.lock(f"rules-{name}"):
-            if process_group().size == 1:
-                miner = Miner(graph, options, self.progress, targets, scorer)
-                rules, finished = miner.run(), not miner.interrupted
-            else:
-                key = digest(graph, replace(options, minutes=None), use)
-                journal = self.workspace.root / "cache" / "mining" / key
-                rules, finished = (
-                    mine_in_shards(graph, options, self.progress, targets, scorer, journal),
-                    True,
-                )
-            # A run that was stopped before its first rule must not cost the user the last set.
-            if process_group().is_main and (rules or rules.history):
-                save_rule_set(self.workspace, name, rules)
-        return rules, finished
+        with self._making(RULE_SET, name) as snapshot:
+            return mine(snapshot, name, options, use, self.progress, graph)
 
     def _fuse_by(self, deadline: float) -> tuple[str, ...]:
         """The members, or none if no fusion came of it. What was learned before is saved either way."""
@@ -137,11 +107,12 @@ class Jobs:
             process_group().barrier()
         return members
 
-    def _unseen_by(self, model: str) -> Graph:
-        from reasoner.workspace.model_file import read_model
-
-        saved = read_model(MODELS.existing(self.workspace, model))
-        return saved.validation_facts(self.workspace.graph().up_to(VISIBLE))
+    @contextmanager
+    def _making(self, kind: Kind[Any], name: str, patience: float = 0) -> Iterator[Snapshot]:
+        if name in self.snapshot.plugged:
+            raise ReasonerError(f"a plugged-in model is named {name!r}: choose another name")
+        with reserved(self.snapshot.workspace, kind, name, patience):
+            yield self.snapshot.with_new_artifacts()
 
 
 def _minutes_to(deadline: float) -> float:

@@ -1,4 +1,4 @@
-"""Bringing sources into a workspace's store."""
+"""Bringing inputs into a workspace's store."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
@@ -9,11 +9,11 @@ from reasoner.adapters.formats.reading import ReadOptions
 from reasoner.adapters.inputs import read_inputs
 from reasoner.adapters.store import Added
 from reasoner.errors import InputError
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.snapshot import Snapshots
+from reasoner.workspace.workspace import PATIENCE_SECONDS
 
-_PATIENCE_SECONDS = 60
 _LARGE = 1_000_000
-"""New facts from which a load makes the snapshot itself, so that the next command need not."""
+"""New facts from which a load fills the graph cache itself, so that the next command need not."""
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,18 @@ class Loaded:
     """How many of each kind of thing were left out, by a plural such as "repeated facts"."""
 
 
-def load(workspace: Workspace, sources: Sequence[object], options: ReadOptions, neo4j: str | None) -> Loaded:
+def load(snapshots: Snapshots, inputs: Sequence[object], options: ReadOptions, neo4j: str | None) -> Loaded:
     """Read all but the Cypher scripts, store that in one transaction, and then run the scripts."""
-    if not (sources or options.labels or options.types):
+    if not (inputs or options.labels or options.types):
         raise InputError("there is nothing to load: name a file or a folder")
-    scripts = [script for source in sources if (script := _script(source, options))]
-    others = [source for source in sources if not _script(source, options)]
-    graph, skipped = read_inputs(others, options, workspace.graph if workspace.exists else None)
+    scripts = [script for given in inputs if (script := _script(given, options))]
+    others = [given for given in inputs if not _script(given, options)]
+    workspace = snapshots.workspace
+    stored = (lambda: snapshots.take().graph) if workspace.has_store else None
+    graph, skipped = read_inputs(others, options, stored)
 
     workspace.create()
-    with workspace.lock("load", _PATIENCE_SECONDS):
+    with workspace.lock("load", PATIENCE_SECONDS):
         if neo4j is not None or scripts:
             from reasoner.pipelines.hosting import keep_in, run_script  # Slow: it imports the driver.
         if neo4j is not None:
@@ -45,14 +47,14 @@ def load(workspace: Workspace, sources: Sequence[object], options: ReadOptions, 
         steps += [run_script(workspace, script, options.encoding) for script in scripts]
     added = Added(*map(sum, zip(*map(astuple, steps), strict=True)))
     if added.facts >= _LARGE:
-        workspace.graph()
+        snapshots.take()
     return Loaded(added, skipped)
 
 
-def _script(source: object, options: ReadOptions) -> Path | None:
-    if not isinstance(source, str | PathLike):
+def _script(given: object, options: ReadOptions) -> Path | None:
+    if not isinstance(given, str | PathLike):
         return None
-    path = Path(source).expanduser()
+    path = Path(given).expanduser()
     is_script = (options.format or path.suffix[1:]).lower() in ("cypher", "cql", "cyp")
     if is_script and not path.is_file():
         raise InputError("there is no such file", path)

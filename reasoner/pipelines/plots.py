@@ -7,15 +7,15 @@ import torch
 
 from reasoner.errors import ReasonerError
 from reasoner.plotting.charts import Panel, line_charts, polar_view
-from reasoner.workspace.model_file import read_model
-from reasoner.workspace.shelves import MODELS
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.artifacts import MODEL
+from reasoner.workspace.artifacts.catalog import Catalog
+from reasoner.workspace.snapshot import Snapshot
 
 
-def plot_curves(workspace: Workspace, names: Sequence[str], path: Path) -> None:
-    files = [MODELS.existing(workspace, name) for name in names or MODELS.names(workspace)]
-    files = files or [MODELS.existing(workspace)]  # Says that there is none.
-    curves = {file.stem: read_model(file).run.curve for file in files}
+def plot_curves(artifacts: Catalog, names: Sequence[str], path: Path) -> None:
+    models = [artifacts.find(MODEL, name) for name in names or artifacts.of(MODEL)]
+    models = models or [artifacts.find(MODEL)]  # Says that there is none.
+    curves = {each.name: each.read().run.curve for each in models}
     panels = [
         Panel(
             "seconds",
@@ -30,15 +30,18 @@ def plot_curves(workspace: Workspace, names: Sequence[str], path: Path) -> None:
     line_charts(panels, "Training", path)
 
 
-def plot_polar(workspace: Workspace, use: str | None, names: Sequence[str], path: Path) -> None:
-    file = MODELS.existing(workspace, use or ("sphere" if "sphere" in MODELS.names(workspace) else None))
-    model, entities = read_model(file), workspace.graph().entities
+def plot_polar(snapshot: Snapshot, use: str | None, names: Sequence[str], path: Path) -> None:
+    artifacts = snapshot.artifacts
+    artifact = artifacts.find(MODEL, use or ("sphere" if "sphere" in artifacts.of(MODEL) else None))
+    model, entities = artifact.read(), snapshot.graph.entities
     if model.kind != "sphere":
-        raise ReasonerError(f"only SpherE has polar coordinates, and {file.stem!r} is a {model.kind} model")
+        raise ReasonerError(
+            f"only SpherE has polar coordinates, and {artifact.name!r} is a {model.kind} model"
+        )
     points = []
     for entity in map(entities.find, names):
         if entities.ids[entity] not in model.entities:
-            raise ReasonerError(f"{file.stem!r} has not seen {entities.name(entity)!r}: train it again")
+            raise ReasonerError(f"{artifact.name!r} has not seen {entities.name(entity)!r}: train it again")
         with torch.no_grad():
             modulus, half_phase, _ = model.module.embed(
                 torch.tensor(model.entities.index(entities.ids[entity]))

@@ -3,9 +3,10 @@
 import logging
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import psutil
@@ -15,15 +16,18 @@ from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import hold_out
 from reasoner.fusion.calibration import calibrate
-from reasoner.graph import VISIBLE, Graph, Split
+from reasoner.gpu.devices import pick_device
+from reasoner.graph import Graph, Split
 from reasoner.models.recipe import Recipe
 from reasoner.models.scorers import SCORERS
 from reasoner.models.scoring import Aligned
+from reasoner.models.trained import SavedModel
 from reasoner.models.training.learner import Learner
 from reasoner.models.training.trainer import Check, Run, Trainer
+from reasoner.pipelines.options import TrainOptions
 from reasoner.progress import OnProgress, Progress
-from reasoner.workspace.model_file import SavedModel, read_model, write_model
-from reasoner.workspace.options import TrainOptions
+from reasoner.workspace.artifacts import MODEL, save
+from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
 _LARGEST_TABLE = 2**27  # Numbers. On a graph too large for it, the fast recipe takes fewer dimensions.
@@ -50,25 +54,31 @@ class Trained:
     """The members of the fusion that was fitted afterwards, if one was."""
 
 
-def train(
-    graph: Graph,
-    path: Path,
-    options: TrainOptions,
-    device: torch.device,
-    progress: OnProgress,
-    recipe: Recipe | None = None,
-) -> Trained:
-    """Train a model and save it at `path`, where an earlier one stays until this one is whole.
+def train(snapshot: Snapshot, name: str, options: TrainOptions, progress: OnProgress) -> Trained:
+    """Train a model and save it. An earlier one of that name stays until this one is whole."""
+    earlier = snapshot.artifacts.of(MODEL).get(name)
+    if options.resume and earlier is None:
+        raise ReasonerError(f"there is no model named {name!r} to resume")
+    start = _resumed(earlier.read(), options) if earlier and options.resume else None
+    return fit_model(snapshot, name, options, partial(save, snapshot.workspace, MODEL, name), progress, start)
 
-    `recipe` takes the place of the one that the options name.
-    """
-    started, graph = time.monotonic(), graph.up_to(VISIBLE).asserted()
-    model = _resumed(path, options) if options.resume else _untrained(graph, options, recipe)
+
+def fit_model(
+    snapshot: Snapshot,
+    name: str,
+    options: TrainOptions,
+    keep: Callable[[SavedModel], None],
+    progress: OnProgress,
+    start: SavedModel | Recipe | None = None,
+) -> Trained:
+    """`start` is a model to go on from, or a recipe in place of the one that the options name."""
+    started, graph, device = time.monotonic(), snapshot.visible.asserted(), pick_device(snapshot.device)
+    model = start if isinstance(start, SavedModel) else _untrained(graph, options, start)
     valid = model.validation_facts(graph).renumbered(model.entities, model.relations)
     whole = graph.renumbered(model.entities, model.relations)
     seen = whole.without(valid)
     if not len(seen.facts):
-        raise ReasonerError(f"the graph holds no fact that {path.stem!r} knows the names of: train it afresh")
+        raise ReasonerError(f"the graph holds no fact that {name!r} knows the names of: train it afresh")
     model.facts = seen.size
     if not len(valid.facts):
         _log.warning("The graph is too small to hold facts out, so validation is on the training facts.")
@@ -77,24 +87,24 @@ def train(
     seconds = _plan(model.run, options, trainer.usual_steps, paper=model.module.recipe.decay != "linear")
     reserve = min(_CALIBRATION_SHARE * seconds, _CALIBRATION_SECONDS)
     model.run.seconds_left = max(1e-3, seconds - reserve - (time.monotonic() - started))
-    trainer.train(f"Training {path.stem}", progress)
+    trainer.train(f"Training {name}", progress)
 
     finished = model.run.done == 1
     model.paused = {} if finished else trainer.learner.checkpoint()
     model.module.load_state_dict(trainer.best_weights)
     if process_group().is_main:
-        write_model(path, model)
+        keep(model)
     if process_group().is_main and finished and len(valid.facts):
         with suppress(KeyboardInterrupt):
             progress(Progress("Calibrating", 0))
             scorer = Aligned(model.scorer(device), seen)
             model.normalisation = calibrate(scorer, seen, whole, math.inf if math.isinf(seconds) else reserve)
-            write_model(path, model)
+            keep(model)
     if finished:
         process_group().barrier()
     elapsed, run = time.monotonic() - started, model.run
     steps, held_out = trainer.learner.steps, len(model.held_out)
-    return Trained(path.stem, run.best.mrr, steps, elapsed, model.facts, held_out, finished, tuple(run.curve))
+    return Trained(name, run.best.mrr, steps, elapsed, model.facts, held_out, finished, tuple(run.curve))
 
 
 def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> SavedModel:
@@ -132,10 +142,7 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     return SavedModel(kind, module, entities, relations, held_out, 0, Run(options.seed))
 
 
-def _resumed(path: Path, options: TrainOptions) -> SavedModel:
-    if not path.exists():
-        raise ReasonerError(f"there is no model named {path.stem!r} to resume")
-    model = read_model(path, paused=True)
+def _resumed(model: SavedModel, options: TrainOptions) -> SavedModel:
     recipe = model.module.recipe
     if changed := [name for name, value in options.changes.items() if value != getattr(recipe, name)]:
         raise ReasonerError(f"a resumed model keeps its {changed[0]}: leave it out, or train afresh")

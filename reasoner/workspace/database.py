@@ -2,9 +2,8 @@
 
 import json
 import os
-import sys
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
-from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,10 @@ if TYPE_CHECKING:
     from reasoner.adapters.neo4j.server import LocalServer
     from reasoner.adapters.neo4j.store import Neo4jStore
 
-_FILE = "neo4j.json"
+ADDRESS_FILE = "neo4j.json"
+
+AskPassword = Callable[[str, str], str | None]
+"""From a user and a URI to the password, or to None if nobody can be asked."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,8 @@ class Address:
     view: View = field(default_factory=View)
 
 
-def connect(root: Path) -> "Neo4jStore | None":
-    """The workspace's Neo4j store, or None if it uses the embedded one."""
-    address = read_address(root)
-    return None if address is None else open_store(root, address)
-
-
 def read_address(root: Path) -> Address | None:
-    path = root / _FILE
+    path = root / ADDRESS_FILE
     try:
         fields = json.loads(path.read_bytes())
         view = View(**fields["view"])
@@ -51,7 +47,7 @@ def read_address(root: Path) -> Address | None:
 
 
 def write_address(root: Path, address: Address) -> None:
-    with replacing(root / _FILE) as scratch:
+    with replacing(root / ADDRESS_FILE) as scratch:
         scratch.write_text(json.dumps(asdict(address), indent=2) + "\n")
 
 
@@ -61,8 +57,8 @@ def local_server(root: Path) -> "LocalServer":
     return LocalServer(root / "neo4j")
 
 
-def open_store(root: Path, address: Address, password: str | None = None) -> "Neo4jStore":
-    """Connect. A password that is needed comes from `NEO4J_PASSWORD`, or else is asked for on a terminal."""
+def open_store(root: Path, address: Address, password: str | None, ask: AskPassword | None) -> "Neo4jStore":
+    """Connect. A password that is needed comes from `NEO4J_PASSWORD`, or else from `ask`."""
     from reasoner.adapters.neo4j.connection import Login, LoginError
     from reasoner.adapters.neo4j.store import Neo4jStore
 
@@ -75,7 +71,6 @@ def open_store(root: Path, address: Address, password: str | None = None) -> "Ne
     try:
         return Neo4jStore(login, address.view, address.writable)
     except LoginError:
-        if login.password or not sys.stdin.isatty():
+        if login.password or not (typed := ask and ask(user, login.uri)):
             raise
-    typed = getpass(f"Password of {user} at {login.uri}: ")
     return Neo4jStore(replace(login, password=typed), address.view, address.writable)

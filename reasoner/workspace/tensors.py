@@ -7,12 +7,9 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from reasoner.distributed import process_group
-from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import Ints
 from reasoner.graph.arrays import offsets_of
 from reasoner.logic.atoms import Rows
-from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.files import replacing
 
 _log = logging.getLogger(__name__)
@@ -24,15 +21,9 @@ class BuiltTensor:
     def __init__(self, folder: Path):
         self.folder = folder
 
-    def build(self, tensor: AtomicTensor, progress: OnProgress) -> None:
-        """Write the relations that are not there yet, so that a build can be stopped and taken up again."""
-        relations = process_group().shard(range(2 * len(tensor.graph.relations)))
-        for done, relation in enumerate(relations, 1):
-            if self.rows(relation, np.zeros(1, np.int64)) is None:
-                with replacing(self._path(relation)) as scratch:
-                    scratch.write_bytes(save(vars(tensor.whole_relation(relation))))
-            progress(Progress("Building the tensor", done / len(relations)))
-        process_group().barrier()
+    def write(self, relation: int, rows: Rows) -> None:
+        with replacing(self._path(relation)) as scratch:
+            scratch.write_bytes(save(vars(rows)))
 
     def rows(self, relation: int, heads: Ints) -> Rows | None:
         """Some rows, or None if the relation's file is missing or damaged."""

@@ -12,7 +12,7 @@ from reasoner.grammar import parse, quote, resolve
 from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope
-from reasoner.workspace.database import connect
+from reasoner.workspace.workspace import Workspace
 from tests.generators import graph_of, random_graph
 from tests.stores import AWKWARD, assert_random_formulas_agree, contents, furnished
 
@@ -23,7 +23,7 @@ def reopen(request, tmp_path):
     if request.param == "sqlite":
         return lambda: SqliteStore(tmp_path / "graph.sqlite")
     workspace = request.getfixturevalue("neo4j").workspace
-    return lambda: connect(workspace)
+    return lambda: Workspace.open(workspace).store
 
 
 @pytest.fixture

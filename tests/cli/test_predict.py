@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from reasoner import Reasoner
-from reasoner.fusion.prospecting import Wanted, prospect
+from reasoner.pipelines.predicting import Wanted, prospect
 from reasoner.progress import silent
 from tests.command import run
 

@@ -1,4 +1,5 @@
 import math
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -6,13 +7,15 @@ import torch
 
 from reasoner import Reasoner
 from reasoner.benchmark.reliability import Reliability, binned
-from reasoner.fusion.examples import TRUE, draw_examples
-from reasoner.fusion.fitting import fit
+from reasoner.fusion.features import FeatureNames, FeatureSet
 from reasoner.fusion.fused import Fused, Fusion
-from reasoner.fusion.network import Network
+from reasoner.fusion.members import graph_members
+from reasoner.fusion.stacking.examples import POSITIVE, draw_examples
+from reasoner.fusion.stacking.fitting import fit
+from reasoner.fusion.stacking.network import Network
 from reasoner.graph import Split
-from reasoner.pipelines.members import Members
 from reasoner.progress import silent
+from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import Workspace
 
 
@@ -23,14 +26,17 @@ def graph(fused):
 
 
 @pytest.fixture(scope="module")
-def signals(fused, graph):
-    members = Members.named(Workspace.open(fused), ["sphere", "complex", "rules"])
-    return members.signals(graph.only(Split.TRAIN), torch.device("cpu"))
+def features(fused, graph):
+    with closing(Snapshots(Workspace.open(fused), "cpu")) as snapshots:
+        snapshot, train = snapshots.take(), graph.only(Split.TRAIN)
+    joined = map(snapshot.artifacts.get, ["sphere", "complex", "rules"])
+    members = [each.kind.member(each, snapshot.setting(train)) for each in joined]
+    return FeatureSet(train, members + graph_members(train))
 
 
 @pytest.fixture(scope="module")
-def examples(signals, graph):
-    return draw_examples(signals, graph.only(Split.VALID).adjacency, math.inf, silent)
+def examples(features, graph):
+    return draw_examples(features, graph.only(Split.VALID).adjacency, math.inf, silent)
 
 
 def test_the_network_equals_its_formula_however_many_cells_it_is_given():
@@ -51,24 +57,32 @@ def test_the_network_equals_its_formula_however_many_cells_it_is_given():
 
 def test_the_weights_of_a_sample_add_up_to_the_cells_that_it_stands_for(examples, graph):
     valid = graph.only(Split.VALID)
-    assert examples.weights[:, :TRUE].sum() == pytest.approx(2 * valid.size)
+    assert examples.weights[:, :POSITIVE].sum() == pytest.approx(2 * valid.size)
     cells = 2 * len(graph.relations) * len(graph.entities) ** 2
     assert examples.weights.sum() == pytest.approx(cells, rel=0.15)
 
 
-def test_dropping_a_model_leaves_the_signals_of_the_others(signals):
+def test_a_feature_is_found_by_its_name_in_any_order_and_company(features, examples):
     relations, heads = np.array([0, 3, 3]), np.array([5, 6, 70])
-    whole, part = signals.read(relations, heads), signals.only(["complex"]).read(relations, heads)
-    rows, cells = signals.columns(["complex"])
+    names = FeatureNames(["head_degree", "complex.log_total"], ["linked", "complex.log_softmax"])
+    whole = features.compute(relations, heads)
+    part = FeatureSet(features.graph, features.members[:0:-1], names).compute(relations, heads)
+    rows, pairs = (
+        [own.index(name) for name in wanted] for own, wanted in zip(features.names, names, strict=True)
+    )
     torch.testing.assert_close(part.rows, whole.rows[:, rows])
-    torch.testing.assert_close(part.cells, whole.cells[:, cells])
+    torch.testing.assert_close(part.pairs, whole.pairs[:, pairs])
+    assert torch.equal(examples.narrowed(features.names, names).pairs, examples.pairs[:, pairs])
+    facts = features.graph.adjacency
+    for row, head in enumerate(heads):
+        assert set(part.pairs[row, 0].nonzero()[:, 0].tolist()) == set(facts.tails[facts.heads == head])
 
 
 @pytest.mark.parametrize("share", [0.25, 0.5])
-def test_probabilities_add_up_to_the_number_of_missing_facts(signals, examples, graph, share):
-    network, train = fit(examples, signals, share, math.inf), signals.graph
+def test_probabilities_add_up_to_the_number_of_missing_facts(features, examples, graph, share):
+    network, train = fit(examples, features, share, math.inf), features.graph
     estimator, everyone = (
-        Fused(Fusion(network, graph.relations.ids, 0, share), signals),
+        Fused(Fusion(network, features.names, graph.relations.ids, 0, share), features),
         np.arange(len(graph.entities)),
     )
     total = 0

@@ -126,15 +126,14 @@ def test_an_unfinished_query_is_told_from_a_wrong_one():
 
 
 def test_a_named_query_keeps_its_own_variables():
-    named = Definitions()
-    named.add("grand", parse("?a, ?b : parent(?a, ?m) and parent(?m, ?b)"), FAMILY)
-    named.add("elder", parse("?m : grand(?m, ?a)"), FAMILY)
+    named = Definitions().adding("grand", parse("?a, ?b : parent(?a, ?m) and parent(?m, ?b)"), FAMILY)
+    named = named.adding("elder", parse("?m : grand(?m, ?a)"), FAMILY)
     for text, expected in (("?m : grand(ann, ?m)", {(2,)}), ("?m : elder(?m) and not grand(?m, di)", {(0,)})):
         assert known_answers(resolve(named.expand(parse(text)), FAMILY), FAMILY) == expected
     with pytest.raises(QueryError, match="takes two arguments"):
         named.expand(parse("?x : grand(?x)"))
     with pytest.raises(QueryError, match="already a relation"):
-        named.add("parent", parse("?x : elder(?x)"), FAMILY)
+        named.adding("parent", parse("?x : elder(?x)"), FAMILY)
 
 
 def test_an_accent_matches_however_it_is_encoded():

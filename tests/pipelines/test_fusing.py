@@ -12,7 +12,6 @@ QUERY = "?x : borders(Tunisia, ?x)"
 @pytest.fixture
 def kg(fused, tmp_path):
     with Reasoner.open(shutil.copytree(fused, tmp_path / "copy", copy_function=shutil.copy)) as opened:
-        (opened.path / "fusions" / "fusion.safetensors").touch()
         yield opened
 
 

@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from reasoner import Reasoner, ReasonerError, WorkspaceError
-from reasoner.workspace.model_file import read_model
+from reasoner.workspace.artifacts import MODEL
 from tests.command import run, spawn
 
 TEAMS = [(f"p{each}", "likes", f"p{other}") for each in range(30) for other in range(each % 5, 30, 5)]
@@ -79,7 +79,7 @@ def test_held_out_facts_belong_to_the_model_and_test_facts_are_never_seen(kg):
     trained = kg.train(**SMALL)
     assert (trained.facts, trained.held_out) == (171, 9)
     assert kg.info().splits == before
-    assert read_model(kg.path / "models" / "sphere.safetensors").validation_facts(kg.graph).size == 9
+    assert MODEL.read(kg.path / "models" / "sphere.safetensors").validation_facts(kg.graph).size == 9
     assert "secret" not in [answer.ids[0] for answer in kg.ask("?x : likes(p0, ?x)", top=0)]
 
 

@@ -1,18 +1,22 @@
 """The commands that get a graph in and out."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from reasoner.cli.options import AsJson, WorkspacePath, opened
-from reasoner.cli.output import say, say_json
+from reasoner.cli.output import say, say_json, table, terminal
+
+if TYPE_CHECKING:
+    from reasoner.pipelines.paths import PathCount
 
 commands = typer.Typer()
 
 _TYPES_SHOWN = 5
+_PATHS_SHOWN = 20
 
 
 @commands.command()
@@ -65,12 +69,21 @@ def load(
 
 
 @commands.command()
-def info(as_json: AsJson = False, workspace: WorkspacePath = None) -> None:
+def info(
+    paths: Annotated[
+        str | None,
+        typer.Option(metavar="RELATION", help="Also show the chains that connect its facts' ends."),
+    ] = None,
+    as_json: AsJson = False,
+    workspace: WorkspacePath = None,
+) -> None:
     """Count what the workspace holds."""
     with opened(workspace) as kg:
-        held = kg.info()
+        held, chains = kg.info(), None if paths is None else kg.path_statistics(paths)
     if as_json:
-        return say_json(asdict(held))
+        return say_json(
+            asdict(held) | ({} if chains is None else {"paths": [each.to_json() for each in chains]})
+        )
     commonest = dict(list(held.types.items())[:_TYPES_SHOWN])
     more = ", ..." if len(held.types) > _TYPES_SHOWN else ""
     rows = {
@@ -82,10 +95,11 @@ def info(as_json: AsJson = False, workspace: WorkspacePath = None) -> None:
         "models": ", ".join(held.models) or "none",
         "rules": ", ".join(held.rules) or "none",
         "fusions": ", ".join(f"{name} ({' + '.join(each)})" for name, each in held.fusions.items()) or "none",
+        "default": held.default,
     }
     for name, value in rows.items():
         say(f"{name:<10} {value}")
-    return None
+    return None if chains is None else _show_paths(chains)
 
 
 @commands.command()
@@ -117,6 +131,21 @@ def fetch(
     from reasoner.api import Reasoner
 
     say(Reasoner.fetch(name, to))
+
+
+def _show_paths(chains: "Sequence[PathCount]") -> None:
+    from reasoner.graph.paths import PathRequest
+
+    say()
+    if not chains:
+        return say("No other path connects the two ends of its facts.")
+    rows = (
+        [each.rule, " → ".join(name or "untyped" for name in each.context), f"{each.count:,}"]
+        for each in chains[:_PATHS_SHOWN]
+    )
+    terminal().print(table(["chain", "between", "facts"], rows, numeric=[2]))
+    shown = f"{min(len(chains), _PATHS_SHOWN)} of {len(chains):,} chains"
+    return say(f"\n{shown}, counted on at most {PathRequest.max_pairs} facts of the relation.")
 
 
 def _counts(counts: Mapping[str, int]) -> str:

@@ -1,4 +1,4 @@
-"""`train`, `fuse` and `tensor`."""
+"""`train`, `fuse`, `tensor` and `drop`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -85,3 +85,22 @@ def tensor(use: Use = None, device: Device = "auto", workspace: WorkspacePath = 
     with opened(workspace, device) as kg, showing_progress() as progress:
         folder = kg.build_tensor(use=use, progress=progress)
     say(f"Built {sum(path.stat().st_size for path in folder.iterdir()) / 1e6:,.0f} MB in {folder}")
+
+
+@commands.command()
+def drop(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="As `reasoner info` lists it.")],
+    as_json: AsJson = False,
+    workspace: WorkspacePath = None,
+) -> None:
+    """Delete a model, a rule set or a fusion."""
+    with opened(workspace) as kg:
+        dropped = kg.drop(name)
+    if as_json:
+        return say_json(asdict(dropped))
+    say(f"Dropped the {dropped.kind} {name}.")
+    for fusion in dropped.outdated:
+        say(f"The fusion {fusion} joined it, and is out of use: `reasoner fuse` fits one again.")
+    if dropped.default:
+        say("Nothing predicts now." if dropped.default == "facts" else f"Queries use {dropped.default}.")
+    return None

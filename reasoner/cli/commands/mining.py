@@ -1,12 +1,16 @@
 """`mine`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from reasoner.cli.commands.rules import MinConfidence, MinSupport, rule_table
 from reasoner.cli.options import AsJson, Fuse, Seed, WorkspacePath, listed, opened
 from reasoner.cli.output import say, say_json, showing_progress, terminal
+
+if TYPE_CHECKING:
+    from reasoner.rules.model import Features
+    from reasoner.rules.options import Recipe, Search
 
 commands = typer.Typer()
 
@@ -44,6 +48,9 @@ def mine(
     use: Annotated[
         str | None, typer.Option(metavar="MODEL", help="Also follow a model's predictions.")
     ] = None,
+    in_store: Annotated[
+        bool, typer.Option("--in-store", help="Count paths in the store (Cypher on Neo4j).")
+    ] = False,
     fuse: Fuse = True,
     as_json: AsJson = False,
     workspace: WorkspacePath = None,
@@ -62,12 +69,13 @@ def mine(
             name=name,
             types=None if types is None else listed(types, str),
             constants=constants,
-            recipe=recipe,
-            search=search,
-            features=features,
+            recipe=cast("Recipe", recipe),
+            search=cast("Search", search),
+            features=cast("Features", features),
             hide=hide,
             memory=memory,
             use=use,
+            in_store=in_store,
             fuse=fuse,
             progress=progress,
         )

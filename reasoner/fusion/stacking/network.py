@@ -1,4 +1,4 @@
-"""From signals to the log-odds that a fact is true."""
+"""From features to the log-odds that a fact is true."""
 
 from collections.abc import Mapping
 from typing import Self
@@ -12,24 +12,25 @@ _CACHED = 2**17  # Hidden values that are held at once over all entities.
 
 
 class Network(nn.Module):
-    """logit = b + u·x + v·relu(W x + c), for a cell's standardised signals x.
+    """logit = b + u·x + v·relu(W x + c), for a pair's standardised features x.
 
-    W and v are shared. The row's signals and its relation give b, u and c: so b says how many facts a
-    head is likely to be missing, and u how far each source is to be trusted there.
+    W and v are shared. The row's features and its relation give b, u and c: so b says how many facts a
+    head is likely to be missing, and u how far each member is to be trusted there. The names of
+    the parameters are those in saved fusions, where a pair is called a cell.
     """
 
-    def __init__(self, row_signals: int, cell_signals: int, relations: int):
+    def __init__(self, row_features: int, pair_features: int, relations: int):
         super().__init__()
-        self._parts = [1, cell_signals, HIDDEN]
-        self.row_layer = nn.Linear(row_signals, _ROW_HIDDEN)
+        self._parts = [1, pair_features, HIDDEN]
+        self.row_layer = nn.Linear(row_features, _ROW_HIDDEN)
         self.row_output = nn.Linear(_ROW_HIDDEN, sum(self._parts))
-        self.row_direct = nn.Linear(row_signals, 1, bias=False)
+        self.row_direct = nn.Linear(row_features, 1, bias=False)
         self.own = nn.Parameter(torch.zeros(relations, sum(self._parts)))
         """What each directed relation adds to b, u and c."""
-        self.cell_layer = nn.Linear(cell_signals, HIDDEN, bias=False)
+        self.cell_layer = nn.Linear(pair_features, HIDDEN, bias=False)
         self.cell_output = nn.Parameter(torch.zeros(1, HIDDEN))
-        self.row_scale = nn.Buffer(torch.ones(2, row_signals))
-        self.cell_scale = nn.Buffer(torch.ones(2, cell_signals))
+        self.row_scale = nn.Buffer(torch.ones(2, row_features))
+        self.cell_scale = nn.Buffer(torch.ones(2, pair_features))
         """Means, and standard deviations."""
         for each in (self.row_output.weight, self.row_output.bias, self.row_direct.weight):
             nn.init.zeros_(each)
@@ -41,22 +42,22 @@ class Network(nn.Module):
         network.load_state_dict(state)
         return network.requires_grad_(False)
 
-    def forward(self, relations: Tensor, rows: Tensor, cells: Tensor) -> Tensor:
-        """[queries, tails] from [queries], [queries, signals] and [queries, signals, tails]."""
+    def forward(self, relations: Tensor, rows: Tensor, pairs: Tensor) -> Tensor:
+        """[rows, tails] from [rows], [rows, features] and [rows, features, tails]."""
         rows = (rows - self.row_scale[0]) / self.row_scale[1]
         given = self.row_output(self.row_layer(rows).relu()) + self.own[relations]
         bias, direct, shifts = given.split(self._parts, 1)
-        # The cells are many, so it is the weights that take on their standardisation.
+        # The pairs are many, so it is the weights that take on their standardisation.
         mean, deviation = self.cell_scale
         direct, layer = direct / deviation, self.cell_layer.weight / deviation
         bias, shifts = bias + self.row_direct(rows) - (direct @ mean)[:, None], shifts - layer @ mean
-        logits: Tensor = torch.baddbmm(bias[:, None], direct[:, None], cells)[:, 0]
-        if cells.shape[2] * HIDDEN * len(cells) < _CACHED or self.own.requires_grad:
-            hidden: Tensor = (layer @ cells + shifts[..., None]).relu()
+        logits: Tensor = torch.baddbmm(bias[:, None], direct[:, None], pairs)[:, 0]
+        if pairs.shape[2] * HIDDEN * len(pairs) < _CACHED or self.own.requires_grad:
+            hidden: Tensor = (layer @ pairs + shifts[..., None]).relu()
             return logits + (self.cell_output @ hidden)[:, 0]
-        for row, shift, signals in zip(logits, shifts[..., None], cells, strict=True):
+        for row, shift, features in zip(logits, shifts[..., None], pairs, strict=True):
             for part, some in zip(
-                row.split(_CACHED // HIDDEN), signals.split(_CACHED // HIDDEN, 1), strict=True
+                row.split(_CACHED // HIDDEN), features.split(_CACHED // HIDDEN, 1), strict=True
             ):
                 part.addmv_(torch.addmm(shift, layer, some).relu_().T, self.cell_output[0])
         return logits

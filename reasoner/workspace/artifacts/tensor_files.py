@@ -45,7 +45,7 @@ def write_tensors(path: Path, record: Mapping[str, Any], tensors: Mapping[str, "
 
 
 @contextmanager
-def reading(path: Path, maker: str) -> Iterator[TensorFile]:
+def reading(path: Path, command: str) -> Iterator[TensorFile]:
     """Whatever the block cannot make sense of is reported as damage, with the command that mends it."""
     try:
         with safe_open(path, "np") as file:
@@ -54,4 +54,4 @@ def reading(path: Path, maker: str) -> Iterator[TensorFile]:
             raise WorkspaceError(f"{path} is from a newer release: upgrade reasoner")
         yield TensorFile(path, record)
     except (SafetensorError, ValueError, LookupError, TypeError, RuntimeError) as error:
-        raise WorkspaceError(f"{path} is damaged ({error}): delete it, or run `reasoner {maker}`") from None
+        raise WorkspaceError(f"{path} is damaged ({error}): drop it, or run `reasoner {command}`") from None

@@ -1,4 +1,4 @@
-"""What a user can choose about training and about truth values. Importing this needs no torch."""
+"""What a user can choose about training. Importing this needs no torch."""
 
 import math
 from dataclasses import dataclass
@@ -44,29 +44,3 @@ class TrainOptions:
         """The recipe's fields that were given."""
         given = {name: getattr(self, name) for name in ("dim", "margin", "rate", "radius_scale")}
         return {name: value for name, value in given.items() if value is not None}
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where truth values come from."""
-
-    use: str | None = None
-    """A name, or "facts". By default the newest fusion or model, else the newest rule set, else facts."""
-    normalise: str = "fitted"
-    """For a model: "fitted" on its validation queries, or "paper" for Eq. 11 and 12 as they stand."""
-    epsilon: float | None = None
-    """Predictions below this are 0."""
-    negation_scale: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.normalise not in ("fitted", "paper"):
-            raise ReasonerError(f"{self.normalise!r} is not a normalisation: use fitted or paper")
-        if self.epsilon is not None and not 0 <= self.epsilon < 1:
-            raise ReasonerError(f"epsilon must be at least 0 and below 1, not {self.epsilon}")
-        if self.negation_scale is not None and not 1 <= self.negation_scale < 1e12:
-            raise ReasonerError(f"the negation scale must be at least 1, not {self.negation_scale}")
-
-    @property
-    def softmax(self) -> bool:
-        """Whether it has settings that only a single model's softmax takes."""
-        return self.normalise == "paper" or self.epsilon is not None

@@ -1,0 +1,21 @@
+"""The members of a fusion. One that needs only the graph is a file here and a line in `GRAPH_MEMBERS`.
+
+Those that were trained or mined come from their kind of artifact.
+"""
+
+from collections.abc import Collection
+
+from reasoner.fusion.members.base import FusionMember, GraphMember
+from reasoner.fusion.members.structure import StructureMember
+from reasoner.graph import Graph
+
+GRAPH_MEMBERS: tuple[type[GraphMember], ...] = (StructureMember,)
+
+
+def graph_members(graph: Graph, wanted: Collection[str] | None = None) -> list[FusionMember]:
+    """All of them or, for a fusion that was fitted earlier, those that give any of its features."""
+    return [
+        member(graph)
+        for member in GRAPH_MEMBERS
+        if wanted is None or any(name in wanted for name in (*member.row_features, *member.pair_features))
+    ]

@@ -1,0 +1,59 @@
+"""A trained model, with all that is kept about it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from reasoner.graph import Graph, Ints, Split, Vocabulary
+from reasoner.models.normalisation import Normalisation
+from reasoner.models.scorers.base import EmbeddingModel
+from reasoner.models.scoring import EmbeddingScorer
+from reasoner.models.training.trainer import Run
+
+
+@dataclass(eq=False)
+class SavedModel:
+    """A model with the identifiers that it knows, and the record of its training."""
+
+    kind: str
+    """A key of `SCORERS`."""
+    module: EmbeddingModel
+    entities: list[str]
+    relations: list[str]
+    held_out: Ints
+    """[facts, 3] head, relation and tail of the train split's facts that training validated on."""
+    facts: int
+    """How many facts it was trained on. All are from the train split."""
+    run: Run
+    normalisation: Normalisation = field(default_factory=Normalisation)
+    paused: dict[str, Tensor] = field(default_factory=dict)
+    """After Ctrl-C, the latest weights and the optimiser's moments."""
+    _scorer: EmbeddingScorer | None = field(default=None, init=False)
+
+    def scorer(self, device: torch.device) -> EmbeddingScorer:
+        """For once the weights are final. It is made once, so that all predictors share its tables."""
+        self._scorer = self._scorer or EmbeddingScorer(self.module.to(device), self.entities, self.relations)
+        return self._scorer
+
+    def saw_the_same(self, other: "SavedModel") -> bool:
+        seen = [(model.facts, model.entities, model.relations) for model in (self, other)]
+        return seen[0] == seen[1] and np.array_equal(self.held_out, other.held_out)
+
+    @property
+    def learned_from(self) -> str:
+        held_out = f", less {len(self.held_out):,} held out" if len(self.held_out) else ""
+        return f"the train split{held_out} ({self.facts:,} facts)"
+
+    def validation_facts(self, graph: Graph) -> Graph:
+        """The facts that training held out and those of later splits, among the names that it knows."""
+        facts = graph.facts
+        entities = Vocabulary("entity", self.entities).indices(graph.entities)
+        relations = Vocabulary("relation", self.relations).indices(graph.relations)
+        triples = np.stack([entities[facts.head], relations[facts.relation], entities[facts.tail]], 1)
+        place = np.array([len(self.relations) * len(self.entities), len(self.entities), 1])
+        trained = (facts.split == Split.TRAIN) & ~np.isin(triples @ place, self.held_out @ place)
+        # Only the few facts that remain are indexed, and their twins are looked for among the many.
+        unseen = graph.select(~trained & (triples >= 0).all(1))
+        return unseen.without(graph.select(trained & unseen.states(facts)))

@@ -1,0 +1,94 @@
+"""Fitted fusions. One names its members, and holds only while their files stay as they were."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from reasoner.errors import ReasonerError
+from reasoner.workspace.artifacts.base import Artifact, Kind
+from reasoner.workspace.artifacts.model import MODEL
+from reasoner.workspace.artifacts.rule_set import RULE_SET
+from reasoner.workspace.artifacts.tensor_files import reading, write_tensors
+from reasoner.workspace.predictors import Predictor, Setting
+
+if TYPE_CHECKING:
+    from reasoner.fusion.features import FeatureNames
+    from reasoner.fusion.fused import Fusion
+
+
+class SavedFusion(NamedTuple):
+    fusion: "Fusion"
+    members: Mapping[str, str]
+    """The name and the digest of each artifact that it joins."""
+
+
+class _Fusions(Kind[SavedFusion]):
+    noun, folder, suffix, command = "fusion", "fusions", ".safetensors", "fuse"
+
+    def write(self, path: Path, saved: SavedFusion) -> None:
+        fusion = saved.fusion
+        record = {
+            "members": list(saved.members.items()),
+            "features": fusion.features._asdict(),
+            "relations": fusion.relations,
+            "negation_scale": fusion.negation_scale,
+            "facts": fusion.facts,
+            "share": fusion.share,
+        }
+        write_tensors(path, record, fusion.network.state_dict())
+
+    def read(self, path: Path) -> SavedFusion:
+        from reasoner.fusion.features import FeatureNames
+        from reasoner.fusion.fused import Fusion
+        from reasoner.fusion.stacking.network import Network
+
+        with reading(path, self.command) as file:
+            record, network = file.record, Network.of(file.tensors())
+            features = FeatureNames(**record.get("features", {"rows": (), "pairs": ()}))
+            fitted = record["relations"], record["facts"], record["share"], record["negation_scale"]
+            return SavedFusion(Fusion(network, features, *fitted), dict(record["members"]))
+
+    def needs(self, path: Path) -> Mapping[str, str]:
+        with reading(path, self.command) as file:
+            return dict(file.record["members"])
+
+    def predictor(
+        self, artifact: Artifact[SavedFusion], setting: Setting, needed: Sequence[Artifact[Any]]
+    ) -> Predictor:
+        from reasoner.fusion.features import FeatureSet
+        from reasoner.fusion.fused import Fused
+        from reasoner.fusion.members import graph_members
+        from reasoner.models.scoring import Aligned
+
+        if setting.options.softmax:
+            raise ReasonerError(
+                f"{artifact.name!r} is a fusion: --normalise paper and --epsilon need a model"
+            )
+        fusion, graph, model = artifact.contents.fusion, setting.graph, needed[0].contents
+        names = fusion.features if fusion.features.pairs else _unrecorded_features(needed)
+        members = [each.kind.member(each, setting) for each in needed]
+        features = FeatureSet(graph, members + graph_members(graph, {*names.rows, *names.pairs}), names)
+        by_rules = any(each.kind is RULE_SET for each in needed)
+        setting.notice_unknown(needed[0].name, Aligned(model.scorer(setting.torch_device), graph), by_rules)
+        joined, key = ", ".join(each.name for each in needed), setting.key(artifact.digest)
+        seen = f"{model.learned_from}, and joins {joined} by {fusion.facts:,} validation facts"
+        return Predictor(artifact.name, setting.tensor(Fused(fusion, features), key), seen, key)
+
+
+def _unrecorded_features(members: Sequence[Artifact[Any]]) -> "FeatureNames":
+    """The columns of a fusion whose file has no names. This is format 1, and so never changes."""
+    from reasoner.fusion.features import FeatureNames
+
+    models, rules = ([each for each in members if each.kind is kind] for kind in (MODEL, RULE_SET))
+    profile = "affinity", "has_relation", "relation_degree", "degree"
+    rows = [f"{each.name}.{name}" for each in models for name in ("log_total", "stored_gain")]
+    rows += [f"{each.name}.{name}" for each in rules for name in ("log_total_with_stored", "log_total")]
+    pairs = [f"{each.name}.log_softmax" for each in models] + [f"{each.name}.log_truth" for each in rules]
+    pairs += [f"{each.name}.reverse_score" for each in models if each.contents.kind in ("sphere", "complex")]
+    return FeatureNames(
+        [*rows, *(f"head_{name}" for name in profile)],
+        [*pairs, "linked", "self_loop", *(f"tail_{name}" for name in profile)],
+    )
+
+
+FUSION = _Fusions()

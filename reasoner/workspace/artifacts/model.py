@@ -1,0 +1,83 @@
+"""Trained models."""
+
+import json
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reasoner.workspace.artifacts.base import Artifact, Kind
+from reasoner.workspace.artifacts.tensor_files import reading, write_tensors
+from reasoner.workspace.predictors import Predictor, Setting
+
+if TYPE_CHECKING:
+    from reasoner.fusion.members.base import FusionMember
+    from reasoner.models.trained import SavedModel
+
+
+class _Models(Kind["SavedModel"]):
+    noun, folder, suffix, command = "model", "models", ".safetensors", "train"
+
+    def write(self, path: Path, model: "SavedModel") -> None:
+        import torch
+
+        seconds = None if math.isinf(model.run.seconds_left) else model.run.seconds_left
+        record = {
+            "kind": model.kind,
+            "recipe": asdict(model.module.recipe),
+            "facts": model.facts,
+            "run": asdict(model.run) | {"seconds_left": seconds},
+            "normalisation": asdict(model.normalisation),
+        }
+        names = json.dumps({"entities": model.entities, "relations": model.relations}).encode()
+        tensors = {
+            "names": torch.frombuffer(bytearray(names), dtype=torch.uint8),
+            "held_out": torch.from_numpy(model.held_out),
+            **{f"weights/{name}": each for name, each in model.module.state_dict().items()},
+            **{f"paused/{name}": each for name, each in model.paused.items()},
+        }
+        write_tensors(path, record, tensors)
+
+    def read(self, path: Path) -> "SavedModel":
+        import torch
+
+        from reasoner.models.normalisation import Normalisation
+        from reasoner.models.recipe import Recipe
+        from reasoner.models.scorers import SCORERS
+        from reasoner.models.trained import SavedModel
+        from reasoner.models.training.trainer import Check, Run
+
+        with reading(path, self.command) as file:
+            record, names = file.record, json.loads(file.tensors("names")[""].numpy().tobytes())
+            entities, relations, recipe = names["entities"], names["relations"], Recipe(**record["recipe"])
+            with torch.random.fork_rng([]):
+                module = SCORERS[record["kind"]](len(entities), 2 * len(relations), recipe)
+            module.load_state_dict(file.tensors("weights/"), assign=True)
+            run = record["run"] | {"curve": [Check(**each) for each in record["run"]["curve"]]}
+            return SavedModel(
+                record["kind"],
+                module,
+                entities,
+                relations,
+                file.tensors("held_out")[""].numpy(),
+                record["facts"],
+                Run(**run | {"seconds_left": run["seconds_left"] or math.inf}),
+                Normalisation(**record["normalisation"]),
+                file.tensors("paused/"),
+            )
+
+    def predictor(self, artifact: Artifact["SavedModel"], setting: Setting, _: object) -> Predictor:
+        model = artifact.contents
+        scorer, key = model.scorer(setting.torch_device), setting.key(artifact.digest)
+        return setting.softmax(artifact.name, scorer, model.learned_from, key, model.normalisation)
+
+    def member(self, artifact: Artifact["SavedModel"], setting: Setting) -> "FusionMember":
+        from reasoner.fusion.members.embedding import EmbeddingMember
+        from reasoner.models.scoring import Aligned
+
+        return EmbeddingMember(
+            artifact.name, Aligned(artifact.contents.scorer(setting.torch_device), setting.graph)
+        )
+
+
+MODEL = _Models()

@@ -1,0 +1,121 @@
+"""A predictor: whatever `use` can name, made ready to give truth values on one graph."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reasoner.errors import ReasonerError
+from reasoner.graph import Graph
+from reasoner.logic.atoms import Atoms
+from reasoner.workspace.digests import digest
+
+if TYPE_CHECKING:
+    import torch
+
+    from reasoner.gpu.tensor import AtomicTensor, Estimator
+    from reasoner.models.normalisation import Normalisation
+    from reasoner.models.scoring import Aligned, Scorer
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class PredictorOptions:
+    """Which predictor to use, and how its scores become truth values."""
+
+    use: str | None = None
+    """A name, or "facts". None is the workspace's default."""
+    normalise: str = "fitted"
+    """For a model: "fitted" on its validation queries, or "paper" for Eq. 11 and 12 as they stand."""
+    epsilon: float | None = None
+    """Predictions below this are 0."""
+    negation_scale: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.normalise not in ("fitted", "paper"):
+            raise ReasonerError(f"{self.normalise!r} is not a normalisation: use fitted or paper")
+        if self.epsilon is not None and not 0 <= self.epsilon < 1:
+            raise ReasonerError(f"epsilon must be at least 0 and below 1, not {self.epsilon}")
+        if self.negation_scale is not None and not 1 <= self.negation_scale < 1e12:
+            raise ReasonerError(f"the negation scale must be at least 1, not {self.negation_scale}")
+
+    @property
+    def softmax(self) -> bool:
+        """Whether it has settings that only a single model's softmax takes."""
+        return self.normalise == "paper" or self.epsilon is not None
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    name: str
+    atoms: Atoms
+    learned_from: str
+    """Which facts it saw when it was made, in words."""
+    key: str | None
+    """Names all that the truths of its atoms depend on, if that can be told."""
+    scorer: "Aligned | None" = None
+    """The raw scores, if it is a model."""
+
+    def adjusted(self, options: PredictorOptions) -> "Predictor":
+        """With the negation scale of one request. This one is shared, and stays as it is."""
+        scale = options.negation_scale
+        return self if scale is None else replace(self, atoms=self.atoms.with_negation_scale(scale))
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What an artifact is opened for."""
+
+    graph: Graph
+    options: PredictorOptions
+    device: str
+    tensors: Path
+    """The folder of tensors that were built ahead."""
+
+    @property
+    def torch_device(self) -> "torch.device":
+        from reasoner.gpu.devices import pick_device
+
+        return pick_device(self.device)
+
+    def key(self, artifact_digest: str) -> str:
+        return f"{artifact_digest}-{digest(self.options.normalise, self.options.epsilon, self.graph)}"
+
+    def softmax(
+        self,
+        name: str,
+        scorer: "Scorer",
+        learned_from: str,
+        key: str | None = None,
+        fitted: "Normalisation | None" = None,
+    ) -> Predictor:
+        """One model alone."""
+        from reasoner.models.normalisation import PAPER, Normalisation, Softmax
+        from reasoner.models.scoring import Aligned
+
+        aligned = Aligned(scorer, self.graph)
+        self.notice_unknown(name, aligned, by_rules=False)
+        normalisation = PAPER if self.options.normalise == "paper" else fitted or Normalisation()
+        if self.options.epsilon is not None:
+            normalisation = replace(normalisation, epsilon=self.options.epsilon)
+        atoms = self.tensor(Softmax(name, aligned, self.graph, normalisation), key)
+        return Predictor(name, atoms, learned_from, key, aligned)
+
+    def tensor(self, estimator: "Estimator", key: str | None) -> "AtomicTensor":
+        from reasoner.gpu.tensor import AtomicTensor
+        from reasoner.workspace.tensors import BuiltTensor
+
+        return AtomicTensor(
+            self.graph, estimator, built=BuiltTensor(self.tensors / key).rows if key else None
+        )
+
+    def notice_unknown(self, name: str, scorer: "Aligned", by_rules: bool) -> None:
+        if any(unseen := scorer.unseen(self.graph)):
+            _log.warning(
+                "The model %r has not seen %d of the entities and %d of the relations, %s for them. "
+                "Train it again to cover them.",
+                name,
+                *unseen,
+                "so only rules predict" if by_rules else "and predicts nothing",
+            )

@@ -1,0 +1,157 @@
+"""An immutable view of a workspace. A request takes one, and reads nothing else."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from cachetools import LRUCache, cachedmethod
+
+from reasoner.errors import WorkspaceError
+from reasoner.grammar import parse, resolve
+from reasoner.grammar.definitions import Definitions
+from reasoner.grammar.formula import Query
+from reasoner.graph import VISIBLE, Graph
+from reasoner.logic.facts import FactAtoms
+from reasoner.workspace.artifacts import FUSION, listed
+from reasoner.workspace.artifacts.catalog import NO_PREDICTOR, Catalog
+from reasoner.workspace.predictors import Predictor, PredictorOptions, Setting
+from reasoner.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from reasoner.models.scoring import Scorer
+
+_OPEN_PREDICTORS = 8  # Each has a cache of rows. Opening one again reads no file.
+
+
+@dataclass(frozen=True, eq=False)
+class Revision:
+    """What a store held at one moment."""
+
+    token: str
+    graph: Graph
+
+    @cached_property
+    def visible(self) -> Graph:
+        return self.graph.up_to(VISIBLE)
+
+
+@dataclass(frozen=True, eq=False)
+class _Opened:
+    predictors: LRUCache[object, Predictor] = field(default_factory=lambda: LRUCache(_OPEN_PREDICTORS))
+    ready: threading.Condition = field(default_factory=threading.Condition)
+    """Threads that want the same predictor wait for the one that opens it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    workspace: Workspace
+    """Where a job writes."""
+    device: str
+    revision: Revision
+    artifacts: Catalog
+    definitions: Definitions
+    plugged: Mapping[str, "Scorer"]
+    """Other libraries' models, which are not saved."""
+    _opened: _Opened = field(default_factory=_Opened)
+
+    @property
+    def graph(self) -> Graph:
+        """Everything that is stored, in every split."""
+        return self.revision.graph
+
+    @property
+    def visible(self) -> Graph:
+        """What queries see."""
+        return self.revision.visible
+
+    def with_new_artifacts(self) -> Self:
+        """The same facts with what has been saved since, for the next step of a job."""
+        return replace(self, artifacts=listed(self.workspace, self.artifacts), _opened=_Opened())
+
+    def resolved(self, query: str) -> Query:
+        return resolve(self.definitions.expand(parse(query)), self.visible)
+
+    def default(self, *, fusions: bool = True) -> str:
+        """The name of the predictor that is used where none is named."""
+        return next(reversed([*self.plugged]), "") or self.artifacts.default(but=None if fusions else FUSION)
+
+    def predictor(self, options: PredictorOptions, graph: Graph | None = None) -> Predictor:
+        """On what queries see, it is opened once for all requests. On another graph it is not kept."""
+        name = self.default(fusions=not options.softmax) if options.use is None else options.use
+        shared = replace(options, use=name, negation_scale=None)
+        opened = self._shared(shared) if graph is None else self._open(name, self.setting(graph, shared))
+        return opened.adjusted(options)
+
+    @cachedmethod(lambda self: self._opened.predictors, condition=lambda self: self._opened.ready)
+    def _shared(self, options: PredictorOptions) -> Predictor:
+        return self._open(str(options.use), self.setting(self.visible, options))
+
+    def setting(self, graph: Graph, options: PredictorOptions | None = None) -> Setting:
+        return Setting(graph, options or PredictorOptions(), self.device, self.workspace.cache / "tensors")
+
+    def _open(self, name: str, setting: Setting) -> Predictor:
+        if name in self.plugged:
+            return setting.softmax(name, self.plugged[name], "facts of its maker's choosing")
+        if name == NO_PREDICTOR:
+            return Predictor(name, FactAtoms(setting.graph), "nothing", setting.key(name))
+        if (artifact := self.artifacts.get(name)) is None:
+            there = ", ".join(sorted([NO_PREDICTOR, *self.plugged, *(each.name for each in self.artifacts)]))
+            raise WorkspaceError(f"there is no model or rule set named {name!r}; there are: {there}")
+        if not self.artifacts.is_valid(artifact):
+            raise WorkspaceError(
+                f"a member of {name!r} has changed: run `reasoner {artifact.kind.command}` again"
+            )
+        needed = [each for member in artifact.needs if (each := self.artifacts.get(member))]
+        return artifact.kind.predictor(artifact, setting, needed)
+
+
+class Snapshots:
+    """Gives the snapshot of the present moment, whoever has changed the workspace since the last.
+
+    It takes over the graph, the artifacts and the predictors that are unchanged, with their caches.
+    """
+
+    def __init__(self, workspace: Workspace, device: str):
+        self.workspace, self._device = workspace, device
+        self._lock = threading.RLock()
+        self._definitions, self.plugged = Definitions(), dict[str, "Scorer"]()
+        self._artifacts = Catalog()
+        self._last: Snapshot | None = None
+
+    def take(self) -> Snapshot:
+        with self._lock:
+            token = self.workspace.store.revision()
+            if self._last and self._last.revision.token != token:
+                self._last = None  # Lets go of the old graph before the new one is read.
+            last = self._last
+            revision = last.revision if last else Revision(token, self.workspace.read_graph())
+            artifacts, plugged = self.artifacts(), self.plugged
+            if last is None or last.artifacts != artifacts or last.plugged is not plugged:
+                last = Snapshot(self.workspace, self._device, revision, artifacts, self._definitions, plugged)
+            self._last = replace(last, definitions=self._definitions)
+            return self._last
+
+    def artifacts(self) -> Catalog:
+        """That part of a snapshot alone, for a request that needs no store."""
+        with self._lock:
+            self._artifacts = listed(self.workspace, self._artifacts)
+            return self._artifacts
+
+    def define(self, name: str, query: str) -> None:
+        with self._lock:
+            self._definitions = self._definitions.adding(name, parse(query), self.take().visible)
+
+    def plug(self, name: str, scorer: "Scorer") -> None:
+        with self._lock:
+            self.plugged = self.plugged | {name: scorer}
+
+    def unplug(self, name: str) -> None:
+        with self._lock:
+            self.plugged = {each: scorer for each, scorer in self.plugged.items() if each != name}
+
+    def close(self) -> None:
+        with self._lock:
+            self._last, self._artifacts = None, Catalog()
+            self.workspace.close()
