@@ -1,13 +1,13 @@
-"""The scatter operation behind a max-projection: torch-scatter's if it is installed, else PyG's."""
+"""The scatter operation behind a batch's max-projection: torch-scatter's if it is installed, else PyG's."""
 
 from importlib.util import find_spec
 
 from torch import Tensor
 
-from reasoner.gpu.pyg import scatter
-
 
 def with_pyg(values: Tensor, index: Tensor, size: int) -> Tensor:
+    from reasoner.gpu.pyg import scatter
+
     maxima: Tensor = scatter(values, index, dim_size=size, reduce="max")
     return maxima
 

@@ -13,7 +13,6 @@ from cachetools import LRUCache
 from torch import Tensor
 
 from reasoner.gpu import devices
-from reasoner.gpu.scatter import scatter_max
 from reasoner.graph import Floats, Graph, Ints
 from reasoner.graph.arrays import offsets_of, owners
 from reasoner.logic.atoms import Atoms, Evidence, Rows
@@ -131,9 +130,6 @@ class AtomicTensor(Atoms):
     def prepare(self, relations: Ints, heads: Ints) -> None:
         for _ in self._whole_rows(relations, heads):
             pass
-
-    def scatter_max(self, values: Floats, index: Ints, size: int) -> Floats:
-        return scatter_max(torch.from_numpy(values), torch.from_numpy(index), size).numpy()
 
     def table(self, relations: Ints, heads: Ints) -> Tensor:
         """[rows, entities] whole rows that stay on the device."""

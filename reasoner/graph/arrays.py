@@ -68,3 +68,10 @@ def numbered(values: Ints) -> tuple[Ints, Ints]:
     starts = run_starts(ordered := values[order])
     places[order] = starts.cumsum() - 1
     return ordered[starts], places
+
+
+def scatter_max(values: Floats, index: Ints, size: int) -> Floats:
+    """[size] the largest of the values sent to each place, or 0: the heart of a projection."""
+    result = np.zeros(size)
+    np.maximum.at(result, index, values)
+    return result

@@ -98,9 +98,3 @@ class Atoms(Protocol):
     def prepare(self, relations: Ints, heads: Ints) -> None:
         """Hear that these whole rows are about to be asked for, in case a batch is cheaper."""
         return
-
-    def scatter_max(self, values: Floats, index: Ints, size: int) -> Floats:
-        """[size] the largest of the values sent to each place, or 0: the heart of a projection."""
-        result = np.zeros(size)
-        np.maximum.at(result, index, values)
-        return result

@@ -1,13 +1,14 @@
-"""Other libraries' models as scorers."""
+"""Other libraries' models as scorers, and ours as PyG's."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from reasoner.errors import ReasonerError
 from reasoner.gpu.pyg import KGEModel
+from reasoner.models.scorers.base import EmbeddingModel
 from reasoner.models.scoring import Scorer
 
 _TRIPLES = 2**15  # Scored at once, since such models gather a vector for each.
@@ -28,6 +29,24 @@ def foreign_scorer(model: Any, entities: Sequence[str], relations: Sequence[str]
             f"but {len(entities)} and {len(relations)} identifiers were given"
         )
     return scorer
+
+
+class AsKGEModel(KGEModel):
+    """One of our scorers for PyG's own loops of training and testing, with its directed relations."""
+
+    def __init__(self, model: EmbeddingModel):
+        super().__init__(0, model.rel_emb.num_embeddings, model.recipe.dim)
+        self.model, self.node_emb, self.rel_emb = model, model.node_emb, model.rel_emb
+        self.num_nodes = model.node_emb.num_embeddings
+
+    def forward(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
+        return self.model.forward(head_index, rel_type, tail_index)
+
+    def loss(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
+        """The margin loss against one random tail for each fact."""
+        wrong = self(head_index, rel_type, torch.randint_like(tail_index, self.num_nodes))
+        right = self(head_index, rel_type, tail_index)
+        return (nn.functional.softplus(-right) + nn.functional.softplus(wrong)).mean()
 
 
 class _Foreign:

@@ -6,8 +6,8 @@ import pytest
 import torch
 
 from reasoner.gpu import scatter
-from reasoner.gpu.tensor import AtomicTensor
 from reasoner.grammar import resolve
+from reasoner.graph.arrays import scatter_max
 from reasoner.logic.asking import ask
 from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
@@ -75,18 +75,22 @@ def test_a_model_is_matched_by_identifier_and_predicts_nothing_for_unknown_entit
 
 
 @pytest.mark.parametrize("way", [scatter.with_pyg, scatter.with_torch_scatter])
-def test_either_scatter_gives_the_answers_and_proofs_of_the_plain_one(way, monkeypatch):
+def test_either_scatter_gives_what_the_executors_does(way):
     if way is scatter.with_torch_scatter:
         pytest.importorskip("torch_scatter", reason="the optional torch-scatter is not installed")
-    monkeypatch.setattr(scatter, "_SCATTER", way)
+    random = np.random.default_rng(0)
+    for count in (0, 5, 200):
+        values, index = random.integers(0, 5, count) / 4, random.integers(0, 30, count)
+        found = way(torch.from_numpy(values), torch.from_numpy(index), 30)
+        assert found.tolist() == scatter_max(values, index, 30).tolist()
+
+
+def test_the_best_answer_from_a_tensor_is_that_of_brute_force():
     random = Random(0)
     for _ in range(40):
         graph = random_graph(random, entities=5)
         query, tnorm = resolve(random_query(random, graph), graph), random.choice(list(TNorm))
-        tensor, plain = tensor_of(graph), tensor_of(graph)
-        plain.scatter_max = super(AtomicTensor, plain).scatter_max
-        answers, expected = (ask(query, each, 5, tnorm, Budget()) for each in (tensor, plain))
-        assert answers.to_json(explain=True) == expected.to_json(explain=True)
+        answers = ask(query, tensor := tensor_of(graph), 5, tnorm, Budget())
         assert (answers[0].score if answers else 0) == pytest.approx(
             max(brute_force(query, tensor, tnorm).values()), abs=1e-5
         )

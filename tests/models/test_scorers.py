@@ -8,7 +8,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from reasoner import Reasoner
-from reasoner.gpu.pyg import KGEModel
+from reasoner.models.foreign import AsKGEModel
 from reasoner.models.recipe import Recipe
 from reasoner.models.scorers import SCORERS, SpherE
 from reasoner.models.scoring import EmbeddingScorer
@@ -42,7 +42,6 @@ def test_all_tails_score_as_the_plain_formula_has_it(kind, distinct, device):
     tails = torch.arange(ENTITIES, device=device)
     plain = model(heads.repeat_interleave(ENTITIES), relations.repeat_interleave(ENTITIES), tails.repeat(7))
     fast = EmbeddingScorer(model, range(ENTITIES), range(RELATIONS)).scores(heads, relations)
-    assert isinstance(model, KGEModel)
     torch.testing.assert_close(fast.flatten(), plain, rtol=1e-4, atol=1e-3)
 
 
@@ -91,6 +90,23 @@ def test_no_tensor_of_queries_by_entities_by_dimensions_is_built(kind):
         query = model.project(model.embed(heads), relations)
         model.distances_to(model.embed(torch.arange(ENTITIES)))(query).sum().backward()
     assert 100 * ENTITIES <= max(sizes) < 100 * ENTITIES * DIM / 8
+
+
+@every_scorer
+def test_pygs_own_loops_train_and_test_it(kind):
+    model, (heads, relations) = AsKGEModel(shaken(kind)), queries(5)
+    tails, optimiser = heads.flip(0), torch.optim.SGD(model.parameters(), 1e-5)
+
+    def loss():
+        torch.manual_seed(0)
+        return sum(model.loss(*batch) for batch in model.loader(heads, relations, tails, batch_size=3))
+
+    (before := loss()).backward()
+    optimiser.step()
+    assert loss() < before
+    scores = EmbeddingScorer(model.model, range(ENTITIES), ()).scores(heads, relations)
+    above = (scores > scores.gather(1, tails[:, None])).sum(1)
+    assert model.test(heads, relations, tails, ENTITIES, log=False)[0] == pytest.approx(above.float().mean())
 
 
 @every_scorer

@@ -7,6 +7,7 @@ import numpy as np
 
 from reasoner.grammar.formula import Atom, Constant, Term, Variable, terms
 from reasoner.graph import Floats, Graph, Ints, Mask, inverse
+from reasoner.graph.arrays import scatter_max
 from reasoner.logic.atoms import Atoms
 from reasoner.logic.execution.projection import Hop
 from reasoner.logic.execution.truths import strongest
@@ -70,7 +71,7 @@ class BeamSelector:
         relation, source, _ = self._orientation.edge(atom, self._graph)
         backwards = inverse(relation) if source == node.variable else relation
         hop = Hop.of(self._atoms, backwards, strongest(wanted, -(-self._beam_width // 2)))
-        return self._atoms.scatter_max(wanted[hop.sources] * hop.truths, hop.targets, self._size)
+        return scatter_max(wanted[hop.sources] * hop.truths, hop.targets, self._size)
 
     def supported(self, plan: Plan, variable: Variable, given: Given) -> Mask:
         """[entities] false where stored facts cannot satisfy the plan, whatever its other variables are."""

@@ -113,7 +113,7 @@ class Executor:
             sources = sources[:0]
         elif self.pruned:
             self._spending.cut(variable, f"followed predictions from only its best {len(sources)} values")
-        return Hop.of(self._atoms, relation, sources).project(variable, own, self._atoms, self._tnorm)
+        return Hop.of(self._atoms, relation, sources).project(variable, own, self._tnorm)
 
     def _condition(
         self, node: Eliminate, own: Truths, order: Ints, focus: Variable | None, given: Given, demand: Demand

@@ -6,7 +6,7 @@ import numpy as np
 
 from reasoner.grammar.formula import Variable
 from reasoner.graph import Floats, Ints
-from reasoner.graph.arrays import owners
+from reasoner.graph.arrays import owners, scatter_max
 from reasoner.logic.atoms import Atoms
 from reasoner.logic.execution.truths import Truths
 from reasoner.logic.tnorms import TNorm
@@ -39,10 +39,10 @@ class Hop:
             truths = np.concatenate([truths, facts.truths[stored]])
         return cls(sources, targets.astype(np.int64, copy=False), truths, rest)
 
-    def project(self, variable: Variable, weights: Truths, atoms: Atoms, tnorm: TNorm) -> Truths:
+    def project(self, variable: Variable, weights: Truths, tnorm: TNorm) -> Truths:
         size = len(self.rest)
         sent = weights.map(lambda values: tnorm.both(values[self.sources], self.truths))
-        arrived = sent.map(lambda values: atoms.scatter_max(values, self.targets, size))
+        arrived = sent.map(lambda values: scatter_max(values, self.targets, size))
         # The lowest winner is the witness, so that proofs do not depend on how a scatter breaks ties.
         # Where nothing arrives, the best source stands in, to show which hop fails.
         won = (sent.found == arrived.found[self.targets]) & (sent.found > 0)

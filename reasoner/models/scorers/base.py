@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 
-from reasoner.gpu.pyg import KGEModel
 from reasoner.models.recipe import Recipe
 
 Region = tuple[Tensor, ...]
@@ -18,7 +17,7 @@ Distances = Callable[[Region], Tensor]
 _DENSE = 8  # Facts for each entity.
 
 
-class EmbeddingModel(KGEModel):
+class EmbeddingModel(nn.Module):
     """score(h, r, t) = γ − distance(project(h, r), t).
 
     Relations are directed, so each inverse has parameters of its own. A subclass states its
@@ -36,8 +35,7 @@ class EmbeddingModel(KGEModel):
     """Whether it has `project_back`, which lets the fusion read a fact from both ends."""
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):
-        super().__init__(0, relations, recipe.dim)
-        self.num_nodes = entities
+        super().__init__()
         self.recipe = recipe
         self.rho = (recipe.margin + 2) / recipe.dim
         self.node_emb = self.table(entities, self.entity_parts * recipe.dim, recipe.spread, sparse=True)
@@ -80,12 +78,6 @@ class EmbeddingModel(KGEModel):
     def forward(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
         query = self.project(self.embed(head_index), rel_type)
         return self.recipe.margin - self.distance(query, self.embed(tail_index))
-
-    def loss(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
-        """The margin loss against one random tail for each fact, for PyG's own training loops."""
-        wrong = self(head_index, rel_type, torch.randint_like(tail_index, self.num_nodes))
-        right = self(head_index, rel_type, tail_index)
-        return (nn.functional.softplus(-right) + nn.functional.softplus(wrong)).mean()
 
 
 def perceptron(inputs: int, hidden: int, outputs: int, activation: type[nn.Module]) -> nn.Module:
