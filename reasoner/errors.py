@@ -8,7 +8,13 @@ class ReasonerError(Exception):
 
 
 class InputError(ReasonerError):
-    """A file, or a row of one, that cannot be read."""
+    """An input or an option that cannot be used, such as a file or a row of one that cannot be read.
+
+    Attributes:
+        problem: What is wrong, without the place.
+        path: The file, or None.
+        line: The line of that file, counted from 1, or None.
+    """
 
     def __init__(self, problem: str, path: str | PathLike[str] | None = None, line: int | None = None):
         self.problem, self.path, self.line = problem, path, line
@@ -20,6 +26,11 @@ class QueryError(ReasonerError):
     """A query that cannot be read, or that names something that the graph lacks.
 
     Given the query's text and an offset into it, the message shows the line with a caret.
+
+    Attributes:
+        problem: What is wrong, without the place.
+        line: The line of the query, counted from 1, or None.
+        column: The column in that line, counted from 1, or None.
     """
 
     _CONTEXT = 60
@@ -43,4 +54,4 @@ class StoreError(ReasonerError):
 
 
 class WorkspaceError(ReasonerError):
-    """A workspace, model or rule set that is missing, damaged, busy or from a newer release."""
+    """A workspace or an artifact that is missing, damaged, busy or from a newer release."""

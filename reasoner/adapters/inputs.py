@@ -13,7 +13,20 @@ from reasoner.graph import Graph, GraphBuilder
 
 
 def read_graph(*sources: object, **options: Unpack[ReadKeywords]) -> Graph:
-    """Sources as one graph in memory, with no workspace. The options are those of `Reasoner.load`."""
+    """Read inputs into one graph in memory, with no workspace.
+
+    Args:
+        sources: The inputs: the files, folders and objects that `Reasoner.load` takes, except Cypher scripts.
+        options: `split`, `labels`, `types`, `format`, `encoding`, `split_list` and `fine_types`, as in
+            `Reasoner.load`.
+
+    Returns:
+        A `Graph` with the facts, types and labels of all the inputs.
+
+    Example:
+        >>> read_graph([("ada", "knows", "charles"), ("ada", "lives_in", "london", 0.8)])
+        <Graph of 3 entities, 2 relations, 2 facts>
+    """
     return read_inputs(sources, ReadOptions.of(**options))[0]
 
 

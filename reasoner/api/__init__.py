@@ -11,4 +11,29 @@ from reasoner.api.querying import Querying
 
 
 class Reasoner(Loading, Database, Querying, Learning, Mining, Predicting, Benchmarking, Drawing):
-    """A knowledge graph with its models and rules. Get one from `Reasoner.open`."""
+    """A knowledge graph with what has been learned from it. Get one from `Reasoner.open`.
+
+    The graph lives in a workspace, a folder that also keeps the artifacts: the models, rule sets and
+    fusions that `train`, `mine` and `fuse` save. Verbs that predict take `use`, the name of a predictor.
+    The default is the last saved valid fusion or model, else the last saved rule set, else "facts",
+    which predicts nothing. Long jobs take `progress`, a function that they call with each `Progress`.
+
+    Threads may share one `Reasoner`. Each call sees the workspace as it was at one moment, even while
+    another thread or process loads or trains.
+
+    In the examples of the methods, `kg` is an open workspace of the bundled geography graph. It has all
+    three splits, the models "sphere" and "complex", the rule set "rules", and their fusion "fusion".
+
+    Example:
+        Load the bundled graph, mine rules from it, and find a fact that it lacks, with the reason:
+
+        >>> from importlib.resources import files
+        >>> with Reasoner.open("geo") as kg:
+        ...     loaded = kg.load(files("reasoner") / "example")
+        ...     rules = kg.mine(relation="in_continent", max_length=2, rounds=1)
+        ...     answers = kg.ask("?x : in_continent(Russia, ?x)", top=2)
+        >>> [(answer.names, answer.known) for answer in answers]
+        [(('Europe',), True), (('Asia',), False)]
+        >>> answers[1].proof.evidence[0].rule
+        'in_continent(X,Y) <= borders(X,A), in_continent(A,Y)'
+    """

@@ -34,9 +34,19 @@ class Opened:
 
     @classmethod
     def open(cls, path: str | PathLike[str] | None = None, *, device: str = "auto") -> Self:
-        """Open the workspace at `path`, else at `REASONER_WORKSPACE`, else at `./.reasoner`.
+        """Open a workspace. Its folder is made when something is first stored in it.
 
-        The folder is made when something is first stored in it. Models run on `device`: auto, cpu or cuda.
+        Args:
+            path: The folder. By default it is `REASONER_WORKSPACE`, or else `./.reasoner`.
+            device: Where models run: auto, cpu or cuda.
+
+        Returns:
+            A `Reasoner`, which a `with` block closes at its end.
+
+        Example:
+            >>> with Reasoner.open("people") as people:
+            ...     people.load([("ada", "knows", "charles")]).added.facts
+            1
         """
         return cls(Workspace.open(path), device)
 
@@ -47,10 +57,15 @@ class Opened:
 
     @property
     def graph(self) -> Graph:
-        """Everything that is stored, in every split."""
+        """The stored graph as it is now, with the facts of every split."""
         return self._snapshots.take().graph
 
     def close(self) -> None:
+        """Let go of the store, and of the graph and artifacts in memory. A later call connects again.
+
+        Example:
+            >>> kg.close()
+        """
         self._snapshots.close()
 
     def __enter__(self) -> Self:

@@ -1,4 +1,4 @@
-"""Measuring models and rule sets on held-out facts."""
+"""Measuring predictors on held-out facts."""
 
 from collections.abc import Sequence
 from os import PathLike
@@ -11,6 +11,7 @@ from reasoner.graph import Split
 from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.progress import OnProgress, silent
+from reasoner.workspace.artifacts import FUSION
 from reasoner.workspace.predictors import PredictorOptions
 
 if TYPE_CHECKING:
@@ -31,7 +32,25 @@ class Benchmarking(Opened):
         seeds: Sequence[int] = (),
         progress: OnProgress = silent,
     ) -> "Report":
-        """Rank each fact of a split from both ends. The arguments are those of `bench_queries`."""
+        """Measure link prediction: rank each fact of a split from both ends.
+
+        Args:
+            use: The predictor, as in `ask`.
+            split: valid or test: the facts to rank.
+            sees: train or valid: the last split that the predictor has as stored facts.
+            sample: At most this many queries, each an entity and a relation read one way.
+            seed: Seeds the choice of queries.
+            seeds: Train the model again from each of these, and give the mean and the spread.
+
+        Returns:
+            A `Report` of the filtered MRR and hits, averaged by fact and by query, beside two baselines.
+
+        Example:
+            >>> report = kg.bench_links(use="sphere", sample=5)
+            >>> list(report.results), list(report.baselines)
+            (['by fact', 'by query'], ['traversal', 'popularity'])
+            >>> mrr = report.results["by fact"].metrics.mrr
+        """
         from reasoner.benchmark.links import bench_links
         from reasoner.benchmark.systems import System
 
@@ -65,9 +84,10 @@ class Benchmarking(Opened):
 
         Args:
             folder: A BetaE folder whose queries to run. Without it, they are drawn from the graph.
-            use: The model or rule set; `tnorm` to `negation_scale` are also as in `ask`.
+            use: The predictor, as in `ask`; and so for `tnorm`, `sources`, `normalise`, `epsilon` and
+                `negation_scale`.
             split: valid or test: the facts that make answers hard.
-            sees: train or valid: the last split that the system has as stored facts.
+            sees: train or valid: the last split that the predictor has as stored facts.
             shapes: Shapes, or the groups standard (the default), positive, negative and cyclic.
             sample: At most this many queries of each shape.
             seed: Seeds the choice of queries.
@@ -76,6 +96,15 @@ class Benchmarking(Opened):
             chain: Answer 1p, 2p and 3p by chaining projections in the embedding space.
             baselines: Also rank by traversal of the stored facts, and by popularity.
             in_store: Derive easy and hard answers in the store, which for Neo4j means in Cypher.
+
+        Returns:
+            A `Report` of the filtered MRR and hits for each shape, and their averages.
+
+        Example:
+            >>> report = kg.bench_queries(use="sphere", shapes=["1p", "2p"], sample=5)
+            >>> report.results["2p"].queries
+            5
+            >>> table = report.to_markdown()
         """
         from reasoner.benchmark.cases import Selection
         from reasoner.benchmark.queries import Execution, bench_queries
@@ -86,7 +115,7 @@ class Benchmarking(Opened):
         if chain and not set(chosen) <= set(PATHS):
             raise ReasonerError("chained projections answer only 1p, 2p and 3p")
         snapshot = self._snapshots.take()
-        use = use or (snapshot.default(fusions=False) if chain else None)
+        use = use or (snapshot.artifacts.default(but=FUSION) if chain else None)
         selection = Selection(
             chosen, Split.parse(split), Path(folder) if folder else None, sample, seed, in_store
         )
@@ -98,7 +127,21 @@ class Benchmarking(Opened):
     def bench_calibration(
         self, *, use: str | None = None, top: int = 5000, timeout: float = 300, progress: OnProgress = silent
     ) -> "Reliability":
-        """Compare the highest scores that `predict` finds from the train split with the test split."""
+        """Compare the highest scores that `predict` finds from the train split with the test split.
+
+        Args:
+            use: The predictor, as in `ask`.
+            top: How many predictions to compare.
+            timeout: Seconds of search, after which the best so far are compared.
+
+        Returns:
+            A `Reliability`: the predictions in up to ten bins by score, each with the share found true.
+
+        Example:
+            >>> reliability = kg.bench_calibration(use="rules", top=50, timeout=1)
+            >>> reliability.system, len(reliability.bins)
+            ('rules', 10)
+        """
         from reasoner.benchmark.reliability import bench_reliability
         from reasoner.pipelines.predicting import PredictOptions
 
@@ -115,7 +158,22 @@ class Benchmarking(Opened):
         in_store: bool = False,
         progress: OnProgress = silent,
     ) -> dict[str, int]:
-        """Write a BetaE folder with drawn queries and their answers, and count those of each split."""
+        """Draw queries of every shape, and write them with their answers and the graph as a BetaE folder.
+
+        Args:
+            folder: A new or empty folder.
+            sample: At most this many queries of each shape, for each of the valid and test splits.
+            seed: Seeds the choice of queries.
+            in_store: Derive easy and hard answers in the store, which for Neo4j means in Cypher.
+
+        Returns:
+            The number of queries that were written for each split, by the split's name.
+
+        Example:
+            >>> counts = kg.sample_queries("queries", sample=1)
+            >>> list(counts)
+            ['valid', 'test']
+        """
         from reasoner.benchmark.cases import write_folder
 
         return write_folder(self._snapshots.take(), Path(folder), sample, seed, in_store, progress)

@@ -11,17 +11,36 @@ from reasoner.graph import VISIBLE
 
 class Database(Opened):
     def start_neo4j(self, *, docker: bool = True) -> str:
-        """Start this workspace's own Neo4j, move the graph there, and give the server's URI.
+        """Start this workspace's own Neo4j, unless it is running, and keep the graph there from now on.
 
-        It runs in Docker where an engine answers and `docker` allows it, and otherwise on Java. It
-        outlives this process, until `stop_neo4j`.
+        The server outlives this process, until `stop_neo4j`.
+
+        Args:
+            docker: Run it in Docker if an engine answers. Otherwise it runs on Java.
+
+        Returns:
+            The server's Bolt URI.
+
+        Example:
+            >>> with Reasoner.open("served") as served:
+            ...     uri = served.start_neo4j(docker=False)
+            >>> uri.startswith("bolt://127.0.0.1:")
+            True
         """
         from reasoner.pipelines import hosting
 
         return hosting.start(self._workspace, docker)
 
     def stop_neo4j(self) -> bool:
-        """Stop this workspace's own Neo4j, and say whether it ran. The graph stays in it."""
+        """Stop this workspace's own Neo4j. The graph stays in it, for the next `start_neo4j`.
+
+        Returns:
+            Whether the server was running.
+
+        Example:
+            >>> kg.stop_neo4j()  # This workspace never started one.
+            False
+        """
         from reasoner.pipelines import hosting
 
         return hosting.stop(self._workspace)
@@ -37,11 +56,27 @@ class Database(Opened):
         relationships: str | Sequence[str] = (),
         password: str | None = None,
     ) -> None:
-        """Use a graph that is already in Neo4j, as it is. Nothing is written to it.
+        """Use a graph that is already in Neo4j, as it is. Attaching writes nothing to it.
 
-        Each `key` is `PROPERTY` or `LABEL=PROPERTY`, and says what identifies a node; `label_from` is the
-        property shown to people. `node_labels` and `relationships` keep only those labels and types.
-        The password, which is not stored, defaults to `NEO4J_PASSWORD`.
+        The workspace must have no graph of its own. To change the options, attach again.
+
+        Args:
+            uri: The server's address, such as `bolt://localhost:7687`.
+            database: The database to read. By default it is `NEO4J_DATABASE`, or else the server's default.
+            key: What identifies a node: one or more of `PROPERTY` and `LABEL=PROPERTY`.
+            label_from: The property that is shown as a node's name.
+            node_labels: Read only nodes with one of these labels.
+            relationships: Read only relationships of these types.
+            password: By default `NEO4J_PASSWORD`. It is not stored.
+
+        Example:
+            With the address of a server of films in `uri`:
+
+            >>> with Reasoner.open("films") as films:
+            ...     films.attach(uri, key="Film=imdb")
+            ...     answer = films.ask('?film : ACTED_IN("Al Pacino", ?film)', known=True)[0]
+            >>> answer.ids, answer.names
+            (('tt0113277',), ('Heat',))
         """
         from reasoner.pipelines import hosting
 
@@ -50,7 +85,18 @@ class Database(Opened):
         hosting.attach(self._workspace, uri, view, database, password)
 
     def cypher(self, query: str) -> Cypher:
-        """The Cypher that gives a query's known answers, or would if the graph were in Neo4j."""
+        """Compile a query to the Cypher that gives its known answers, or would if the graph were in Neo4j.
+
+        Returns:
+            A `Cypher` with the statement's `text` and `parameters`. It prints as a cypher-shell script.
+
+        Example:
+            >>> cypher = kg.cypher("?x : borders(Portugal, ?x)")
+            >>> cypher.text.splitlines()[0]
+            'MATCH (c1:ReasonerEntity {id: $c1})'
+            >>> cypher.parameters
+            {'hidden': ['test'], 'c1': 'country/PT'}
+        """
         from reasoner.adapters.neo4j.store import Neo4jStore
 
         resolved, store = self._snapshots.take().resolved(query), self._workspace.store

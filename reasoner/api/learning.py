@@ -33,7 +33,7 @@ class Learning(Opened):
         fuse: bool = True,
         progress: OnProgress = silent,
     ) -> "Trained":
-        """Train a scorer on the train split, and save the weights that validate best. So does Ctrl-C.
+        """Train a model on the train split, and save the weights that validate best, even after Ctrl-C.
 
         Args:
             model: sphere, gqe, query2box, betae, cone, cyle or complex. Or "all", which trains SpherE and
@@ -46,6 +46,14 @@ class Learning(Opened):
             resume: Go on from the saved model; `minutes` and `steps` are then further ones.
             dim: The dimension, in place of the recipe's; and so for `margin`, `rate` and `radius_scale`.
             fuse: End by fusing the workspace's models and rules, within the same minutes.
+
+        Returns:
+            A `Trained` with the model's name, its validation MRR and its learning curve.
+
+        Example:
+            >>> trained = kg.train("complex", name="small", dim=8, steps=20, minutes=0.1, fuse=False)
+            >>> trained.name, kg.info().default
+            ('small', 'small')
         """
         options = TrainOptions(model, recipe, minutes, steps, seed, resume, dim, margin, rate, radius_scale)
         return Jobs(self._snapshots.take(), progress).train(name, options, fuse=fuse)
@@ -58,21 +66,43 @@ class Learning(Opened):
         minutes: float = 5,
         progress: OnProgress = silent,
     ) -> "Fitted":
-        """Fit one probability to models, rules and the graph's structure, on held-out facts.
+        """Fit one probability to models, rules and the graph's structure on held-out facts, and save it.
 
         Args:
             use: Models, and at most one rule set. By default the newest rule set, and up to two models
                 that are chosen on validation facts.
             name: What to save it as.
             minutes: The most time to take.
+
+        Returns:
+            A `Fitted` with the fusion's name, its members and the number of facts that it was fitted on.
+
+        Example:
+            >>> fitted = kg.fuse(["sphere", "rules"], name="light", minutes=0.02)
+            >>> fitted.members, kg.info().default
+            (('sphere', 'rules'), 'light')
         """
         names = [use] if isinstance(use, str) else use
         return Jobs(self._snapshots.take(), progress).fuse(name, names, minutes)
 
     def plug(self, name: str, model: object, entities: Sequence[str], relations: Sequence[str]) -> None:
-        """Use a trained PyG `KGEModel` or PyKEEN model under a name, and by default, while this is open.
+        """Make another library's model a predictor, and the default one.
 
-        `entities` and `relations` are the identifiers in the order of the model's numbers.
+        It is neither saved nor calibrated, and only this `Reasoner` knows it. `drop` unplugs it.
+
+        Args:
+            name: The name by which `use` selects it.
+            model: A trained PyG `KGEModel` or PyKEEN model.
+            entities: The identifiers of its entities, in the order of its numbers.
+            relations: The identifiers of its relations, in the order of its numbers.
+
+        Example:
+            >>> from torch_geometric.nn import TransE
+            >>> entities, relations = kg.graph.entities.ids, kg.graph.relations.ids
+            >>> model = TransE(len(entities), len(relations), hidden_channels=8)  # Train it as you would.
+            >>> kg.plug("transe", model, entities, relations)
+            >>> kg.info().default
+            'transe'
         """
         from reasoner.models.foreign import foreign_scorer
 
@@ -80,11 +110,32 @@ class Learning(Opened):
 
     @restartable
     def build_tensor(self, *, use: str | None = None, progress: OnProgress = silent) -> Path:
-        """Compute a model's whole sparse tensor into the cache, where queries then find their rows."""
+        """Compute a predictor's whole sparse tensor into the cache, where queries then find their rows.
+
+        A build that was stopped goes on where it was.
+
+        Args:
+            use: A saved model or fusion. By default it is the default predictor.
+
+        Returns:
+            The folder that holds the tensor, within the workspace's cache.
+
+        Example:
+            >>> kg.build_tensor(use="complex").is_relative_to(kg.path / "cache")
+            True
+        """
         from reasoner.pipelines.tensors import build_tensor
 
         return build_tensor(self._snapshots.take(), use, progress)
 
     def drop(self, name: str) -> Dropped:
-        """Delete a model, a rule set or a fusion, or unplug a model."""
+        """Delete an artifact (a model, a rule set or a fusion), or unplug a model.
+
+        Returns:
+            A `Dropped`, which names the fusions that this puts out of use, and the default predictor now.
+
+        Example:
+            >>> kg.drop("complex")
+            Dropped(name='complex', kind='model', outdated=('fusion',), default='sphere')
+        """
         return drop(self._snapshots, name)

@@ -33,11 +33,13 @@ class Loading(Opened):
         fine_types: bool = False,
         neo4j: str | None = None,
     ) -> Loaded:
-        """Add sources to the graph. Cypher scripts apart, it is all or nothing, and twice adds nothing.
+        """Add inputs to the graph.
+
+        Apart from Cypher scripts, a load is all or nothing, and loading twice adds nothing.
 
         Args:
-            sources: Paths of triple files, data set folders, BetaE folders, DWIE, RDF or Cypher
-                scripts; lists of triples; pandas frames; NetworkX, PyG and py2neo graphs.
+            sources: The inputs: paths of triple files, data set folders, BetaE folders, DWIE, RDF or
+                Cypher scripts; lists of triples; pandas frames; NetworkX, PyG and py2neo graphs.
             split: train, valid or test, for facts that name no split of their own.
             labels: A table of identifiers and their labels.
             types: A table of entities and their types.
@@ -46,6 +48,16 @@ class Loading(Opened):
             split_list: For DWIE, a table of documents and their splits.
             fine_types: For DWIE, give entities their `type::` tags as types too.
             neo4j: The address of a Neo4j database, which keeps the workspace's graph from now on.
+
+        Returns:
+            A `Loaded`, which counts what was `added` and what was `skipped`.
+
+        Example:
+            >>> loaded = kg.load([("Atlantis", "borders", "Lemuria"), ("Lemuria", "borders", "Mu", 0.8)])
+            >>> loaded.added.entities, loaded.added.facts
+            (3, 2)
+            >>> kg.load([("Atlantis", "borders", "Lemuria")]).skipped
+            {'facts that were already stored': 1}
         """
         options = ReadOptions.of(
             split,
@@ -60,35 +72,95 @@ class Loading(Opened):
 
     @restartable
     def info(self) -> Info:
-        """Count what the workspace holds."""
+        """Count what the workspace holds.
+
+        Returns:
+            An `Info` with the sizes of the graph, and the names of the artifacts and the default predictor.
+
+        Example:
+            >>> info = kg.info()
+            >>> info.relations, info.models, info.default
+            (7, ['sphere', 'complex'], 'fusion')
+        """
         return describe(self._snapshots.take())
 
     def export(self, path: _Path, *, format: str | None = None) -> None:
-        """Write the graph as a folder, which keeps everything, or as triples, betae, ntriples or turtle.
+        """Write the graph, with every split, to a file or a folder. Artifacts are not exported.
 
-        Without `format`, the suffix of `path` decides, and a path with none is a folder.
+        Args:
+            path: Where to write. A file is replaced, but never a folder that holds anything.
+            format: folder, which keeps everything, or triples, betae, ntriples or turtle. By default the
+                suffix of `path` decides, and a path with none is a folder.
+
+        Example:
+            >>> kg.export("backup")
+            >>> read_graph("backup").size == kg.graph.size
+            True
         """
         export(Path(path).expanduser(), self.graph, format)
 
     def to_networkx(self) -> "networkx.MultiDiGraph":
-        """The graph with everything in it as attributes of its nodes and edges."""
+        """Copy the graph, with every split, to NetworkX.
+
+        Returns:
+            A `MultiDiGraph` whose nodes are identifiers. A node has `types`, and perhaps `label` and `home`.
+            An edge has `relation`, `confidence` and `split`, and perhaps `document`.
+
+        Example:
+            >>> kg.to_networkx().nodes["country/PT"]
+            {'types': ['Country'], 'label': 'Portugal'}
+        """
         from reasoner.adapters.libraries.networkx import to_networkx
 
         return to_networkx(self.graph)
 
     def to_pandas(self) -> "pandas.DataFrame":
-        """A row for each fact: head, relation, tail, confidence, split and document."""
+        """Copy the facts of every split to pandas.
+
+        Returns:
+            A frame of identifiers, with a row for each split and document that states a triple.
+
+        Example:
+            >>> list(kg.to_pandas().columns)
+            ['head', 'relation', 'tail', 'confidence', 'split', 'document']
+        """
         from reasoner.adapters.libraries.pandas import to_pandas
 
         return to_pandas(self.graph)
 
     def to_pyg(self, *, hetero: bool = False) -> "Data | HeteroData":
-        """The facts, their confidences and their splits as a PyG `Data`, or as a `HeteroData`."""
+        """Copy the facts, their confidences and their splits to PyTorch Geometric.
+
+        Args:
+            hetero: Group the entities by type, each under the commonest of its types.
+
+        Returns:
+            A `Data` with `edge_index`, `edge_type`, `edge_confidence`, a mask for each split, and the
+            identifiers in `entity_ids` and `relation_ids`. With `hetero`, it is a `HeteroData`.
+
+        Example:
+            >>> data = kg.to_pyg()
+            >>> data.num_edges == len(kg.graph.facts)
+            True
+            >>> ("City", "capital_of", "Country") in kg.to_pyg(hetero=True).edge_types
+            True
+        """
         from reasoner.adapters.libraries.torch_geometric import to_data, to_hetero_data
 
         return to_hetero_data(self.graph) if hetero else to_data(self.graph)
 
     @staticmethod
     def fetch(name: str, to: _Path = "data") -> Path:
-        """Download a standard data set into a folder of its name under `to`, and give that folder."""
+        """Download a standard data set, unless it is there already.
+
+        Args:
+            name: betae, dwie, codex-s, umls, kinship or nations.
+            to: The folder in which the data set gets a folder of its name.
+
+        Returns:
+            The data set's folder. For betae, it holds a folder for each of three graphs.
+
+        Example:
+            >>> folder = Reasoner.fetch("umls", to="data")  # doctest: +SKIP
+        """
         return fetch(name, Path(to).expanduser())

@@ -35,27 +35,75 @@ class Mining(Opened):
             use: A trained model whose predictions bodies may follow too. Weights are then fitted on
                 the facts that it never saw.
             fuse: If there is a model, end by fusing it with the rules, within the same minutes.
-            options: Those of `MiningOptions`, such as `relation`, `min_confidence` and `minutes`.
+            options: The fields of `reasoner.rules.MiningOptions`. `relation`, `using`, `max_length`,
+                `min_support`, `min_confidence`, `types` and `constants` say which rules to look for.
+                `recipe`, `search`, `features`, `hide`, `seed` and `in_store` say how. `minutes`, `rounds`
+                and `memory` limit the work.
+
+        Returns:
+            The `RuleSet` that was saved, with the highest merit first.
+
+        Example:
+            >>> rules = kg.mine(name="short", relation="borders", max_length=1, rounds=1, fuse=False)
+            >>> print(rules[0])
+            borders(X,Y) <= borders(Y,X)
         """
         return Jobs(self._snapshots.take(), progress).mine(name, MiningOptions(**options), use, fuse=fuse)
 
     def rule_sets(self) -> list[str]:
-        """The names of the saved rule sets, from the oldest to the newest."""
+        """List the saved rule sets.
+
+        Returns:
+            Their names, from the first saved to the last.
+
+        Example:
+            >>> kg.rule_sets()
+            ['rules']
+        """
         return list(self._snapshots.artifacts().of(RULE_SET))
 
     @restartable
     def rules(self, name: str | None = None) -> RuleSet:
-        """A saved rule set; by default the newest."""
+        """Read a saved rule set, by default the last saved.
+
+        Returns:
+            The `RuleSet` with the counts that it was saved with. Its graph is the train and valid splits.
+
+        Example:
+            >>> print(kg.rules().filter(relation="in_country")[0])
+            in_country(X,Y) <= capital_of(X,Y)
+        """
         snapshot = self._snapshots.take()
         return from_saved(snapshot.artifacts.find(RULE_SET, name).read(), snapshot.graph)
 
     def save_rules(self, rules: RuleSet, name: str = "rules") -> None:
-        """Keep a rule set in the workspace, where `use=name` finds it. `fuse` joins it to the models."""
+        """Save a rule set in place of any of that name. `use` can then select it, and `fuse` can join it.
+
+        Example:
+            >>> kg.save_rules(kg.rules().filter(min_confidence=0.8), "confident")
+            >>> kg.rule_sets()
+            ['rules', 'confident']
+        """
         with reserved(self._workspace, RULE_SET, name):
             save(self._workspace, RULE_SET, name, to_saved(rules))
 
     def path_statistics(self, relation: str, *, max_length: int = 3) -> list[PathCount]:
-        """The chains of relations that connect the ends of a relation's facts, counted by the store."""
+        """Count the chains of relations that also connect the ends of a relation's facts.
+
+        The store counts them on the train and valid splits, for up to 200 evenly spread facts.
+
+        Args:
+            relation: The relation's identifier or label.
+            max_length: The most relations in a chain.
+
+        Returns:
+            A `PathCount` for each chain and pair of end types, commonest first.
+
+        Example:
+            >>> commonest = kg.path_statistics("borders", max_length=2)[0]
+            >>> commonest.rule, commonest.context
+            ('borders(X,Y) <= borders(Y,X)', ('Country', 'Country'))
+        """
         return path_counts(self._snapshots.take(), relation, max_length)
 
     def bench_rules(
@@ -67,7 +115,22 @@ class Mining(Opened):
         seed: int = 0,
         progress: OnProgress = silent,
     ) -> "RuleReport":
-        """Run the DWIE protocols on a folder of its files. The workspace is neither read nor changed."""
+        """Benchmark the miner on DWIE. The workspace is neither read nor changed.
+
+        Args:
+            folder: DWIE's annotations, with split.tsv and golden-rules.tsv. Refinement also needs
+                atlop-predictions.tsv.
+            variants: Settings of the miner: default, fine-types, no-contexts, truth-features,
+                count-features, exhaustive, generator, pretrained-only and paper, or "all" for every one.
+            protocols: completion recovers hidden facts, and refinement corrects a text model's facts.
+            seed: Seeds the miner, and the protocols' random choices.
+
+        Returns:
+            A `RuleReport` with the F1 of each variant under each protocol, and the paper's figures.
+
+        Example:
+            >>> report = kg.bench_rules("data/dwie", protocols=["completion"])  # doctest: +SKIP
+        """
         from reasoner.benchmark.rules import bench_rules
 
         return bench_rules(Path(folder), variants, protocols, seed, progress)

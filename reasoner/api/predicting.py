@@ -20,16 +20,24 @@ class Predicting(Opened):
         write: bool = False,
         progress: OnProgress = silent,
     ) -> Predictions:
-        """The likeliest facts that the train and valid splits lack.
+        """Find the likeliest facts that the train and valid splits lack.
 
         Args:
             relation: Only facts of this relation.
             entity: Only facts with this entity at either end.
             top: How many to give; 0 gives all that reach `min_score`, up to a million.
             min_score: The least score.
-            use: A fusion, a model or a rule set, as in `ask`.
+            use: The predictor, as in `ask`.
             timeout: Seconds of search, after which the best so far are given.
             write: Also store them, where no query, training or export sees them.
+
+        Returns:
+            `Predictions`, likeliest first. Each has its score and its evidence.
+
+        Example:
+            >>> found = kg.predict(relation="borders", entity="Chad", top=3)
+            >>> found.model, len(found), found[0].relation
+            ('fusion', 3, 'borders')
         """
         from reasoner.pipelines.predicting import PredictOptions, predict
 
@@ -44,9 +52,27 @@ class Predicting(Opened):
         return predict(snapshot, use, options, write, progress)
 
     def written_predictions(self) -> list[Written]:
-        """What `predict` has written, likeliest first."""
+        """List the predictions that `predict` has written to the store.
+
+        Returns:
+            A `Written` for each, likeliest first: its head, relation, tail, score and predictor's name.
+
+        Example:
+            >>> found = kg.predict(entity="Chad", top=2, use="rules", write=True)
+            >>> [each.model for each in kg.written_predictions()]
+            ['rules', 'rules']
+        """
         return sorted(self._workspace.store.predictions(), key=lambda each: (-each.score, each))
 
     def remove_predictions(self) -> int:
-        """Remove all that `predict` has written, and count them."""
+        """Remove all the predictions that `predict` has written to the store.
+
+        Returns:
+            How many were removed.
+
+        Example:
+            >>> found = kg.predict(entity="Chad", top=2, use="rules", write=True)
+            >>> kg.remove_predictions()
+            2
+        """
         return self._workspace.store.remove_predictions()

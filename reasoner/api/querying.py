@@ -33,12 +33,24 @@ class Querying(Opened):
             top: How many answers to give; 0 gives all that are above zero.
             known: Give only what holds classically on the stored facts, each with score 1.
             tnorm: product, godel or lukasiewicz.
-            use: A fusion, a model, a rule set or "facts". By default the newest fusion or model.
+            use: The predictor: a model, a rule set, a fusion, or "facts" to predict nothing. By default
+                it is the last saved valid fusion or model, or else the last saved rule set.
             timeout: Seconds of search, after which the best answers so far are given.
-            sources: How many entities a hop follows predictions from: by default 16, or 6 for a fusion.
+            sources: The beam width: how many entities a hop follows predictions from. By default it is
+                16, or 6 for a fusion.
             normalise: "fitted", or "paper" for the SpherE paper's Eq. 11 and 12.
             epsilon: Predictions below this count as 0.
             negation_scale: `not x` is 1 − min(1, this × x).
+
+        Returns:
+            `Answers`, best first. Each has its names, its score, whether it is known, and its proof.
+
+        Example:
+            >>> answers = kg.ask("?x : borders(Portugal, ?x)", top=2)
+            >>> answers[0].names, answers[0].score, answers[0].known
+            (('Spain',), 1.0, True)
+            >>> answers[1].known  # The likeliest of the predicted answers.
+            False
         """
         from reasoner.pipelines.asking import ask, ask_known
 
@@ -52,9 +64,20 @@ class Querying(Opened):
 
     @restartable
     def why_not(self, query: str, *entities: str, tnorm: str = "product", use: str | None = None) -> Answer:
-        """Score and prove named entities, one for each answer variable, however low they rank.
+        """Score and prove an answer of your choice, however low it ranks.
 
-        `answer.proof.weakest_link()` is the fact that holds them back.
+        Args:
+            query: A query, as in `ask`; and so for `tnorm` and `use`.
+            entities: An identifier or a label for each answer variable.
+
+        Returns:
+            The `Answer` for those entities. Its `proof.weakest_link()` is what holds it back.
+
+        Example:
+            >>> answer = kg.why_not("?x : borders(Ireland, ?c) and capital_of(?x, ?c)", "Paris", use="facts")
+            >>> link = answer.proof.weakest_link()
+            >>> answer.score, link.relation, link.tail
+            (0.0, 'capital_of', 'country/GB')
         """
         from reasoner.pipelines.asking import why_not
 
@@ -64,15 +87,41 @@ class Querying(Opened):
 
     @restartable
     def warm_up(self, use: str | None = None) -> str:
-        """Open a model or rule set now, so that the first query need not, and give its name."""
+        """Open a predictor now, so that the first query need not. `use` selects it, as in `ask`.
+
+        Returns:
+            The predictor's name.
+
+        Example:
+            >>> kg.warm_up()
+            'fusion'
+        """
         return self._snapshots.take().predictor(PredictorOptions(use)).name
 
     def plan(self, query: str) -> str:
-        """The order in which a query's variables would be eliminated, as an indented outline."""
+        """Show how a query would be evaluated, without running it.
+
+        Returns:
+            An indented outline of the order in which its variables would be eliminated.
+
+        Example:
+            >>> print(kg.plan("?x : borders(Ireland, ?c) and capital_of(?x, ?c)"))
+            for each ?x:
+              project ?c through capital_of(?x, ?c), from
+                borders("country/IE", ?c)
+        """
         from reasoner.pipelines.asking import plan
 
         return plan(self._snapshots.take(), query)
 
     def define(self, name: str, query: str) -> None:
-        """Name a query of one or two answer variables, for later ones to use as a predicate."""
+        """Name a query of one or two answer variables, for later ones to use like a type or a relation.
+
+        The definition is not saved, so only this `Reasoner` knows it.
+
+        Example:
+            >>> kg.define("next_capital", "?a, ?b : borders(?a, ?c) and capital_of(?b, ?c)")
+            >>> kg.ask("?x : next_capital(Ireland, ?x)", known=True)[0].names
+            ('London',)
+        """
         self._snapshots.define(name, query)

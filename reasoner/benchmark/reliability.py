@@ -21,6 +21,8 @@ _BINS = 10
 
 @dataclass(frozen=True)
 class Bin:
+    """Predictions with neighbouring scores."""
+
     predictions: int
     score: float
     """Their mean."""
@@ -30,7 +32,10 @@ class Bin:
 
 @dataclass(frozen=True)
 class Reliability:
+    """What `bench_calibration` measured: how often the predictions of each score are true."""
+
     system: str
+    """The name of the predictor that was measured."""
     share: float
     """The test split's share of the facts that the train split lacks."""
     bins: tuple[Bin, ...]
@@ -38,18 +43,21 @@ class Reliability:
 
     @property
     def error(self) -> float:
-        """The expected calibration error."""
+        """The expected calibration error: the mean gap between `score` and `found`, weighted by bin size."""
         gaps = [abs(each.score - each.found) for each in self.bins]
         return float(np.average(gaps, weights=[each.predictions for each in self.bins]))
 
     def to_json(self) -> dict[str, Any]:
+        """Return the fields and `error` as plain values."""
         return asdict(self) | {"error": self.error}
 
     def table(self) -> tuple[list[str], list[list[str]]]:
+        """Return the column names and a row of text for each bin."""
         rows = [[f"{each.predictions:,}", f"{each.score:.3f}", f"{each.found:.3f}"] for each in self.bins]
         return ["predictions", "mean score", "found true"], rows
 
     def caption(self) -> list[str]:
+        """Return three lines that give the error, and say how true predictions were counted."""
         return [
             f"{self.system}, from the train split: expected calibration error {self.error:.3f}.",
             f"Hits in the test split are divided by its share of the held-out facts, {self.share:.2f}.",
@@ -57,7 +65,7 @@ class Reliability:
         ]
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write reliability.json and reliability.png."""
+        """Write reliability.json and reliability.png into a folder."""
         from reasoner.plotting.charts import Panel, line_charts
 
         with replacing(Path(folder) / "reliability.json") as scratch:

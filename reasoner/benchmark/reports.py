@@ -22,6 +22,7 @@ class Result:
 
     queries: int
     metrics: Metrics
+    """The filtered `mrr`, `hits_at_1`, `hits_at_3` and `hits_at_10`."""
     spread: float | None = None
     """The standard deviation of the MRR, if there were several seeds."""
     easy_recall: float | None = None
@@ -31,6 +32,7 @@ class Result:
 
     @classmethod
     def mean(cls, parts: Sequence["Result"], *, of_seeds: bool = False) -> "Result":
+        """Return the mean of the results of several shapes, or with `of_seeds`, of several seeds."""
         recalls = [part.easy_recall for part in parts if part.easy_recall is not None]
         counts = sorted({count for part in parts for count in part.by_missing})
         return cls(
@@ -49,7 +51,10 @@ class Result:
 
 @dataclass(frozen=True)
 class Report:
+    """What `bench_links` or `bench_queries` measured. Every metric is from 0 to 1."""
+
     system: str
+    """The name of the predictor that was measured."""
     queries: str
     """Which queries were run, in words."""
     learned_from: str
@@ -59,13 +64,17 @@ class Report:
     results: dict[str, Result]
     """By shape, with the averages; or for links, by what the mean is over."""
     baselines: dict[str, dict[str, Result]]
+    """The results of each baseline, with the same keys as `results`."""
     seeds: tuple[int, ...]
+    """The seeds that the model was trained again from, if any. `results` then holds their means."""
     seconds: float
     """Spent in ranking, for the system and its baselines. Training and drawing queries are not counted."""
     peak_bytes: int
     """The most memory that the process has held."""
 
     def to_json(self) -> dict[str, Any]:
+        """Return the fields as plain values, with each result's metrics among its other fields."""
+
         def flat(results: dict[str, Result]) -> dict[str, Any]:
             fields = {name: asdict(result) for name, result in results.items()}
             return {name: each.pop("metrics") | each for name, each in fields.items()}
@@ -74,6 +83,7 @@ class Report:
         return vars(self) | {"results": flat(self.results), "baselines": baselines, "seeds": list(self.seeds)}
 
     def caption(self) -> list[str]:
+        """Return three lines that say what was measured, on which facts, and at what cost."""
         seeds = f" Mean ± deviation of seeds {', '.join(map(str, self.seeds))}." if self.seeds else ""
         return [
             f"{self.system} on {self.queries}. Filtered ranks in %, with ties at their mean rank.{seeds}",
@@ -82,6 +92,7 @@ class Report:
         ]
 
     def table(self) -> Table:
+        """Return the column names and a row of text for each result, with the metrics as percentages."""
         results = self.results.values()
         columns = {"": list(self.results), "queries": [f"{each.queries:,}" for each in results]}
         columns["MRR"] = [
@@ -99,6 +110,7 @@ class Report:
         return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
     def to_markdown(self) -> str:
+        """Return the caption and the table as Markdown."""
         headers, rows = self.table()
         lines = (
             f"| {' | '.join(row)} |" for row in (headers, ["---", *["---:"] * (len(headers) - 1)], *rows)
@@ -106,7 +118,7 @@ class Report:
         return "\n".join([*self.caption(), "", *lines, ""])
 
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write report.json, report.md and report.png."""
+        """Write report.json, report.md and report.png into a folder."""
         from reasoner.plotting.charts import bar_chart
 
         for name, text in (("json", json.dumps(self.to_json(), indent=1)), ("md", self.to_markdown())):

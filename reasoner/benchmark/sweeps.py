@@ -26,13 +26,19 @@ _FIGURES = ("1p", "avg_p", "avg_n")
 
 @dataclass(frozen=True)
 class Sweep:
+    """What `sweep` measured: a model's MRR on validation queries, at each value of one setting."""
+
     setting: str
+    """The setting that was varied: dim or radius_scale."""
     values: tuple[float, ...]
+    """The values that were tried, in ascending order."""
     mrr: dict[str, tuple[float, ...]]
     """For 1p, avg_p and avg_n, one figure for each value."""
     queries: str
+    """Which queries were run, in words."""
 
     def draw(self, path: Path) -> None:
+        """Plot each MRR against the setting, and the averages against 1p, into a PNG, SVG or PDF file."""
         percents = {name: [100 * each for each in figures] for name, figures in self.mrr.items()}
         by_value = {name: (self.values, figures) for name, figures in percents.items()}
         by_one_hop = {name: (percents["1p"], figures) for name, figures in percents.items() if name != "1p"}

@@ -36,13 +36,21 @@ class Facts:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Facts, entity types and names. Nothing in it is changed once it is made."""
+    """Facts, entity types and names. Nothing in it is changed once it is made.
+
+    Get one from `read_graph` or `Reasoner.graph`. Its arrays hold numbers, which its vocabularies name.
+    """
 
     entities: Vocabulary
+    """The identifiers and labels of the entities, in the order of their numbers."""
     relations: Vocabulary
+    """The identifiers and labels of the relations, in the order of their numbers."""
     types: Vocabulary
+    """The names of the entity types, in the order of their numbers."""
     documents: Vocabulary
+    """The names of the documents that facts came from, in the order of their numbers."""
     facts: Facts
+    """The columns `head`, `relation`, `tail`, `confidence`, `split` and `document`."""
     typings: Ints
     """[pairs, 2] distinct rows of an entity and one of its types."""
     homes: Ints
@@ -59,39 +67,106 @@ class Graph:
 
     @cached_property
     def adjacency(self) -> Adjacency:
+        """The distinct triples, indexed for walking in both directions. It is built on first use."""
         facts = self.facts
         return Adjacency.of(len(self.entities), facts.head, facts.relation, facts.tail, facts.confidence)
 
     def select(self, rows: Mask | Ints) -> "Graph":
-        """The graph with only these rows of `facts`. Every entity and relation keeps its number."""
+        """Keep some rows of `facts`, given as a mask or as their positions.
+
+        Returns:
+            A graph with only those facts. Every entity and relation keeps its number.
+
+        Example:
+            >>> graph = read_graph([("ada", "knows", "bob"), ("bob", "knows", "cy", 0.4)])
+            >>> graph.select(graph.facts.confidence > 0.5)
+            <Graph of 3 entities, 1 relations, 1 facts>
+        """
         return replace(self, facts=self.facts[rows])
 
     def only(self, split: Split | str) -> "Graph":
-        """The graph with the facts of one split."""
+        """Keep the facts of one split.
+
+        Returns:
+            A graph with only those facts. Every entity and relation keeps its number.
+
+        Example:
+            >>> graph = read_graph([("ada", "knows", "bob"), ("bob", "knows", "cy", 1, "test")])
+            >>> graph.only("test").size
+            1
+        """
         return self._where(self.facts.split == Split.parse(split))
 
     def up_to(self, split: Split | str) -> "Graph":
-        """The graph with the facts of this split and the earlier ones."""
+        """Keep the facts of a split and of the earlier ones, in the order train, valid, test.
+
+        Returns:
+            A graph with only those facts. Every entity and relation keeps its number.
+
+        Example:
+            >>> graph = read_graph([("ada", "knows", "bob"), ("bob", "knows", "cy", 1, "test")])
+            >>> graph.up_to("valid").size, graph.up_to("test").size
+            (1, 2)
+        """
         return self._where(self.facts.split <= Split.parse(split))
 
     def asserted(self) -> "Graph":
-        """The graph with the facts that hold classically: those with a confidence above 0."""
+        """Keep the facts that hold classically: those with a confidence above 0.
+
+        Returns:
+            A graph with only those facts. Every entity and relation keeps its number.
+
+        Example:
+            >>> read_graph([("ada", "knows", "bob", 0.1), ("bob", "knows", "cy", 0)]).asserted().size
+            1
+        """
         return self._where(self.facts.confidence > 0)
 
     def without(self, other: "Graph") -> "Graph":
-        """The graph less every triple of another. Triples are matched by their identifiers."""
+        """Leave out every triple of another graph. Triples are matched by their identifiers.
+
+        Returns:
+            A graph with the remaining facts. Every entity and relation keeps its number.
+
+        Example:
+            >>> graph = read_graph([("ada", "knows", "bob"), ("bob", "knows", "cy")])
+            >>> graph.without(read_graph([("bob", "knows", "cy")])).size
+            1
+        """
         if (other.entities.ids, other.relations.ids) != (self.entities.ids, self.relations.ids):
             other = other.renumbered(self.entities.ids, self.relations.ids)
         return self._where(~other.states(self.facts))
 
     def states(self, facts: Facts) -> Mask:
-        """Whether the graph has the triple of each row."""
+        """Tell which of some facts this graph has.
+
+        Args:
+            facts: Rows that number their entities and relations as this graph does.
+
+        Returns:
+            A mask that is true for each row whose triple is here, in any split and with any confidence.
+
+        Example:
+            >>> graph = read_graph([("ada", "knows", "bob"), ("bob", "knows", "cy", 1, "test")])
+            >>> graph.only("train").states(graph.facts).tolist()
+            [True, False]
+        """
         if not len(facts) or not len(self.facts):  # No index is built for nothing.
             return np.zeros(len(facts), np.bool_)
         return self.adjacency.locate(2 * facts.relation, facts.head, facts.tail) >= 0
 
     def renumbered(self, entities: Sequence[str], relations: Sequence[str]) -> "Graph":
-        """The facts among these entities and relations, numbered in their order, with nothing else."""
+        """Number the entities and relations in the order of the given identifiers.
+
+        Returns:
+            A graph of the facts among those entities and relations, with no labels, types or homes.
+
+        Example:
+            >>> graph = read_graph([("ada", "knows", "bob"), ("bob", "knows", "cy")])
+            >>> facts = graph.renumbered(["cy", "bob"], ["knows"]).facts
+            >>> facts.head.tolist(), facts.tail.tolist()
+            ([1], [0])
+        """
         vocabularies = Vocabulary("entity", entities), Vocabulary("relation", relations)
         entity, relation = vocabularies[0].indices(self.entities), vocabularies[1].indices(self.relations)
         facts = self.facts
@@ -103,7 +178,16 @@ class Graph:
         return Graph(*vocabularies, Vocabulary("type"), self.documents, kept, self.typings[:0], homes)
 
     def members(self, entity_type: int | str) -> Mask:
-        """[entities] whether each entity has a type, given by its name or its number."""
+        """Find the entities of a type, given by its name or its number.
+
+        Returns:
+            A mask over all the entities, which is true for those that have the type.
+
+        Example:
+            >>> graph = kg.graph
+            >>> sorted(graph.entities.name(each) for each in graph.members("Continent").nonzero()[0])
+            ['Africa', 'Asia', 'Europe', 'North America', 'Oceania', 'South America']
+        """
         number = self.types.find(entity_type) if isinstance(entity_type, str) else entity_type
         mask = np.zeros(len(self.entities), np.bool_)
         mask[self.typings[self.typings[:, 1] == number, 0]] = True

@@ -6,7 +6,10 @@ from reasoner.errors import InputError
 
 
 class Split(IntEnum):
-    """Ordered, so that "up to valid" is a comparison."""
+    """A part of the facts: `TRAIN` to learn from, `VALID` to choose settings by, or `TEST` for benchmarks.
+
+    Splits are ordered, so that "up to valid" is a comparison. Each prints as its name in lower case.
+    """
 
     TRAIN = 0
     VALID = 1
@@ -14,7 +17,18 @@ class Split(IntEnum):
 
     @classmethod
     def parse(cls, word: "str | Split") -> "Split":
-        """Read a split's name in any letter case; `dev` means `valid`."""
+        """Read a split's name in any letter case. `dev` and `validation` mean `valid`.
+
+        Returns:
+            The split of that name. A `Split` comes back as it is.
+
+        Raises:
+            InputError: If the word names no split.
+
+        Example:
+            >>> Split.parse("dev")
+            <Split.VALID: 1>
+        """
         name = str(cls(word) if isinstance(word, int) else word).strip().upper()
         try:
             return cls["VALID" if name in ("DEV", "VALIDATION") else name]

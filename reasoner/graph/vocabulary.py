@@ -19,7 +19,15 @@ class UnknownNameError(ReasonerError):
 
 
 class Vocabulary:
-    """The entities, relations, types or documents of a graph, numbered from 0."""
+    """The entities, relations, types or documents of a graph, numbered from 0.
+
+    `len`, `in` and iteration go by identifiers.
+
+    Attributes:
+        kind: What is named, such as "entity".
+        ids: The identifiers, in the order of their numbers.
+        labels: The label of each identifier that has one.
+    """
 
     def __init__(self, kind: str, ids: Iterable[str] = (), labels: Mapping[str, str] | None = None):
         self.kind = kind
@@ -36,20 +44,23 @@ class Vocabulary:
         return identifier in self._positions
 
     def index(self, identifier: str) -> int:
-        """The number of an identifier that is known to be here."""
+        """Return the number of an identifier, or raise `KeyError` if it is not here."""
         return self._positions[identifier]
 
     def indices(self, identifiers: Iterable[str]) -> Ints:
-        """The number of each identifier, or -1 where it is not here."""
+        """Return an array with the number of each identifier, or -1 where it is not here."""
         return np.array([self._positions.get(each, -1) for each in identifiers], np.int64)
 
     def name(self, index: int) -> str:
-        """What to show a person: the label, or else the identifier."""
+        """Return what to show a person for a number: its label, or else its identifier."""
         identifier = self.ids[index]
         return self.labels.get(identifier, identifier)
 
     def find(self, name: str) -> int:
-        """Look a name up as an identifier, then as a label, then without regard to letter case."""
+        """Return the number of a name, tried as an identifier, as a label, and then in any letter case.
+
+        A name that is unknown or ambiguous raises a `ReasonerError`, which lists any candidates.
+        """
         if name in self._positions:
             return self._positions[name]
         alike = self._by_folded_name.get(_folded(name), [])
@@ -65,7 +76,7 @@ class Vocabulary:
         raise UnknownNameError(f"no {self.kind} is named {_quoted(name)}{hint}")
 
     def nearest(self, name: str, limit: int = 3) -> list[str]:
-        """The identifiers and labels that are spelled most like `name`, or else that contain it."""
+        """Return up to `limit` identifiers and labels that are spelled like `name`, or else contain it."""
         from rapidfuzz import fuzz, process
 
         wanted, choices = _folded(name), list(self._by_folded_name)
@@ -74,7 +85,7 @@ class Vocabulary:
         return [self._spelling(folded) for folded in found[:limit]]
 
     def containing(self, text: str) -> list[int]:
-        """Those whose identifier or label holds `text`, in any letter case."""
+        """Return the numbers, in order, whose identifier or label holds `text` in any letter case."""
         wanted = _folded(text)
         return sorted(
             {each for name, found in self._by_folded_name.items() if wanted in name for each in found}

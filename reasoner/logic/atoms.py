@@ -54,6 +54,7 @@ class Evidence:
     source: Literal["fact", "model", "rule"]
     """What kind of reason this is."""
     truth: float
+    """The fact's truth. All the reasons for a prediction carry the truth that they give together."""
     model: str | None = None
     """The name of the model, or of the rule set, that gives this reason."""
     rule: str | None = None

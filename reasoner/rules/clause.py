@@ -29,7 +29,9 @@ class Clause(NamedTuple):
     """`head <= body`. The head's variables are X and Y, in that order."""
 
     head: Literal
+    """What the rule concludes: a relation over two terms."""
     body: tuple[Literal, ...]
+    """The relations and types that must all hold."""
     context: Context | None = None
     """The context types that the head's terms must have, or None for any."""
 
@@ -41,6 +43,7 @@ class Clause(NamedTuple):
 
     @property
     def constants(self) -> list[str]:
+        """The identifiers of the entities that the clause names, each once."""
         terms = (term for literal in (self.head, *self.body) for term in literal.terms)
         return list(dict.fromkeys(term for term in terms if isinstance(term, str)))
 

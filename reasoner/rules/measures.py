@@ -9,9 +9,11 @@ class Measures(NamedTuple):
     support: int = 0
     """Pairs for which the body and the head hold."""
     body_pairs: int = 0
+    """Pairs for which the body holds."""
     pca_pairs: int = 0
     """Body pairs whose subject has some fact of the head's relation."""
     head_facts: int = 0
+    """Pairs for which the head's relation holds."""
     groundings: int = 0
     """Paths that match the body."""
     exact: bool = True

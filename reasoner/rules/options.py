@@ -16,13 +16,18 @@ DEFAULT_MINUTES = 5
 
 @dataclass(frozen=True)
 class MiningOptions:
+    """What can be chosen when mining. Each field is a keyword of `mine` and of `Reasoner.mine`."""
+
     relation: str | Sequence[str] | None = None
     """The heads to mine rules for. By default, every relation."""
     using: Sequence[str] | None = None
     """The relations that bodies may use. By default, all."""
     max_length: int = 3
+    """The most relations in a body, from 1 to 5."""
     min_support: int = 2
+    """The least support that a rule may have."""
     min_confidence: float = 0.0
+    """The least confidence that a rule may have. Weak rules help ranking, so keep it low to predict."""
     types: Sequence[str] | None = None
     """Context types: an entity takes the first that it has. An empty list ignores types, so that K = 1."""
     constants: bool = True
@@ -32,16 +37,18 @@ class MiningOptions:
     search: Search = "paths"
     """Where bodies come from: the best in the path statistics, the transformer, or all that there are."""
     features: Features = "log-counts"
+    """What a body is worth if n paths match it: 1 with `truth`, 1 + ln n with `log-counts`, or n."""
     hide: float = 0.0
     """The share of facts to hide and recover when fitting weights, for graphs that lack about as many.
     With 0, each fact is predicted from all the others."""
     minutes: float | None = None
-    """By default five, unless `rounds` is given."""
+    """The most time to take. By default it is five minutes, or unlimited if `rounds` is given."""
     rounds: int | None = None
-    """With a seed, and enough time, a round count repeats a run."""
+    """How many times to propose bodies and fit weights. With a seed and enough time, it repeats a run."""
     memory: float = 2.0
     """Gigabytes of groundings held at once, beyond the graph and the rules."""
     seed: int = 0
+    """Seeds every random choice of the run."""
     in_store: bool = False
     """Whether the workspace's store counts the path statistics, which on Neo4j means in Cypher."""
 
@@ -71,6 +78,7 @@ class MiningOptions:
 
     @property
     def seconds(self) -> float:
+        """The time limit in seconds, which is infinite if `rounds` is given without `minutes`."""
         return 60 * (self.minutes or (math.inf if self.rounds else DEFAULT_MINUTES))
 
 

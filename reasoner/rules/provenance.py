@@ -10,10 +10,13 @@ from reasoner.graph import Graph, Ints, Vocabulary
 
 @dataclass(frozen=True)
 class Round:
+    """One round of mining. It prints as a line of progress."""
+
     number: int
     seconds: float
     """Since mining began."""
     rules: int
+    """How many rules there were at its end."""
     mrr: float | None
     """Filtered, from both ends of held-out facts. None if there were too few, or ranks shared the work."""
 

@@ -15,10 +15,15 @@ _PSEUDO_COUNT = 5
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """A Horn clause, how well it holds, and what it adds to a prediction."""
+    """A Horn clause, how well it holds, and what it adds to a prediction.
+
+    It prints as `head <= body`. A body pair is a pair (X, Y) for which the body holds, and its subject is X.
+    """
 
     clause: Clause
+    """The rule's head, body and context."""
     measures: Measures
+    """The counts behind its support and confidences."""
     weight: float | None = None
     """θ, in log-odds. A rule that was never fitted has none, and predicts with its confidence."""
     samples: int = 0
@@ -33,51 +38,94 @@ class Rule:
 
     @property
     def relation(self) -> str:
+        """The identifier of the head's relation."""
         return self.clause.head.predicate
 
     @property
     def context(self) -> Context | None:
+        """The types of the head's two ends that the rule is limited to, or None if it applies to any."""
         return self.clause.context
 
     @property
     def support(self) -> int:
+        """The number of body pairs for which the head holds too."""
         return self.measures.support
 
     @property
     def groundings(self) -> int:
+        """The number of paths that match the body."""
         return self.measures.groundings
 
     @property
     def head_coverage(self) -> float:
+        """Support divided by the number of facts of the head's relation, within the rule's context."""
         return self._share_of(self.measures.head_facts)
 
     @property
     def confidence(self) -> float:
+        """Support divided by the number of body pairs."""
         return self._share_of(self.measures.body_pairs)
 
     @property
     def pca_confidence(self) -> float:
+        """Support divided by the number of body pairs whose subject has some fact of the head's relation."""
         return self._share_of(self.measures.pca_pairs)
 
     @property
     def merit(self) -> float:
-        """Confidence, less a tenth for each further atom or context, and with five imagined failures."""
+        """Support / (body pairs + 5), times 0.9 for each further body atom, each constant and a context."""
         parts = max(len(self.clause.body) - 1, 0) + (self.context is not None) + len(self.clause.constants)
         return float(0.9**parts * self.support / (self.measures.body_pairs + _PSEUDO_COUNT))
 
     def query(self) -> str:
-        """The query whose answers are what the rule concludes."""
+        """Write the rule's body as a query.
+
+        Returns:
+            A query for `Reasoner.ask`, whose answers are what the rule concludes.
+
+        Example:
+            >>> kg.rules().add("speaks(X,Y) <= borders(X,A), speaks(A,Y)")[0].query()
+            '?x, ?y : borders(?x, ?a) and speaks(?a, ?y) and ?x != ?y'
+        """
         return as_query(self.clause)
 
     def examples(self, limit: int = 3) -> list[tuple[str, str]]:
-        """Identifiers of pairs for which the body and the head hold."""
+        """Find pairs of the set's graph for which the body and the head both hold.
+
+        Returns:
+            Up to `limit` pairs, each with the identifiers of the head's two ends.
+
+        Example:
+            >>> graph = read_graph([("ann", "mother", "bob"), ("ann", "parent", "bob")])
+            >>> RuleSet().rescore(graph).add("parent(X,Y) <= mother(X,Y)")[0].examples()
+            [('ann', 'bob')]
+        """
         return self._instances(True, limit)
 
     def counter_examples(self, limit: int = 3) -> list[tuple[str, str]]:
-        """Identifiers of pairs for which the body holds, and the head is not stored."""
+        """Find pairs of the set's graph for which the body holds, and the head is not stored.
+
+        Returns:
+            Up to `limit` pairs, each with the identifiers of the head's two ends.
+
+        Example:
+            >>> graph = read_graph([("ann", "mother", "bob"), ("cy", "parent", "di")])
+            >>> RuleSet().rescore(graph).add("parent(X,Y) <= mother(X,Y)")[0].counter_examples()
+            [('ann', 'bob')]
+        """
         return self._instances(False, limit)
 
     def to_json(self) -> dict[str, Any]:
+        """Describe the rule in plain values.
+
+        Returns:
+            A dictionary of `rule` (its text), `relation`, `context`, `weight`, `samples`, `groundings`,
+            `support`, `body_pairs`, `head_coverage`, `confidence`, `pca_confidence` and `exact`.
+
+        Example:
+            >>> kg.rules().filter(relation="in_country")[0].to_json()["rule"]
+            'in_country(X,Y) <= capital_of(X,Y)'
+        """
         return {
             "rule": str(self),
             "relation": self.relation,

@@ -31,7 +31,12 @@ ORDERS = ("merit", "weight", "confidence", "pca_confidence", "support", "head_co
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RuleSet(Sequence[Rule]):
-    """An immutable sequence of rules. Whatever would change it returns a new set."""
+    """An immutable sequence of rules. A slice, and whatever would change it, gives a new set.
+
+    Get one from `mine`, `Reasoner.rules` or `RuleSet.load`. The set's graph, which lends labels and
+    examples, is the train split that it was mined on, or the train and valid splits of the graph that it
+    was loaded with or rescored on. `RuleSet().rescore(graph)` is an empty set to add your own rules to.
+    """
 
     _rules: Sequence[Rule] = ()
     _model: Model = field(default_factory=Model)
@@ -64,7 +69,22 @@ class RuleSet(Sequence[Rule]):
         min_support: int = 0,
         min_confidence: float = 0.0,
     ) -> Self:
-        """The rules that meet every condition. They keep their weights."""
+        """Keep the rules that meet every condition.
+
+        Args:
+            keep: A function that is true of the rules to keep.
+            relation: The identifier of the head's relation, or its label if the set has a graph.
+            min_support: The least support.
+            min_confidence: The least confidence.
+
+        Returns:
+            A new set in the same order. The weights are not fitted again.
+
+        Example:
+            >>> short = kg.rules().filter(lambda rule: len(rule.clause.body) == 1, relation="borders")
+            >>> print(short[0])
+            borders(X,Y) <= borders(Y,X)
+        """
         if relation is not None and self._edges and all(rule.relation != relation for rule in self):
             names = self._edges.graph.relations
             relation = names.ids[names.find(relation)]
@@ -79,15 +99,34 @@ class RuleSet(Sequence[Rule]):
         return replace(self, _rules=rules)
 
     def sorted(self, by: str = "merit") -> Self:
-        """Highest first, by one of `ORDERS`."""
+        """Sort the rules by merit, weight, confidence, pca_confidence, support or head_coverage.
+
+        Returns:
+            A new set with the highest first. A rule with no weight sorts as if it had 0.
+
+        Example:
+            >>> rules = kg.rules().sorted("support")
+            >>> rules[0].support == max(rule.support for rule in rules)
+            True
+        """
         if by not in ORDERS:
             raise InputError(f"rules are sorted by one of {', '.join(ORDERS)}, not {by!r}")
         return replace(self, _rules=sorted(self, key=lambda rule: -(getattr(rule, by) or 0)))
 
     def add(self, *texts: str, weight: float | None = None) -> Self:
-        """With rules of your own first, such as `parent(X,Y) <= mother(X,Y)`, measured on the set's graph.
+        """Add rules of your own, measured on the set's graph. Each replaces any rule with the same clause.
 
-        Without a weight, such a rule predicts with its confidence. It replaces an equal rule.
+        Args:
+            texts: Rules as they print. A single capital letter is a variable.
+            weight: What each adds to a fact's log-odds. Without it, a rule predicts with its confidence.
+
+        Returns:
+            A new set with those rules first.
+
+        Example:
+            >>> graph = read_graph([("a", "mother", "b"), ("a", "parent", "b"), ("c", "mother", "d")])
+            >>> RuleSet().rescore(graph).add("parent(X,Y) <= mother(X,Y)")[0]
+            <Rule parent(X,Y) <= mother(X,Y), confidence 0.50, support 1>
         """
         if weight is not None and not np.isfinite(weight):
             raise InputError(f"a weight is a finite number, not {weight}")
@@ -100,34 +139,96 @@ class RuleSet(Sequence[Rule]):
         return replace(self, _rules=own + [rule for rule in self if rule.clause not in clauses])
 
     def rescore(self, graph: Graph) -> Self:
-        """The same rules and weights, measured on another graph's train and valid splits."""
+        """Measure the rules again, on a graph's train and valid splits.
+
+        Returns:
+            A new set with the same rules and weights, and with that graph and its counts.
+
+        Example:
+            >>> graph = read_graph([("a", "borders", "b"), ("b", "borders", "a"), ("b", "borders", "c")])
+            >>> kg.rules().filter(relation="borders")[:1].rescore(graph)[0]
+            <Rule borders(X,Y) <= borders(Y,X), confidence 0.67, support 2>
+        """
         found = self._on(graph)
         return replace(found, _rules=_measured(self._rules, found._require_edges()))
 
     def apply(self, graph: Graph | None = None, *, top: int = 20, min_score: float = 0.0) -> list[Prediction]:
-        """The likeliest facts that a graph lacks, with their reasons. With `top=0`, all of them."""
+        """Predict the likeliest facts that a graph lacks.
+
+        Args:
+            graph: The graph whose train and valid splits the rules follow. By default it is the set's.
+            top: How many to give; 0 gives all.
+            min_score: The least score.
+
+        Returns:
+            A list of `Prediction`, likeliest first. Each has its strongest rules as `evidence`.
+
+        Example:
+            >>> best = kg.rules().apply(read_graph([("Atlantis", "borders", "Mu")]))[0]
+            >>> best.names, best.evidence[0].rule
+            (('Mu', 'borders', 'Atlantis'), 'borders(X,Y) <= borders(Y,X)')
+        """
         from reasoner.rules.atoms import RuleAtoms
 
         graph = self._require_edges().graph if graph is None else graph.up_to(VISIBLE)
         return likeliest(RuleAtoms(self, self._model, graph), top, min_score)
 
     def atoms(self, graph: Graph, name: str | None = None) -> "RuleAtoms":
-        """Truth values for queries, from all the facts of `graph`."""
+        """Make the truth values that the query executor takes from these rules.
+
+        Args:
+            graph: The stored facts. All of them are followed, whatever their split.
+            name: What evidence calls the rule set.
+
+        Returns:
+            An `Atoms`, in which a stored fact has its confidence, and any other the truth that the rules
+            give it. It takes entities by number, and relation r as 2r, or as 2r + 1 to read it backwards.
+
+        Example:
+            >>> graph = read_graph([("Atlantis", "borders", "Mu")])
+            >>> atoms = kg.rules().atoms(graph)
+            >>> atoms.evidence(0, graph.entities.index("Mu"), graph.entities.index("Atlantis"))[0].rule
+            'borders(X,Y) <= borders(Y,X)'
+        """
         from reasoner.rules.atoms import RuleAtoms
 
         return RuleAtoms(self, self._model, graph, name)
 
     def unseen(self, graph: Graph) -> Graph:
-        """The facts of a graph that had no part in choosing or weighing the rules."""
+        """Keep the facts of a graph that had no part in choosing or weighing the rules.
+
+        Returns:
+            A graph with only those facts, on which the rules can be tested fairly.
+
+        Example:
+            >>> kg.rules().unseen(kg.graph).only("train").size
+            0
+        """
         return graph.select(~np.isin(fingerprints(graph), self._seen))
 
     def to_frame(self) -> "DataFrame":
+        """Copy the rules to pandas.
+
+        Returns:
+            A frame with a row for each rule, and the keys of `Rule.to_json` as its columns.
+
+        Example:
+            >>> kg.rules().to_frame().query("relation == 'borders'")["rule"].iloc[0]
+            'borders(X,Y) <= borders(Y,X)'
+        """
         import pandas as pd
 
         return pd.DataFrame([rule.to_json() for rule in self])
 
     def heat_map(self, relation: str, *, top: int = 15) -> "Figure":
-        """The weights of a relation's weightiest chains, context by context."""
+        """Draw the weights of a relation's `top` weightiest rules without constants, context by context.
+
+        Returns:
+            A Matplotlib figure with a row for each body, and a column for each context.
+
+        Example:
+            >>> kg.rules().heat_map("speaks", top=5).savefig("speaks.svg")
+        """
         from reasoner.rules.heat_map import heat_map
 
         return heat_map(
@@ -135,11 +236,30 @@ class RuleSet(Sequence[Rule]):
         )
 
     def lines(self, format: str) -> Iterator[str]:
-        """The rules as a file of `anyburl` or `amie`, which have no place for weights."""
+        """Write the rules in the format `anyburl` or `amie`. Neither has a place for weights.
+
+        Returns:
+            An iterator over the lines of such a file, without line ends. AMIE's first line is a header.
+
+        Example:
+            >>> graph = read_graph([("a", "mother", "b"), ("a", "parent", "b"), ("c", "mother", "d")])
+            >>> rules = RuleSet().rescore(graph).add("parent(X,Y) <= mother(X,Y)")
+            >>> next(rules.lines("anyburl")).split(maxsplit=3)  # Body pairs, support, confidence, rule.
+            ['2', '1', '0.5', 'parent(X,Y) <= mother(X,Y)']
+        """
         return exchange.lines(self, format)
 
     def save(self, path: str | PathLike[str], format: str | None = None) -> None:
-        """Write everything, or with a format, what `lines` gives."""
+        """Write the rules to a file that `RuleSet.load` reads.
+
+        Args:
+            path: The file, which is replaced if it is there.
+            format: anyburl or amie, as in `lines`. By default it is our own, which keeps all but the graph.
+
+        Example:
+            >>> kg.rules().save("geography.rules")
+            >>> kg.rules().save("geography.txt", format="amie")
+        """
         if format is None:
             content = storage.packed(to_saved(self))
         else:
@@ -150,7 +270,21 @@ class RuleSet(Sequence[Rule]):
     def load(
         cls, path: str | PathLike[str], graph: Graph | None = None, *, encoding: str = "utf-8"
     ) -> "RuleSet":
-        """Read what `save`, AnyBURL or AMIE wrote. A graph lends labels and examples, but no counts."""
+        """Read what `save`, AnyBURL or AMIE wrote. The format is told from the contents.
+
+        Args:
+            path: The file.
+            graph: The set's graph. It lends labels and examples, but no counts: `rescore` gives those.
+            encoding: The encoding of an AnyBURL or AMIE file.
+
+        Returns:
+            A `RuleSet` with the file's counts.
+
+        Example:
+            >>> kg.rules()[:3].save("best.rules")
+            >>> len(RuleSet.load("best.rules", kg.graph))
+            3
+        """
         return from_saved(storage.read(Path(path), encoding), graph)
 
     def _on(self, graph: Graph) -> Self:

@@ -41,7 +41,9 @@ class Cypher:
     """A statement and its parameters. As a string, it is a script for cypher-shell."""
 
     text: str
+    """The statement, which names each parameter as `$name`."""
     parameters: dict[str, Any]
+    """The key of each entity that the query names, and in `hidden` the splits to leave out."""
 
     def __str__(self) -> str:
         values = (

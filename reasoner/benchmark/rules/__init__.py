@@ -37,9 +37,12 @@ _FILES = ("split.tsv", "golden-rules.tsv")
 
 @dataclass(frozen=True)
 class RuleResult:
+    """One variant of the miner under one protocol."""
+
     variant: str
     protocol: str
     outcome: Outcome
+    """The F1 on the test documents, and how consistent their facts are with the golden rules."""
     seconds: float
     golden: Golden | None = None
     """For completion, whose rules are mined on the true facts of the train documents."""
@@ -47,13 +50,19 @@ class RuleResult:
 
 @dataclass(frozen=True)
 class RuleReport:
+    """What `bench_rules` measured, beside the published figures."""
+
     results: Sequence[RuleResult]
+    """One for each protocol and variant, in the order in which they ran."""
     atlop: F1 | None
-    """What refinement starts from."""
+    """The F1 of the text model whose facts refinement starts from, or None if refinement was not run."""
     paper: Mapping[str, float]
+    """MMD-NSL's F1 for each relation, from Table 1 of its paper."""
     caveat: str
+    """Why the paper's figures are not the same measurement as ours."""
 
     def to_json(self) -> dict[str, Any]:
+        """Return the fields as plain values, with each result as a dictionary."""
         return asdict(self)
 
 

@@ -13,10 +13,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Answer:
+    """One answer to a query: an entity for each answer variable, with a score and a proof."""
+
     ids: tuple[str, ...]
     """One identifier for each answer variable."""
     names: tuple[str, ...]
+    """The label of each of those entities, or its identifier if it has none."""
     score: float
+    """The formula's truth, from 0 to 1. It ranks answers, and is not a probability."""
     bounds: tuple[float, float]
     """The score that a search with no limits would give lies between these."""
     known: bool
@@ -25,9 +29,19 @@ class Answer:
 
     @cached_property
     def proof(self) -> "Proof":
+        """The `Proof` of the score, which is built on first use."""
         return self._prove()
 
     def to_json(self, *, explain: bool = False) -> dict[str, Any]:
+        """Describe the answer in plain values.
+
+        Returns:
+            A dictionary of `ids`, `names`, `score`, `bounds` and `known`, and with `explain` also `proof`.
+
+        Example:
+            >>> kg.ask("?x : borders(Portugal, ?x)", known=True)[0].to_json()
+            {'ids': ['country/ES'], 'names': ['Spain'], 'score': 1.0, 'bounds': [1.0, 1.0], 'known': True}
+        """
         fields = {"ids": list(self.ids), "names": list(self.names), "score": self.score}
         fields |= {"bounds": list(self.bounds), "known": self.known}
         return fields | ({"proof": self.proof.to_json()} if explain else {})
@@ -35,9 +49,13 @@ class Answer:
 
 @dataclass(frozen=True)
 class Answers(Tabular[Answer]):
-    """Best first. A yes/no query has one answer with no identifiers, or none for "no"."""
+    """The answers to a query, as a sequence with the best first.
+
+    A yes/no query has one answer with no identifiers, or none for "no".
+    """
 
     variables: tuple[str, ...]
+    """The names of the answer variables, without their question marks."""
     answers: tuple[Answer, ...]
     exact: bool
     """Whether these are certainly the best answers, with their true scores."""
@@ -49,12 +67,34 @@ class Answers(Tabular[Answer]):
         return self.answers
 
     def to_json(self, *, explain: bool = False) -> dict[str, Any]:
+        """Describe the answers in plain values. With `explain`, each has its proof.
+
+        Returns:
+            A dictionary of `variables`, `exact` and `answers`, and also `cuts` if there are any.
+
+        Example:
+            >>> result = kg.ask("?x : borders(Portugal, ?x)", known=True).to_json()
+            >>> result["variables"], result["exact"], result["answers"][0]["names"]
+            (['x'], True, ['Spain'])
+        """
         listed = [answer.to_json(explain=explain) for answer in self]
         result = {"variables": list(self.variables), "exact": self.exact, "answers": listed}
         return result | ({"cuts": list(self.cuts)} if self.cuts else {})
 
     def to_table(self) -> tuple[list[str], list[tuple[object, ...]]]:
-        """Column names and rows: `?x` holds the name, and `?x.id` the identifier."""
+        """Lay the answers out as a table.
+
+        Returns:
+            The column names, and a row for each answer. `?x` holds the name, `?x.id` the identifier, and
+            `lower` and `upper` the bounds.
+
+        Example:
+            >>> columns, rows = kg.ask("?x : borders(Portugal, ?x)", known=True).to_table()
+            >>> columns
+            ['?x', '?x.id', 'score', 'lower', 'upper', 'known']
+            >>> rows
+            [('Spain', 'country/ES', 1.0, 1.0, 1.0, True)]
+        """
         names = [f"?{variable}" for variable in self.variables]
         columns = [*names, *(f"{name}.id" for name in names), "score", "lower", "upper", "known"]
         return columns, [(*each.names, *each.ids, each.score, *each.bounds, each.known) for each in self]

@@ -22,6 +22,7 @@ class Prediction:
     relation: str
     tail: str
     score: float
+    """The truth that the predictor gives the fact, from 0 to 1."""
     _atoms: Atoms = field(repr=False, compare=False)
     _cell: tuple[int, int, int] = field(repr=False, compare=False)
     """The directed relation, the source and the target that it was scored as."""
@@ -40,21 +41,32 @@ class Prediction:
 
     @property
     def proof(self) -> "Proof":
+        """The fact as a `Proof` of one atom, with its score and its evidence."""
         from reasoner.logic.results.proofs import Proof
 
         return Proof("atom", self.score, (), None, None, self.head, self.relation, self.tail, self.evidence)
 
     def to_json(self) -> dict[str, Any]:
+        """Describe the prediction in plain values.
+
+        Returns:
+            A dictionary of `head`, `relation`, `tail`, `names`, `score` and `evidence`.
+
+        Example:
+            >>> fields = kg.predict(relation="borders", entity="Chad", use="rules")[0].to_json()
+            >>> fields["relation"], "Chad" in fields["names"]
+            ('borders', True)
+        """
         fields = {"head": self.head, "relation": self.relation, "tail": self.tail, "names": list(self.names)}
         return fields | {"score": self.score, "evidence": self.proof.to_json()["evidence"]}
 
 
 @dataclass(frozen=True)
 class Predictions(Tabular[Prediction]):
-    """TopPredictions first."""
+    """Missing facts, as a sequence with the likeliest first."""
 
     model: str
-    """The name of the fusion, model or rule set."""
+    """The name of the predictor."""
     predictions: tuple[Prediction, ...]
     exact: bool
     """Whether every candidate was scored."""
@@ -64,10 +76,30 @@ class Predictions(Tabular[Prediction]):
         return self.predictions
 
     def to_json(self) -> dict[str, Any]:
+        """Describe the predictions in plain values.
+
+        Returns:
+            A dictionary of `model`, `exact` and `predictions`, each as `Prediction.to_json` gives it.
+
+        Example:
+            >>> result = kg.predict(entity="Chad", top=3, use="rules").to_json()
+            >>> result["model"], result["exact"], len(result["predictions"])
+            ('rules', True, 3)
+        """
         return {"model": self.model, "exact": self.exact, "predictions": [each.to_json() for each in self]}
 
     def to_table(self) -> tuple[list[str], list[tuple[object, ...]]]:
-        """Column names and rows. `rule` is the strongest rule behind a fact, if there is one."""
+        """Lay the predictions out as a table.
+
+        Returns:
+            The column names, and a row for each prediction. `head` holds the name, `head.id` the
+            identifier, and `rule` the strongest rule behind the fact, or "" if there is none.
+
+        Example:
+            >>> columns, rows = kg.predict(entity="Chad", top=3, use="rules").to_table()
+            >>> columns
+            ['head', 'relation', 'tail', 'head.id', 'relation.id', 'tail.id', 'score', 'rule']
+        """
         columns = ["head", "relation", "tail", "head.id", "relation.id", "tail.id", "score", "rule"]
         rules = (next((reason.rule for reason in each.evidence if reason.rule), "") for each in self)
         return columns, [

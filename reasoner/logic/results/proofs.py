@@ -28,13 +28,19 @@ from reasoner.logic.tnorms import negation
 
 @dataclass(frozen=True)
 class Proof:
-    """One part of a formula. Its children's truths combine to its own. Names are identifiers."""
+    """Why a formula has its truth, as a tree of the formula's shape.
+
+    The truths of a node's children combine to its own. Entities and relations are given by identifier.
+    """
 
     op: Literal["atom", "type", "equal", "and", "or", "not", "exists"]
+    """What this node is. An `atom`, a `type` or an `equal` is a leaf."""
     truth: float
+    """The truth of this part of the formula, from 0 to 1."""
     children: tuple["Proof", ...] = ()
+    """The proofs of its parts, in the order in which they were written."""
     variable: str | None = None
-    """Of an `exists`."""
+    """The variable of an `exists`, without its question mark."""
     witness: str | None = None
     """The best value of that variable, or None if no value is above 0."""
     head: str | None = None
@@ -42,8 +48,9 @@ class Proof:
     relation: str | None = None
     """The relation, the type, or `=` or `!=`."""
     tail: str | None = None
+    """The second argument of an atom or equality."""
     evidence: tuple[Evidence, ...] = ()
-    """Of an atom."""
+    """The reasons for an atom's truth: the stored fact, or the rules and models that predict it."""
 
     @property
     def stored(self) -> bool:
@@ -51,24 +58,68 @@ class Proof:
         return any(each.source == "fact" for each in self.evidence)
 
     def leaves(self) -> Iterator["Proof"]:
+        """Walk the atoms, types and equalities of the proof.
+
+        Returns:
+            An iterator over the nodes that have no children, from left to right.
+
+        Example:
+            >>> proof = kg.ask("?x : borders(Ireland, ?c) and capital_of(?x, ?c)", known=True)[0].proof
+            >>> [(leaf.relation, leaf.tail) for leaf in proof.leaves()]
+            [('borders', 'country/GB'), ('capital_of', 'country/GB')]
+        """
         if not self.children:
             yield self
         for child in self.children:
             yield from child.leaves()
 
     def weakest_link(self) -> "Proof":
-        """The leaf that decides the truth: the weakest conjunct, and the strongest alternative."""
+        """Find the leaf that decides the truth.
+
+        Returns:
+            The leaf that is reached by taking the weakest part of each `and`, and the strongest of each `or`.
+
+        Example:
+            >>> answer = kg.why_not("?x : Country(?x) and borders(Portugal, ?x)", "Peru", use="facts")
+            >>> link = answer.proof.weakest_link()
+            >>> link.relation, link.truth
+            ('borders', 0.0)
+        """
         pick = min if self.op == "and" else max
         return pick(self.children, key=lambda each: each.truth).weakest_link() if self.children else self
 
     def negates(self, leaf: "Proof") -> bool:
-        """Whether one of the leaves counts against this, standing under an odd number of `not`s."""
+        """Tell whether a leaf counts against this proof.
+
+        Args:
+            leaf: One of the very objects that `leaves` gives, and not an equal copy.
+
+        Returns:
+            Whether it stands under an odd number of `not`s.
+
+        Example:
+            >>> proof = kg.ask("?x : borders(Portugal, ?x) and not City(?x)", known=True)[0].proof
+            >>> [(leaf.relation, proof.negates(leaf)) for leaf in proof.leaves()]
+            [('borders', False), ('City', True)]
+        """
         holder = next(
             (child for child in self.children if any(each is leaf for each in child.leaves())), None
         )
         return holder is not None and holder.negates(leaf) != (self.op == "not")
 
     def to_json(self) -> dict[str, Any]:
+        """Describe the whole tree in plain values.
+
+        Returns:
+            A dictionary of `op`, `truth` and `children`. An atom adds `head`, `relation`, `tail` and
+            `evidence`; a type adds `entity` and `type`; an equality adds `left`, `right` and `negated`;
+            and an `exists` adds `variable` and `witness`.
+
+        Example:
+            >>> fields = kg.ask("?x : borders(Portugal, ?x)", known=True)[0].proof.to_json()
+            >>> fields["op"], fields["tail"], fields["evidence"]
+            ('atom', 'country/ES', [{'source': 'fact', 'truth': 1.0}])
+        """
         details: dict[str, Any]
         match self.op:
             case "exists":

@@ -33,6 +33,16 @@ class Tabular(Sequence[_Item]):
         """Column names and rows."""
 
     def to_frame(self) -> "pd.DataFrame":
+        """Copy the results to pandas.
+
+        Returns:
+            A frame with the columns and rows of `to_table`.
+
+        Example:
+            >>> kg.ask("?x : borders(Portugal, ?x)", known=True).to_frame()
+                  ?x       ?x.id  score  lower  upper  known
+            0  Spain  country/ES    1.0    1.0    1.0   True
+        """
         import pandas as pd
 
         columns, rows = self.to_table()
