@@ -41,6 +41,11 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
                 assert result.stdout.split() == shown.split(), command
 
 
+def test_the_papers_equations_lead_to_code():
+    paths = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / "papers.md").read_text())
+    assert {(ROOT / "reasoner" / path).is_file() for path in paths} == {True}
+
+
 @pytest.mark.parametrize(
     "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
 )

@@ -33,6 +33,7 @@ class Written(NamedTuple):
     tail: str
     score: float
     model: str
+    """The name of the predictor."""
 
 
 class Store(Protocol):

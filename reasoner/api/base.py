@@ -14,6 +14,7 @@ from reasoner.workspace.workspace import Workspace
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+_RESTARTS = 20
 
 
 def restartable(verb: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
@@ -21,9 +22,10 @@ def restartable(verb: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Re
 
     @wraps(verb)
     def until_read(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
-        while True:
+        for _ in range(_RESTARTS):
             with suppress(OutdatedError):
                 return verb(*arguments, **keywords)
+        return verb(*arguments, **keywords)
 
     return until_read
 

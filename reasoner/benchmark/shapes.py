@@ -23,6 +23,6 @@ _NAMED = {
 def chosen_shapes(names: Sequence[str]) -> tuple[str, ...]:
     """Shapes and names of groups, as shapes in the tables' order."""
     known, wanted = [*SHAPES, *CYCLES], {shape for name in names for shape in _NAMED.get(name, (name,))}
-    if strangers := sorted(wanted.difference(known)):
-        raise ReasonerError(f"{strangers[0]!r} is not a shape: use {', '.join([*known, *_NAMED])}")
+    if unknown := sorted(wanted.difference(known)):
+        raise ReasonerError(f"{unknown[0]!r} is not a shape: use {', '.join([*known, *_NAMED])}")
     return tuple(shape for shape in known if shape in wanted)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from reasoner.benchmark.cases import Selection
@@ -37,7 +38,7 @@ class Sweep:
     queries: str
     """Which queries were run, in words."""
 
-    def draw(self, path: Path) -> None:
+    def draw(self, path: str | PathLike[str]) -> None:
         """Plot each MRR against the setting, and the averages against 1p, into a PNG, SVG or PDF file."""
         percents = {name: [100 * each for each in figures] for name, figures in self.mrr.items()}
         by_value = {name: (self.values, figures) for name, figures in percents.items()}
@@ -46,7 +47,7 @@ class Sweep:
             Panel(self.setting, "MRR (%)", by_value),
             Panel("1p MRR (%)", "MRR (%)", by_one_hop, joined=False),
         ]
-        line_charts(panels if by_one_hop else panels[:1], self.queries, path)
+        line_charts(panels if by_one_hop else panels[:1], self.queries, Path(path))
 
 
 def sweep(

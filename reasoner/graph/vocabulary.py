@@ -22,17 +22,17 @@ class Vocabulary:
     """The entities, relations, types or documents of a graph, numbered from 0.
 
     `len`, `in` and iteration go by identifiers.
-
-    Attributes:
-        kind: What is named, such as "entity".
-        ids: The identifiers, in the order of their numbers.
-        labels: The label of each identifier that has one.
     """
 
+    kind: str
+    """What is named, such as "entity"."""
+    ids: tuple[str, ...]
+    """The identifiers, in the order of their numbers."""
+    labels: Mapping[str, str]
+    """The label of each identifier that has one."""
+
     def __init__(self, kind: str, ids: Iterable[str] = (), labels: Mapping[str, str] | None = None):
-        self.kind = kind
-        self.ids = tuple(ids)
-        self.labels: Mapping[str, str] = labels or {}
+        self.kind, self.ids, self.labels = kind, tuple(ids), labels or {}
 
     def __len__(self) -> int:
         return len(self.ids)

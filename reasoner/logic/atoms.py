@@ -76,7 +76,7 @@ class Atoms(Protocol):
     beam_width: int = 16
     """The sources whose predictions one hop follows, best first. Stored facts are followed from all."""
     predicts: bool = True
-    """Whether a fact that is not stored can be above 0. If so, rows are dear, and the search is pruned."""
+    """Whether a fact that is not stored can be above 0. If so, rows are costly, and the search is pruned."""
 
     def rows(self, relation: int, heads: Ints) -> Rows:
         """The stored tails and the truest other tails of each head."""

@@ -24,8 +24,8 @@ class Dropped:
 def drop(snapshots: Snapshots, name: str) -> Dropped:
     """It needs no store, and no artifact to be readable."""
     before, outdated, default = snapshots.artifacts(), [], None
-    if name in snapshots.plugged:
-        snapshots.unplug(name)
+    if name in before.plugged:
+        snapshots.plug(name, None)
         kind = "plugged-in model"
     elif artifact := before.get(name):
         for other in before:
@@ -35,8 +35,8 @@ def drop(snapshots: Snapshots, name: str) -> Dropped:
         artifacts.drop(snapshots.workspace, artifact)
         kind = artifact.kind.noun
     else:
-        there = ", ".join(sorted([*snapshots.plugged, *(each.name for each in before)])) or "none"
+        there = ", ".join(before.names) or "none"
         raise WorkspaceError(f"nothing in {snapshots.workspace.root} is named {name!r}; there are: {there}")
     with suppress(WorkspaceError):
-        default = [*snapshots.plugged][-1] if snapshots.plugged else snapshots.artifacts().default()
+        default = snapshots.artifacts().default()
     return Dropped(name, kind, tuple(outdated), default)

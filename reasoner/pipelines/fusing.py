@@ -34,6 +34,7 @@ class Fitted:
 
     name: str
     members: tuple[str, ...]
+    """The names of the models and the rule set that it joins."""
     facts: int
     """How many held-out facts it was fitted on."""
     seconds: float

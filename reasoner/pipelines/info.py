@@ -25,7 +25,9 @@ class Info:
     """How many entities have each type, commonest first."""
     documents: int
     models: list[str]
+    """Their names, from the first saved to the last."""
     rules: list[str]
+    """The names of the rule sets, likewise."""
     fusions: Mapping[str, list[str]]
     """The members of each fusion that is valid."""
     default: str
@@ -50,7 +52,7 @@ def describe(snapshot: Snapshot) -> Info:
         fusions={
             name: list(each.needs) for name, each in artifacts.of(FUSION).items() if artifacts.is_valid(each)
         },
-        default=snapshot.default(),
+        default=artifacts.default(),
     )
 
 

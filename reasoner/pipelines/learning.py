@@ -109,7 +109,7 @@ class Jobs:
 
     @contextmanager
     def _making(self, kind: Kind[Any], name: str, patience: float = 0) -> Iterator[Snapshot]:
-        if name in self.snapshot.plugged:
+        if name in self.snapshot.artifacts.plugged:
             raise ReasonerError(f"a plugged-in model is named {name!r}: choose another name")
         with reserved(self.snapshot.workspace, kind, name, patience):
             yield self.snapshot.with_new_artifacts()

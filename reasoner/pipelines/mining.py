@@ -34,13 +34,12 @@ def mine(
     progress: OnProgress,
     graph: Graph | None = None,
 ) -> tuple[RuleSet, bool]:
-    """Mine the snapshot's graph or the given one, and save the rules. It gives False too after Ctrl-C."""
+    """The rules of the snapshot's graph or of the given one, which are saved; and False after Ctrl-C."""
     graph, workspace = graph or snapshot.graph, snapshot.workspace
     targets = scorer = None
     if use is not None and use != NO_PREDICTOR:
-        if not (
-            targets := snapshot.artifacts.find(MODEL, use).contents.validation_facts(snapshot.visible)
-        ).size:
+        targets = snapshot.artifacts.find(MODEL, use).contents.validation_facts(snapshot.visible)
+        if not targets.size:
             raise ReasonerError(f"the model {use!r} has seen every fact, so none is left to fit weights on")
         scorer = snapshot.predictor(PredictorOptions(use), graph.only(Split.TRAIN).without(targets)).atoms
     store = workspace.store.path_statistics

@@ -18,7 +18,9 @@ class PathCount:
     rule: str
     """The chain as a rule, with labels in place of identifiers."""
     context: Context
+    """The types of the head and the tail, with None for an entity that has none."""
     body: Body
+    """The links of the chain, each with a `relation` and whether it is read `backwards`."""
     count: int
 
     def to_json(self) -> dict[str, Any]:

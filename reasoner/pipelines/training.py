@@ -50,6 +50,7 @@ class Trained:
     finished: bool
     """False after Ctrl-C."""
     curve: tuple[Check, ...]
+    """The step, seconds, loss and validation MRR at each check."""
     fused: tuple[str, ...] = ()
     """The members of the fusion that was fitted afterwards, if one was."""
 

@@ -1,7 +1,6 @@
 """An immutable view of a workspace. A request takes one, and reads nothing else."""
 
 import threading
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -52,8 +51,6 @@ class Snapshot:
     revision: Revision
     artifacts: Catalog
     definitions: Definitions
-    plugged: Mapping[str, "Scorer"]
-    """Other libraries' models, which are not saved."""
     _opened: _Opened = field(default_factory=_Opened)
 
     @property
@@ -73,13 +70,11 @@ class Snapshot:
     def resolved(self, query: str) -> Query:
         return resolve(self.definitions.expand(parse(query)), self.visible)
 
-    def default(self, *, fusions: bool = True) -> str:
-        """The name of the predictor that is used where none is named."""
-        return next(reversed([*self.plugged]), "") or self.artifacts.default(but=None if fusions else FUSION)
-
     def predictor(self, options: PredictorOptions, graph: Graph | None = None) -> Predictor:
         """On what queries see, it is opened once for all requests. On another graph it is not kept."""
-        name = self.default(fusions=not options.softmax) if options.use is None else options.use
+        name = options.use
+        if name is None:
+            name = self.artifacts.default(but=FUSION if options.softmax else None)
         shared = replace(options, use=name, negation_scale=None)
         opened = self._shared(shared) if graph is None else self._open(name, self.setting(graph, shared))
         return opened.adjusted(options)
@@ -92,12 +87,12 @@ class Snapshot:
         return Setting(graph, options or PredictorOptions(), self.device, self.workspace.cache / "tensors")
 
     def _open(self, name: str, setting: Setting) -> Predictor:
-        if name in self.plugged:
-            return setting.softmax(name, self.plugged[name], "facts of its maker's choosing")
+        if plugged := self.artifacts.plugged.get(name):
+            return setting.softmax(name, plugged, "facts of its maker's choosing")
         if name == NO_PREDICTOR:
             return Predictor(name, FactAtoms(setting.graph), "nothing", setting.key(name))
         if (artifact := self.artifacts.get(name)) is None:
-            there = ", ".join(sorted([NO_PREDICTOR, *self.plugged, *(each.name for each in self.artifacts)]))
+            there = ", ".join(sorted([NO_PREDICTOR, *self.artifacts.names]))
             raise WorkspaceError(f"there is no model or rule set named {name!r}; there are: {there}")
         if not self.artifacts.is_valid(artifact):
             raise WorkspaceError(
@@ -116,8 +111,7 @@ class Snapshots:
     def __init__(self, workspace: Workspace, device: str):
         self.workspace, self._device = workspace, device
         self._lock = threading.RLock()
-        self._definitions, self.plugged = Definitions(), dict[str, "Scorer"]()
-        self._artifacts = Catalog()
+        self._artifacts, self._definitions = Catalog(), Definitions()
         self._last: Snapshot | None = None
 
     def take(self) -> Snapshot:
@@ -127,9 +121,9 @@ class Snapshots:
                 self._last = None  # Lets go of the old graph before the new one is read.
             last = self._last
             revision = last.revision if last else Revision(token, self.workspace.read_graph())
-            artifacts, plugged = self.artifacts(), self.plugged
-            if last is None or last.artifacts != artifacts or last.plugged is not plugged:
-                last = Snapshot(self.workspace, self._device, revision, artifacts, self._definitions, plugged)
+            artifacts = self.artifacts()
+            if last is None or last.artifacts != artifacts:
+                last = Snapshot(self.workspace, self._device, revision, artifacts, self._definitions)
             self._last = replace(last, definitions=self._definitions)
             return self._last
 
@@ -143,15 +137,13 @@ class Snapshots:
         with self._lock:
             self._definitions = self._definitions.adding(name, parse(query), self.take().visible)
 
-    def plug(self, name: str, scorer: "Scorer") -> None:
+    def plug(self, name: str, scorer: "Scorer | None") -> None:
+        """With None, the model of that name is taken out."""
         with self._lock:
-            self.plugged = self.plugged | {name: scorer}
-
-    def unplug(self, name: str) -> None:
-        with self._lock:
-            self.plugged = {each: scorer for each, scorer in self.plugged.items() if each != name}
+            others = {each: model for each, model in self._artifacts.plugged.items() if each != name}
+            self._artifacts = replace(self._artifacts, plugged=others | ({name: scorer} if scorer else {}))
 
     def close(self) -> None:
         with self._lock:
-            self._last, self._artifacts = None, Catalog()
+            self._last, self._artifacts = None, Catalog(plugged=self._artifacts.plugged)
             self.workspace.close()

@@ -13,6 +13,7 @@ from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope
 from reasoner.workspace.workspace import Workspace
+from tests.contents import facts_of, triples_of
 from tests.generators import graph_of, random_graph
 from tests.stores import AWKWARD, assert_random_formulas_agree, contents, furnished
 
@@ -158,16 +159,26 @@ def test_path_statistics_equal_the_in_memory_count(store, seed):
         builder.add_fact(head, random.choice("rs"), tail, confidence, random.choice(list(Split)), document)
     graph = builder.build()
     store.add(graph)
-    for request, split in [
-        (PathRequest("r", ("B", "A")), Split.TEST),
-        (PathRequest("r", max_degree=5), Split.TEST),
-        (PathRequest("s", ("C",), max_length=4, max_pairs=7, max_bodies=5), Split.VALID),
-        (PathRequest("s", max_length=1), Split.TEST),
+    some = frozenset(random.sample(sorted(triples_of(graph)), 10))
+    for request, scope in [
+        (PathRequest("r", ("B", "A")), PathScope(Split.TEST)),
+        (PathRequest("r", max_degree=5), PathScope(Split.TEST)),
+        (PathRequest("s", ("C",), max_length=4, max_pairs=7, max_bodies=5), PathScope(Split.VALID)),
+        (PathRequest("s", max_length=1), PathScope(Split.TEST)),
+        (PathRequest("r", max_degree=11, max_pairs=9), PathScope(Split.VALID, some, pooled=True)),
     ]:
-        found, expected = (
-            store.path_statistics(request, PathScope(split)),
-            PathCounter(graph.up_to(split)).count(request),
+        facts = (
+            graph_of(
+                *(
+                    (*fact[:4], Split.TRAIN, None if scope.pooled else fact[5])
+                    for fact in facts_of(graph.up_to(scope.up_to))
+                    if fact[:3] not in scope.without
+                )
+            )
+            if scope.without
+            else graph.up_to(scope.up_to)
         )
+        found, expected = store.path_statistics(request, scope), PathCounter(facts).count(request)
         assert expected
         assert {context: [*bodies.items()] for context, bodies in found.items()} == {
             context: [*bodies.items()] for context, bodies in expected.items()

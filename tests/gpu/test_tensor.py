@@ -1,4 +1,6 @@
+import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import numpy as np
@@ -57,6 +59,16 @@ def test_the_cache_keeps_within_its_memory():
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert 100_000 < held < 300_000  # All the rows would take 7 MB.
+
+
+def test_rows_that_threads_compute_twice_cost_the_cache_nothing(monkeypatch):
+    tensor = tensor_of(random_graph(Random(0), entities=1100, facts=100), memory=40_000)
+    estimate, together = tensor.estimator.estimate, threading.Barrier(8)
+    monkeypatch.setattr(tensor.estimator, "estimate", lambda *rows: (together.wait(60), estimate(*rows))[1])
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda _: tensor.rows(0, np.arange(6)), range(8)))
+    monkeypatch.setattr(tensor.estimator, "estimate", None)
+    assert len(tensor.rows(0, np.arange(6)).rest) == 6
 
 
 def test_a_model_is_matched_by_identifier_and_predicts_nothing_for_unknown_entities():

@@ -3,8 +3,10 @@ from random import Random
 import numpy as np
 import pytest
 
-from reasoner.graph import Split, UnknownNameError, Vocabulary
+from reasoner import ReasonerError, Split
+from reasoner.graph import UnknownNameError, Vocabulary
 from reasoner.graph.arrays import numbered, order_by
+from tests.contents import facts_of, triples_of
 from tests.generators import graph_of, random_graph
 
 
@@ -73,3 +75,19 @@ def test_facts_are_located_alike_whether_or_not_the_searches_are_sorted(monkeypa
     monkeypatch.setattr("reasoner.graph.adjacency._MANY", 0)
     assert unsorted.max() > 0
     assert facts.locate(*wanted).tolist() == unsorted.tolist()
+
+
+def test_splits_and_types_are_taken_by_name_and_a_wrong_name_is_refused():
+    graph = random_graph(Random(0), facts=30, splits=list(Split))
+    for split, name in ((Split.TRAIN, "train"), (Split.VALID, "Dev"), (Split.TEST, " TEST")):
+        assert facts_of(graph.only(name)) == facts_of(graph.only(split)) != set()
+        assert facts_of(graph.up_to(name)) == facts_of(graph.up_to(split))
+    assert graph.members("B").tolist() == graph.members(graph.types.index("B")).tolist()
+    for wrong in (graph.only, graph.up_to, graph.members):
+        with pytest.raises(ReasonerError, match="trian"):
+            wrong("trian")
+
+
+def test_another_graphs_facts_are_taken_away_by_identifier():
+    graph = graph_of(("a", "r", "b"), ("c", "s", "d"))
+    assert triples_of(graph.without(graph_of(("c", "s", "d"), ("x", "r", "b")))) == {("a", "r", "b")}

@@ -9,12 +9,28 @@ import typer
 
 import reasoner
 import reasoner.rules
+from reasoner.adapters.store import Added, Written
+from reasoner.benchmark.reports import Report, Result
 from reasoner.cli import app
+from reasoner.evaluation.ranks import Metrics
+from reasoner.graph import Vocabulary
+from reasoner.graph.paths import Link
+from reasoner.logic.atoms import Evidence, Step
+from reasoner.models.training.trainer import Check
+from reasoner.pipelines.dropping import Dropped
+from reasoner.pipelines.fusing import Fitted
+from reasoner.pipelines.info import Info
+from reasoner.pipelines.loading import Loaded
+from reasoner.pipelines.paths import PathCount
+from reasoner.pipelines.training import Trained
+from reasoner.rules.clause import Clause, Literal
+from reasoner.rules.measures import Measures
+from reasoner.rules.provenance import Round
 from tests.command import run
 
 HERE = Path(__file__).parent
 COMMANDS = [
-    ["info"],
+    ["info", "--paths", "knows"],
     [
         "ask",
         "?x : knows(p0, ?y) and knows(?y, ?x) and not Child(?x) and ?x != p1",
@@ -32,6 +48,12 @@ COMMANDS = [
     ["fuse", "--minutes", "0.02"],
     ["mine", "--rounds", "1", "--no-fuse"],
     ["train", "--steps", "2", "--dim", "4", "--no-fuse"],
+    ["drop", "rules"],
+]
+# No module exports these, but programs read them from what the verbs return.
+RETURNED = [
+    *(Added, Loaded, Info, PathCount, Link, Vocabulary, Trained, Check, Fitted, Dropped, Written),
+    *(Evidence, Step, Clause, Literal, Measures, Round, Report, Result, Metrics),
 ]
 
 
@@ -52,7 +74,7 @@ def python_lines():
     exported = {
         name: getattr(module, name) for module in (reasoner, reasoner.rules) for name in module.__all__
     }
-    for name, value in exported.items():
+    for name, value in (exported | {each.__name__: each for each in RETURNED}).items():
         if not inspect.isclass(value):
             yield from callable_lines(name, value)
             continue
@@ -62,7 +84,10 @@ def python_lines():
             if not member.startswith("_"):
                 found = getattr(value, member, None)
                 is_method = inspect.isfunction(found) or inspect.ismethod(found)
-                yield from callable_lines(f"{name}.{member}", found) if is_method else [f"{name}.{member}"]
+                if name in exported or not inspect.ismethod(found):  # Users never make a returned object.
+                    yield from (
+                        callable_lines(f"{name}.{member}", found) if is_method else [f"{name}.{member}"]
+                    )
 
 
 def flag_lines(command, name):

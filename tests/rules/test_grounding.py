@@ -136,6 +136,12 @@ def test_the_order_of_atoms_and_the_letters_of_variables_do_not_matter():
         ("r(X,X) <= s(X,A)", "must differ"),
         ("r(X,Y) s(X,Y)", "expected <= at column 8"),
         ("r(X,Y) <= s(X,Y", "expected an atom"),
+        ("r(X,Y) <= s(X,Y) t(X,Y)", "expected a comma at column 18"),
+        ("r(X,Y) <= s(X,Y),", "expected an atom .* at the end"),
+        ('r(X,Y) <= s(X,"Y)', "expected an atom .* at column 15"),
+        ("r(X,Y) <= s(X,Y,A)", "expected an atom .* at column 16"),
+        ('r(X,Y) <= "\\q"(X,Y)', "not a JSON string"),
+        ("", "expected an atom"),
         ("T(X) <= s(X,Y)", "two arguments"),
     ],
 )

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from reasoner import Reasoner, WorkspaceError
+from reasoner.workspace.files import replacing
 
 JOBS = {
     "train": lambda kg: kg.train(dim=16, steps=2, fuse=False),
@@ -58,6 +59,14 @@ def test_a_kill_leaves_the_last_state_and_the_next_run_clears_up(kg):
     assert (learned(kg), len(list(kg.path.glob("rules/*.partial")))) == (before, 1)
     JOBS["mine"](kg)
     assert list(kg.path.rglob("*.partial")) == []
+
+
+def test_writers_in_one_folder_leave_each_others_scratch_files_alone(tmp_path):
+    with replacing(tmp_path / "file") as first:
+        first.write_text("first")
+        with replacing(tmp_path / "file") as second:
+            second.write_text("second")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"file": "first"}
 
 
 def test_a_damaged_fusion_is_named_and_fitting_again_mends_it(kg):

@@ -6,6 +6,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -14,7 +15,7 @@ from reasoner import InputError, Reasoner, StoreError, WorkspaceError
 from reasoner.adapters import sqlite
 from reasoner.adapters.sqlite import SqliteStore
 from reasoner.workspace.workspace import Workspace
-from tests.command import spawn
+from tests.command import run, spawn
 from tests.contents import awkward_graph, contents, triples_of
 
 FIRST = {("a", "r", "b")}
@@ -114,6 +115,38 @@ def test_a_damaged_or_newer_file_is_named_and_left_as_it_is(root, name, text, pr
     with pytest.raises((WorkspaceError, StoreError), match=problem):
         stored(root)
     assert (root / name).read_text() == text
+
+
+@pytest.mark.parametrize(
+    "lose", [Path.unlink, lambda path: path.write_bytes(b"")], ids=["deleted", "emptied"]
+)
+def test_a_lost_store_is_said_to_be_missing_until_a_load_starts_another(root, lose, caplog):
+    stored(root)
+    lose(root / "graph.sqlite")
+    for command in (["info"], ["ask", "?x : r(a, ?x)"], ["export", root.parent / "out"], ["mine"]):
+        result = run(*command, "-w", root)
+        assert (result.returncode, "graph.sqlite is missing" in result.stderr) == (2, True)
+    with Reasoner.open(root) as kg:
+        kg.load([("c", "r", "d")])
+    assert "graph.sqlite is missing" in caplog.text
+    assert triples_of(stored(root)) == {("c", "r", "d")}
+
+
+def test_a_store_that_is_deleted_while_open_takes_no_more_facts(root):
+    with Reasoner.open(root) as kg:
+        kg.info()
+        (root / "graph.sqlite").unlink()
+        kg.load([("c", "r", "d")])
+    assert triples_of(stored(root)) == {("c", "r", "d")}
+
+
+def test_a_lost_address_of_a_database_is_said_to_be_missing(neo4j, tmp_path):
+    neo4j.run("CREATE ({id: 'a'})")
+    assert run("attach", neo4j.uri, "-w", tmp_path).returncode == 0
+    (tmp_path / "neo4j.json").unlink()
+    assert "neo4j.json is missing" in run("info", "-w", tmp_path).stderr
+    assert run("attach", neo4j.uri, "-w", tmp_path).returncode == 0
+    assert stored(tmp_path).entities.ids == ("a",)
 
 
 def test_a_store_with_a_changed_byte_gives_a_sound_graph_or_our_own_error(tmp_path):

@@ -27,7 +27,7 @@ class Hop:
 
     @classmethod
     def of(cls, atoms: Atoms, relation: int, expanded: Ints) -> "Hop":
-        """The rows of the expanded sources and, where those are dear, every stored fact besides."""
+        """The rows of the expanded sources and, where those are costly, every stored fact besides."""
         rows, facts = atoms.rows(relation, expanded), atoms.graph.adjacency
         rest = np.full(facts.entities, float(atoms.predicts))
         rest[expanded] = rows.rest

@@ -9,7 +9,6 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from reasoner.errors import ReasonerError, WorkspaceError
@@ -34,7 +33,8 @@ def listed(workspace: Workspace, earlier: Catalog | None = None) -> Catalog:
         paths = sorted((workspace.root / kind.folder).glob(f"[!.]*{kind.suffix}"))
         own = [Artifact(kind, path, stamp) for path in paths if (stamp := Stamp.of(path))]
         found += [known.get(each, each) for each in sorted(own, key=lambda each: each.stamp.changed)]
-    return Catalog(tuple(sorted(found, key=lambda each: places.get(_entry(each), len(places)))))
+    found.sort(key=lambda each: places.get(_entry(each), len(places)))
+    return Catalog(tuple(found), earlier.plugged if earlier else {})
 
 
 @contextmanager
@@ -59,14 +59,13 @@ def save(workspace: Workspace, kind: Kind[Contents], name: str, contents: Conten
 def drop(workspace: Workspace, artifact: Artifact[Any]) -> None:
     """Delete an artifact, and the caches that are named after its digest."""
     with workspace.lock(f"artifact-{artifact.name}"):
-        digest = _entry(artifact)[1]
-        cached: list[Path] = list(workspace.cache.glob(f"*/{digest}-*")) if digest else []
+        _, digest = _entry(artifact)
         try:
             artifact.path.unlink(missing_ok=True)
         except OSError as error:
             raise WorkspaceError(f"cannot delete {artifact.path}: {error.strerror}") from error
         _record(workspace)
-    for folder in cached:
+    for folder in list(workspace.cache.glob(f"*/{digest}-*")):
         shutil.rmtree(folder, ignore_errors=True)
 
 

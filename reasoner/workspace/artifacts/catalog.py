@@ -1,11 +1,15 @@
 """The artifacts that a workspace had at one moment."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 from reasoner.errors import WorkspaceError
 from reasoner.workspace.artifacts.base import Artifact, Contents, Kind
+
+if TYPE_CHECKING:
+    from reasoner.models.scoring import Scorer
 
 NO_PREDICTOR = "facts"
 """What `use` takes to predict nothing."""
@@ -15,6 +19,12 @@ NO_PREDICTOR = "facts"
 class Catalog:
     artifacts: tuple[Artifact[Any], ...] = ()
     """From the first saved to the last."""
+    plugged: Mapping[str, "Scorer"] = field(default_factory=dict)
+    """Other libraries' models. They are not saved, and come before any artifact of their name."""
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({*self.plugged, *(each.name for each in self)})
 
     def __iter__(self) -> Iterator[Artifact[Any]]:
         return iter(self.artifacts)
@@ -39,9 +49,9 @@ class Catalog:
         return all((each := self.get(name)) and each.digest == was for name, was in artifact.needs.items())
 
     def default(self, *, but: Kind[Any] | None = None) -> str:
-        """The name of the last saved artifact that is valid."""
+        """The last model that was plugged in, or else the last saved artifact that is valid."""
         by_preference = sorted(self, key=lambda each: not each.kind.last_resort)
         usable = (
             each.name for each in reversed(by_preference) if each.kind is not but and self.is_valid(each)
         )
-        return next(usable, NO_PREDICTOR)
+        return next(chain(reversed([*self.plugged]), usable), NO_PREDICTOR)

@@ -15,6 +15,7 @@ from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope
 from tests.command import run
+from tests.contents import triples_of
 from tests.generators import graph_of
 from tests.stores import assert_random_formulas_agree, contents
 
@@ -120,6 +121,13 @@ def test_answers_and_path_statistics_equal_those_in_memory(neo4j, view):
                 == PathCounter(graph).count(request)
                 != {}
             )
+        request, first = (
+            PathRequest("KNOWS"),
+            min(each for each in triples_of(graph) if each[1] == "KNOWS" and each[0] != each[2]),
+        )
+        scope = PathScope(Split.TEST, frozenset([first]))
+        found = store.path_statistics(request, scope)
+        assert found == PathCounter.within(graph, scope).count(request) != PathCounter(graph).count(request)
 
 
 def test_facts_are_added_beside_other_peoples_data_which_never_changes(neo4j):

@@ -75,6 +75,13 @@ def test_a_password_is_asked_for_on_a_terminal_and_neither_shown_nor_stored(neo4
     assert not any(neo4j.password.encode() in each for each in [shown, *written])
 
 
+def test_a_python_program_on_a_terminal_gets_an_error_and_no_prompt(neo4j, tmp_path, monkeypatch):
+    monkeypatch.delenv("NEO4J_PASSWORD")
+    script = "import sys, reasoner; reasoner.Reasoner.open(sys.argv[2]).attach(sys.argv[1])"
+    shown = pexpect.spawn(sys.executable, ["-c", script, neo4j.uri, str(tmp_path)], timeout=120).read()
+    assert b"asks for a password: set NEO4J_PASSWORD" in shown
+
+
 def test_a_password_given_in_python_serves_until_closing(neo4j, tmp_path, monkeypatch):
     monkeypatch.delenv("NEO4J_PASSWORD")
     neo4j.run("CREATE ({id: 'a'})")
