@@ -82,8 +82,8 @@ def test_dropping_falls_back_to_the_next_predictor_and_says_so(kg):
 
 def test_dropping_a_member_names_the_fusion_that_it_puts_out_of_use(kg):
     printed = run("drop", "rules", "-w", kg.path).stdout
-    assert "The fusion fusion joined it, and is out of use" in printed
-    assert "Queries use sphere" in printed
+    assert "That puts the fusion 'fusion' out of use" in printed
+    assert "Queries use 'sphere'" in printed
     with pytest.raises(WorkspaceError, match="run `reasoner fuse` again"):
         kg.warm_up("fusion")
     assert kg.drop("fusion").kind == "fusion"

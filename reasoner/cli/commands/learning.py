@@ -98,9 +98,9 @@ def drop(
         dropped = kg.drop(name)
     if as_json:
         return say_json(asdict(dropped))
-    say(f"Dropped the {dropped.kind} {name}.")
+    say(f"Dropped the {dropped.kind} {name!r}.")
     for fusion in dropped.outdated:
-        say(f"The fusion {fusion} joined it, and is out of use: `reasoner fuse` fits one again.")
+        say(f"That puts the fusion {fusion!r} out of use: `reasoner fuse` fits one again.")
     if dropped.default:
-        say("Nothing predicts now." if dropped.default == "facts" else f"Queries use {dropped.default}.")
+        say("Nothing predicts now." if dropped.default == "facts" else f"Queries use {dropped.default!r}.")
     return None
