@@ -59,6 +59,7 @@ def test_info_counts_distinct_triples_in_all_and_in_each_split():
         "models": [],
         "rules": [],
         "fusions": {},
+        "default": "facts",
     }
     assert "types      2  ([bold]Person: 2, City: 1)" in run("info").stdout
 

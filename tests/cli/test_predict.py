@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 from reasoner import Reasoner
-from reasoner.pipelines.predicting import Wanted, prospect
-from reasoner.progress import silent
 from tests.command import run
 
 
@@ -25,8 +23,7 @@ def predict(workspace, *arguments):
 
 def test_the_search_finds_what_scoring_every_pair_would(fused):
     with Reasoner.open(fused) as kg:
-        rules, graph = kg.rules(), kg._visible()
-        found = prospect("", rules.atoms(graph), Wanted(top=40), silent)
+        rules, found = kg.rules(), kg.predict(use="rules", top=40)
         assert found.exact
         np.testing.assert_allclose(
             [p.score for p in found], [p.score for p in rules.apply(top=40)], rtol=1e-5

@@ -63,8 +63,8 @@ def test_rules_are_added_exported_imported_and_drawn(mined, tmp_path):
 
 def test_rules_can_follow_a_trained_models_edges(mined):
     with Reasoner.open() as kg:
-        kg.train(steps=60, dim=16)
-        rules = kg.mine(use="sphere", relation="taxed_in", max_length=2, rounds=1, name="soft")
+        kg.train(steps=200, dim=32, rate=0.014, fuse=False)
+        rules = kg.mine(use="sphere", relation="taxed_in", max_length=2, rounds=1, name="soft", fuse=False)
         assert rules._model.predicted
         assert list(kg.rules("soft")._model.predicted) == list(rules._model.predicted)
 

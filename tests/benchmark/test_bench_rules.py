@@ -1,0 +1,105 @@
+"""`reasoner bench rules`, on made-up documents in DWIE's layout."""
+
+import json
+import random
+import re
+
+import pytest
+
+from tests.command import run
+
+SPLITS = ["train"] * 30 + ["dev"] * 20 + ["test"] * 20
+PEOPLE, ORGANISATIONS = range(6), range(6, 12)
+TYPES = dict.fromkeys(PEOPLE, "person") | dict.fromkeys(ORGANISATIONS, "organization")
+# The documents obey the first two without exception, and give the third nothing to go on.
+GOLDEN = [("member_of", "head_of"), ("vs", "~vs"), ("spouse_of", "~spouse_of")]
+
+
+def true_facts(draw):
+    """Each person heads an organisation, is its member and speaks for any one. Rivals come in pairs."""
+    led, rivals = draw.sample(ORGANISATIONS, 6), draw.sample(ORGANISATIONS, 6)
+    return [
+        *((person, relation, led[person]) for person in PEOPLE for relation in ("head_of", "member_of")),
+        *((person, "spokesperson_of", draw.choice(ORGANISATIONS)) for person in PEOPLE),
+        *((rivals[each], "vs", rivals[each ^ 1]) for each in range(6)),
+    ]
+
+
+def as_atlop_reads(facts, draw):
+    """It misses a fifth of the facts, and makes two people members of people."""
+    found = [fact for fact in facts if draw.random() > 0.2]
+    first, second, third, fourth = draw.sample(PEOPLE, 4)
+    return [*found, (first, "member_of", second), (third, "member_of", fourth)]
+
+
+@pytest.fixture(scope="module")
+def documents():
+    """By name: the split, the true facts and ATLOP's."""
+    draw, made = random.Random(0), {}
+    for number, split in enumerate(SPLITS):
+        facts = true_facts(draw)
+        made[f"DW_{number}"] = split, facts, [] if split == "train" else as_atlop_reads(facts, draw)
+    return made
+
+
+@pytest.fixture(scope="module")
+def folder(documents, tmp_path_factory):
+    path = tmp_path_factory.mktemp("dwie")
+    (path / "annos").mkdir()
+    for name, (_, facts, _) in documents.items():
+        document = {
+            "id": name,
+            "mentions": [{"concept": each} for each in TYPES],
+            "concepts": [{"concept": each, "tags": [f"type::{kind}"]} for each, kind in TYPES.items()],
+            "relations": [{"s": head, "p": relation, "o": tail} for head, relation, tail in facts],
+        }
+        (path / "annos" / f"{name}.json").write_text(json.dumps(document))
+    tables = {
+        "split.tsv": [("id", "split"), *((name, split) for name, (split, _, _) in documents.items())],
+        "golden-rules.tsv": [("head", "body"), *GOLDEN],
+        "atlop-predictions.tsv": [
+            ("document", "head", "relation", "tail"),
+            *((name, *fact) for name, (_, _, read) in documents.items() for fact in read),
+        ],
+    }
+    for name, rows in tables.items():
+        (path / name).write_text("".join("\t".join(map(str, row)) + "\n" for row in rows))
+    return path
+
+
+def bench(folder, *options):
+    done = run("bench", "rules", folder, *options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def report(folder):
+    return json.loads(bench(folder, "--json"))
+
+
+def test_completion_recovers_what_the_rules_imply_and_nothing_else(report):
+    result = report["results"][0]
+    f1 = result["outcome"]["f1"]["by_relation"]
+    assert (result["protocol"], result["variant"]) == ("completion", "default")
+    # Of the hidden facts, 70% keep the fact that implies them: with no wrong guess, F1 is 1.4 / 1.7.
+    assert [f1["head_of"], f1["member_of"], f1["vs"]] == pytest.approx([1.4 / 1.7] * 3, abs=0.06)
+    assert f1["spokesperson_of"] < 0.2
+    assert result["outcome"]["consistency"] > 0.95 > result["outcome"]["consistency_before"]
+    assert result["golden"] == {"rules": 3, "found": 2, "firm": 2, "firm_in_top": 2, "missed": []}
+
+
+def test_refinement_corrects_the_text_model(report, documents):
+    tested = [(set(true), set(read)) for split, true, read in documents.values() if split == "test"]
+    hits, sizes = sum(len(a & b) for a, b in tested), sum(len(a) + len(b) for a, b in tested)
+    assert report["atlop"]["micro"] == pytest.approx(2 * hits / sizes)
+    result = report["results"][1]
+    assert result["protocol"] == "refinement"
+    assert result["outcome"]["f1"]["micro"] > report["atlop"]["micro"] + 0.08
+
+
+def test_the_table_shows_the_same_figures_beside_the_papers(report, folder):
+    shown, f1 = bench(folder, "--protocols", "completion"), report["results"][0]["outcome"]["f1"]
+    assert re.search(rf"completion, default +{f1['micro']:.3f} +{f1['macro']:.3f} .* 2 of 3 +2 of 2", shown)
+    assert re.search(rf"\nvs +{f1['by_relation']['vs']:.3f} +0.306", shown)
+    assert "not the same measurement" in shown
