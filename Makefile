@@ -26,6 +26,8 @@ $(BIN)/python:
 	$(BIN)/pip install --editable .
 	touch $@
 
+# uv installs torch's gigabytes in a quarter of pip's time, which every clean test run would spend.
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --editable '.[dev]'
+	$(BIN)/pip install 'uv>=0.11'
+	UV_HTTP_TIMEOUT=300 $(BIN)/uv pip install --system-certs --python $(BIN)/python --editable '.[dev]'
 	touch $@ .venv/installed

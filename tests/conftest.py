@@ -30,6 +30,14 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group("neo4j" if served else item.path.stem))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def brief_calibration():
+    """Calibration repeats one step on more and more queries. Its own tests take more than one round."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("reasoner.fusion.calibration._ROUNDS", 1)
+        yield
+
+
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     import torch

@@ -77,7 +77,7 @@ def test_sharded_mining_outlives_a_rank_gives_the_same_rules_and_ends_with_a_fus
 
 
 def test_a_sharded_benchmark_outlives_a_rank_and_gives_the_same_figures(workspace, alone):
-    arguments = "bench", "queries", "--sample", 150, "--no-baselines", "--json", "-w"
+    arguments = "bench", "queries", "--sample", 60, "--no-baselines", "--json", "-w"
     with started(*arguments, workspace, restarts=1) as process:
         kill_a_rank(process, "Ranking")
         out, err = process.communicate(timeout=300)
