@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test test-cuda
+# Tests start many processes, and without cached bytecode each would compile torch's source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo install lint pytest test test-cuda
 
 demo: install
 	$(BIN)/reasoner demo
@@ -9,11 +12,17 @@ demo: install
 install: .venv/installed
 
 test: .venv/installed-dev
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --durations 10
+
+pytest: .venv/installed-dev
+	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup \
+		--no-loadscope-reorder --durations 10
 
 test-cuda: .venv/installed-dev
 	$(BIN)/python benchmarks/kernels.py cuda
