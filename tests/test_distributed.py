@@ -43,7 +43,20 @@ def alone(geography, tmp_path):
 
 
 def test_training_reaches_the_same_mrr(workspace, alone):
-    arguments = "train", "--dim", 32, "--steps", 200, "--rate", 0.01, "--no-fuse", "--json", "-w"
+    arguments = (
+        "train",
+        "--dim",
+        32,
+        "--steps",
+        200,
+        "--rate",
+        0.01,
+        "--minutes",
+        1.5,
+        "--no-fuse",
+        "--json",
+        "-w",
+    )
     shared, single = json.loads(together(*arguments, workspace)), json.loads(run(*arguments, alone).stdout)
     assert shared["mrr"] == pytest.approx(single["mrr"], abs=0.02)
     assert shared["mrr"] > 2 * shared["curve"][0]["mrr"]
