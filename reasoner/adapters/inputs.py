@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Unpack
 
 from reasoner.adapters.formats import FORMATS, triples
-from reasoner.adapters.formats.reading import Reading, ReadKeywords, ReadOptions
+from reasoner.adapters.formats.account import Account
+from reasoner.adapters.formats.options import ReadKeywords, ReadOptions
+from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.libraries import read_object
 from reasoner.errors import InputError
 from reasoner.graph import Graph, GraphBuilder
@@ -39,6 +41,7 @@ def read_inputs(
     """
     reading = Reading(options)
     for given in inputs:
+        reading.accounts.append(Account(type(given).__name__, "a Python object"))
         if isinstance(given, str | PathLike):
             _read_path(Path(given).expanduser(), reading)
         else:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from reasoner.adapters.downloads import fetch
 from reasoner.adapters.formats.export import export
-from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.formats.options import ReadOptions
 from reasoner.api.base import Opened, restartable
 from reasoner.graph import Split
 from reasoner.pipelines.info import Info, describe
@@ -60,7 +60,7 @@ class Loading(Opened):
             {'facts that were already stored': 1}
         """
         options = ReadOptions.of(
-            split,
+            split=split,
             labels=labels,
             types=types,
             format=format,

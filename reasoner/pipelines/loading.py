@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 from os import PathLike
 from pathlib import Path
 
-from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_inputs
 from reasoner.adapters.store import Added
 from reasoner.errors import InputError

@@ -2,53 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict
 
+from reasoner.adapters.formats.account import Account
+from reasoner.adapters.formats.options import ReadOptions
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
-
-
-class ReadKeywords(TypedDict, total=False):
-    """The fields of `ReadOptions`, as a user gives them to `read_graph`."""
-
-    format: str | None
-    split: str | Split | None
-    labels: str | PathLike[str] | None
-    types: str | PathLike[str] | None
-    encoding: str
-    split_list: str | PathLike[str] | None
-    fine_types: bool
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read inputs. The defaults suit most."""
-
-    format: str | None = None
-    """A key of `FORMATS`, for a path whose name does not tell."""
-    split: Split | None = None
-    """The split of facts that name none of their own; train if None."""
-    labels: Path | None = None
-    """A table of identifiers and their labels."""
-    types: Path | None = None
-    """A table of entities and their types."""
-    encoding: str = "utf-8"
-    """The encoding of tables."""
-    split_list: Path | None = None
-    """For DWIE, a table of documents and their splits."""
-    fine_types: bool = False
-    """For DWIE, whether an entity has its `type::` tags as types too."""
-
-    @classmethod
-    def of(cls, split: str | Split | None = None, **options: Any) -> "ReadOptions":
-        """From options as a user gives them: a split by its name, and paths of any kind."""
-        tables = ("labels", "types", "split_list")
-        options |= {
-            name: Path(options[name]).expanduser() for name in tables if options.get(name) is not None
-        }
-        return cls(split=None if split is None else Split.parse(split), **options)
 
 
 @dataclass
@@ -63,6 +22,15 @@ class Reading:
     """Labels for whatever has no other, here or in the store."""
     skipped: Counter[str] = field(default_factory=Counter)
     """How many of each kind of thing were left out, by a plural such as "repeated facts"."""
+    accounts: list[Account] = field(default_factory=list)
+    """How each input so far was read."""
+    heeded: set[str] = field(default_factory=set)
+    """The options about columns that some reader has applied. Giving any other is a mistake."""
+
+    @property
+    def account(self) -> Account:
+        """That of the input being read, for its reader to add to."""
+        return self.accounts[-1]
 
     @property
     def split(self) -> Split:

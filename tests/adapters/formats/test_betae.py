@@ -4,7 +4,7 @@ import pytest
 
 from reasoner import InputError
 from reasoner.adapters.formats.betae_queries import read_queries, write_betae
-from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
 from reasoner.evaluation.shapes import SHAPES, Case
 from reasoner.graph import Split

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
 from reasoner.graph import Split
 from tests.contents import contents, facts_of, types_of

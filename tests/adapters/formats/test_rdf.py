@@ -1,7 +1,7 @@
 import pytest
 
 from reasoner import InputError, Reasoner
-from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
 from tests.contents import triples_of, types_of
 

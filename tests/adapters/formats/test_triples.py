@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats.reading import ReadOptions
+from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
 from reasoner.graph import Split
 from tests.contents import facts_of, triples_of, types_of

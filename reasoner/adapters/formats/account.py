@@ -1,0 +1,33 @@
+"""What a user is told about how an input was read."""
+
+from dataclasses import dataclass, field
+
+_SHOWN = 12
+
+
+@dataclass
+class Account:
+    """How one input was read. As text, it is the notice that follows a load."""
+
+    source: str
+    """The path, or the class of a Python object."""
+    format: str
+    """The format or the dialect, with the separator where there is one."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The column or attribute that had each role, such as `{"head": "from"}`."""
+    left_out: list[str] = field(default_factory=list)
+    """The columns or attributes that were not read."""
+    facts: int = 0
+    """How many facts it stated, repeats included."""
+    first_fact: tuple[str, str, str] | None = None
+    """The head, relation and tail of the first of them."""
+
+    def __str__(self) -> str:
+        more = f" and {len(self.left_out) - _SHOWN} more" if len(self.left_out) > _SHOWN else ""
+        parts = {
+            "Columns": ", ".join(f"{role}={column}" for role, column in self.columns.items()),
+            "Left out": ", ".join(self.left_out[:_SHOWN]) + more,
+            "First fact": "{1}({0}, {2})".format(*self.first_fact) if self.first_fact else "",
+        }
+        told = (f" {title}: {text}." for title, text in parts.items() if text)
+        return f"Read {self.source} as {self.format}.{''.join(told)}"
