@@ -44,6 +44,15 @@ def read_bytes(path: Path) -> bytes:
         return stream.read()
 
 
+def read_zip(path: Path) -> bytes:
+    """A zip file as it is, such as a workbook, once it is known that a library may safely unpack it."""
+    content = read_bytes(path)
+    if zipfile.is_zipfile(file := io.BytesIO(content)):
+        with _explaining(path), zipfile.ZipFile(file) as archive:
+            check_growth(sum(each.file_size for each in archive.infolist()), len(content), path)
+    return content
+
+
 def lines(path: Path, encoding: str) -> Iterator[str]:
     """A text file's lines with their ends, less any byte-order mark."""
     with _opened(path) as stream:
@@ -79,7 +88,7 @@ def members(path: Path, *patterns: str) -> Iterator[tuple[PurePosixPath, bytes]]
 
 def _zipped(path: Path) -> Iterator[tuple[PurePosixPath, Callable[[], bytes]]]:
     with _explaining(path), zipfile.ZipFile(path) as archive:
-        _check_growth(sum(each.file_size for each in archive.infolist()), path.stat().st_size, path)
+        check_growth(sum(each.file_size for each in archive.infolist()), path.stat().st_size, path)
         for entry in archive.infolist():
             name = _inside(entry.filename, path)
             # zipfile holds no other method to the size that an entry declares.
@@ -96,7 +105,7 @@ def _tarred(path: Path) -> Iterator[tuple[PurePosixPath, Callable[[], bytes]]]:
         for member in archive:
             name = _inside(member.name, path)
             unpacked += member.size
-            _check_growth(unpacked, path.stat().st_size, path)
+            check_growth(unpacked, path.stat().st_size, path)
             if member.isfile() and (file := archive.extractfile(member)):
                 yield name, file.read
 
@@ -108,7 +117,7 @@ def _inside(name: str, archive: Path) -> PurePosixPath:
     return PurePosixPath(as_on_windows.as_posix())
 
 
-def _check_growth(unpacked: int, packed: int, path: Path) -> None:
+def check_growth(unpacked: int, packed: int, path: Path) -> None:
     if unpacked > _UNPACK_ALLOWANCE + UNPACK_RATIO * packed:
         problem = f"refused, because it unpacks to over {UNPACK_RATIO} times its size"
         raise InputError(f"{problem}; if you trust it, unpack it yourself", path)
@@ -135,7 +144,7 @@ class _Unpacking(_Counting):
         super().__init__(gzip.GzipFile(fileobj=self._packed, mode="rb").readinto)
 
     def readinto(self, buffer: Any) -> int:
-        _check_growth(self.count, self._packed.count, self._path)
+        check_growth(self.count, self._packed.count, self._path)
         return super().readinto(buffer)
 
 

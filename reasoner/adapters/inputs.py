@@ -1,17 +1,40 @@
 """Reading what `load` takes, files and Python objects alike, into one graph."""
 
+import logging
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
-from reasoner.adapters.formats import FORMATS, triples
+from reasoner.adapters.formats import FORMATS
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadKeywords, ReadOptions
 from reasoner.adapters.formats.reading import Reading
+from reasoner.adapters.formats.tables import entities
+from reasoner.adapters.joining import identities, labels, overlaps
 from reasoner.adapters.libraries import read_object
 from reasoner.errors import InputError
 from reasoner.graph import Graph, GraphBuilder
+
+_log = logging.getLogger(__name__)
+
+_ABOUT_COLUMNS = (
+    "columns",
+    "relation",
+    "head_type",
+    "tail_type",
+    "node_type",
+    "separator",
+    "header",
+    "sheet",
+)
+
+
+class Read(NamedTuple):
+    graph: Graph
+    skipped: dict[str, int]
+    """How many of each kind of thing were left out."""
+    accounts: list[Account]
 
 
 def read_graph(*sources: object, **options: Unpack[ReadKeywords]) -> Graph:
@@ -19,8 +42,8 @@ def read_graph(*sources: object, **options: Unpack[ReadKeywords]) -> Graph:
 
     Args:
         sources: The inputs: the files, folders and objects that `Reasoner.load` takes, except Cypher scripts.
-        options: `split`, `labels`, `types`, `format`, `encoding`, `split_list` and `fine_types`, as in
-            `Reasoner.load`.
+        options: Those of `Reasoner.load`, such as `split`, `labels` and `columns`, but for `neo4j` and
+            `dry_run`.
 
     Returns:
         A `Graph` with the facts, types and labels of all the inputs.
@@ -29,32 +52,39 @@ def read_graph(*sources: object, **options: Unpack[ReadKeywords]) -> Graph:
         >>> read_graph([("ada", "knows", "charles"), ("ada", "lives_in", "london", 0.8)])
         <Graph of 3 entities, 2 relations, 2 facts>
     """
-    return read_inputs(sources, ReadOptions.of(**options))[0]
+    read = read_inputs(sources, ReadOptions.of(**options))
+    for account in read.accounts:
+        _log.info("%s", account)
+    return read.graph
 
 
 def read_inputs(
     inputs: Iterable[object], options: ReadOptions, stored: Callable[[], Graph] | None = None
-) -> tuple[Graph, dict[str, int]]:
-    """One graph from several inputs, and a count of each kind of thing that was left out.
-
-    Labels may also name what the `stored` graph has, which is fetched only if there are labels.
-    """
-    reading = Reading(options)
+) -> Read:
+    """One graph from several inputs, whose names are fitted to those of the `stored` graph."""
+    inputs = list(inputs)
+    reading = Reading(options, is_alone=not inputs and not options.properties)
+    for path in options.properties:
+        entities.read_nodes(path, reading)
     for given in inputs:
-        reading.accounts.append(Account(type(given).__name__, "a Python object"))
         if isinstance(given, str | PathLike):
             _read_path(Path(given).expanduser(), reading)
         else:
-            read_object(given, reading)
+            with reading.accounting(f"the {type(given).__name__}", "a Python object"):
+                read_object(given, reading)
     if options.types:
-        triples.read_types(options.types, reading)
+        entities.read_types(options.types, reading)
     if options.labels:
-        triples.read_labels(options.labels, reading)
-    if reading.labels or reading.spare_labels:
-        _place_labels(reading, stored() if stored else GraphBuilder().build())
+        entities.read_labels(options.labels, reading)
+    _refuse_unheeded(reading)
+
+    before = stored() if stored and reading.accounts else GraphBuilder().build()
+    labels.place(reading, before)
+    identities.reconcile(reading, before)
     graph = reading.builder.build()
+    overlaps.report(graph, before)
     reading.skipped["repeated facts"] += len(reading.builder) - len(graph.facts)
-    return graph, dict(+reading.skipped)
+    return Read(graph, dict(+reading.skipped), reading.accounts)
 
 
 def _read_path(path: Path, reading: Reading) -> None:
@@ -67,22 +97,15 @@ def _read_path(path: Path, reading: Reading) -> None:
         name = name or next((each for each in FORMATS if FORMATS[each].recognises(path)), None)
         if name is None:
             raise InputError(
-                f"this kind of file cannot be read; save it as CSV, or use --format ({known})", path
+                f"this kind of file cannot be read; save it as CSV or .xlsx, or use --format ({known})", path
             )
-        FORMATS[name.lower()].read(path, reading)
+        with reading.accounting(str(path), name.lower()):
+            FORMATS[name.lower()].read(path, reading)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from error
 
 
-def _place_labels(reading: Reading, stored: Graph) -> None:
-    builder, placed = reading.builder, set()
-    for new, old, add in (
-        (builder.entities, stored.entities, builder.add_entity),
-        (builder.relations, stored.relations, builder.add_relation),
-    ):
-        spare = {each: label for each, label in reading.spare_labels.items() if each not in old.labels}
-        for identifier, label in (spare | reading.labels).items():
-            if identifier in new or identifier in old:
-                add(identifier, label)
-                placed.add(identifier)
-    reading.skipped["labels of unknown identifiers"] += len(reading.labels.keys() - placed)
+def _refuse_unheeded(reading: Reading) -> None:
+    for name in _ABOUT_COLUMNS:
+        if getattr(reading.options, name) not in (None, {}) and name not in reading.heeded:
+            raise InputError(f"--{name.replace('_', '-')} applies to none of these inputs")

@@ -1,5 +1,6 @@
 """Getting a graph in and out."""
 
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,7 +28,18 @@ class Loading(Opened):
         split: str | Split | None = None,
         labels: _Path | None = None,
         types: _Path | None = None,
+        properties: _Path | Sequence[_Path] = (),
         format: str | None = None,
+        columns: str | Mapping[str, str | int] | None = None,
+        relation: str | None = None,
+        head_type: str | None = None,
+        tail_type: str | None = None,
+        node_type: str | None = None,
+        separator: str | None = None,
+        header: bool | None = None,
+        sheet: str | None = None,
+        match_labels: bool = False,
+        dry_run: bool = False,
         encoding: str = "utf-8",
         split_list: _Path | None = None,
         fine_types: bool = False,
@@ -38,19 +50,32 @@ class Loading(Opened):
         Apart from Cypher scripts, a load is all or nothing, and loading twice adds nothing.
 
         Args:
-            sources: The inputs: paths of triple files, data set folders, BetaE folders, DWIE, RDF or
-                Cypher scripts; lists of triples; pandas frames; NetworkX, PyG and py2neo graphs.
+            sources: The inputs: paths of tables, data set folders, RDF, GraphML or Cypher scripts; lists
+                and arrays of triples; pandas frames; NetworkX, rdflib, PyG, OGB and py2neo graphs.
             split: train, valid or test, for facts that name no split of their own.
             labels: A table of identifiers and their labels.
             types: A table of entities and their types.
-            format: triples, folder, betae, dwie, ntriples, turtle or cypher, where names do not tell.
+            properties: Tables with a row for each entity, which give entities, their labels and types.
+            format: Such as triples, turtle, graphml or cypher, where names do not tell.
+            columns: Which column is the head, relation, tail, confidence, split or document, by its header
+                or its position from 1: `"head=from,tail=to"` or `{"head": 1, "tail": 2}`.
+            relation: The relation of every row, as in an edge list or a table with a foreign key.
+            head_type: The type whose keys the head column holds. The key 7 is then the entity `Type:7`.
+            tail_type: The same for the tail column.
+            node_type: The same for the tables of `properties`, `labels` and `types`.
+            separator: One character, "tab" or "space". By default it is found out.
+            header: Whether tables have a header row. By default it is found out.
+            sheet: The one sheet of an Excel workbook to read.
+            match_labels: Take a name that is no identifier, but is one entity's label, for that entity.
+            dry_run: Read the inputs, and store nothing.
             encoding: The encoding of tables.
             split_list: For DWIE, a table of documents and their splits.
             fine_types: For DWIE, give entities their `type::` tags as types too.
             neo4j: The address of a Neo4j database, which keeps the workspace's graph from now on.
 
         Returns:
-            A `Loaded`, which counts what was `added` and what was `skipped`.
+            A `Loaded`, which counts what was `added` and what was `skipped`, and tells how each input was
+            `read`.
 
         Example:
             >>> loaded = kg.load([("Atlantis", "borders", "Lemuria"), ("Lemuria", "borders", "Mu", 0.8)])
@@ -58,17 +83,29 @@ class Loading(Opened):
             (3, 2)
             >>> kg.load([("Atlantis", "borders", "Lemuria")]).skipped
             {'facts that were already stored': 1}
+            >>> kg.load([("Mu", "Atlantis")], relation="borders", dry_run=True).read[0].first_fact
+            ('Mu', 'borders', 'Atlantis')
         """
         options = ReadOptions.of(
             split=split,
             labels=labels,
             types=types,
             format=format,
+            properties=properties,
+            columns=columns,
+            relation=relation,
+            head_type=head_type,
+            tail_type=tail_type,
+            node_type=node_type,
+            separator=separator,
+            header=header,
+            sheet=sheet,
+            match_labels=match_labels,
             encoding=encoding,
             split_list=split_list,
             fine_types=fine_types,
         )
-        return load(self._snapshots, sources, options, neo4j)
+        return load(self._snapshots, sources, options, neo4j, dry_run)
 
     @restartable
     def info(self) -> Info:

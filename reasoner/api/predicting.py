@@ -2,6 +2,7 @@
 
 from reasoner.adapters.store import Written
 from reasoner.api.base import Opened, restartable
+from reasoner.graph.vocabulary import find_as_typed
 from reasoner.logic.results.predictions import Predictions
 from reasoner.progress import OnProgress, silent
 
@@ -43,8 +44,8 @@ class Predicting(Opened):
 
         snapshot = self._snapshots.take()
         options = PredictOptions(
-            None if relation is None else snapshot.graph.relations.find(relation),
-            None if entity is None else snapshot.graph.entities.find(entity),
+            None if relation is None else find_as_typed(snapshot.graph.relations, relation),
+            None if entity is None else find_as_typed(snapshot.graph.entities, entity),
             top,
             min_score,
             timeout,

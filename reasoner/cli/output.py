@@ -89,7 +89,10 @@ class Notices(logging.Handler):
     """Shows what the product logs."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else "dim")
+        if record.levelno >= logging.WARNING:
+            note(f"warning: {record.getMessage()}", "yellow")
+        else:
+            note(record.getMessage())
 
 
 @contextmanager

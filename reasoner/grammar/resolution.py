@@ -24,6 +24,7 @@ from reasoner.grammar.formula import (
     terms,
 )
 from reasoner.graph import Graph, UnknownNameError, Vocabulary
+from reasoner.graph.vocabulary import find_as_typed
 
 _log = logging.getLogger(__name__)
 
@@ -93,6 +94,6 @@ class _Resolver:
 
     def _identifier(self, vocabulary: Vocabulary, name: str, offset: int | None) -> str:
         try:
-            return vocabulary.ids[vocabulary.find(name)]
+            return vocabulary.ids[find_as_typed(vocabulary, name)]
         except UnknownNameError as error:
             raise QueryError(str(error), self._text, offset) from None

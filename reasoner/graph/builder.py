@@ -1,10 +1,12 @@
 """Making a `Graph` from identifiers, one statement at a time."""
 
 from array import array
+from collections.abc import Mapping
+from itertools import islice
 
 import numpy as np
 
-from reasoner.graph.arrays import order_by, run_starts
+from reasoner.graph.arrays import Ints, order_by, run_starts
 from reasoner.graph.graph import NO_DOCUMENT, Facts, Graph
 from reasoner.graph.splits import Split
 from reasoner.graph.vocabulary import Vocabulary
@@ -16,6 +18,12 @@ class _Numbering(dict[str, int]):
         return number
 
 
+def _renamed(old: _Numbering, names: Mapping[str, str]) -> tuple[_Numbering, Ints]:
+    """The new numbering, and the new number of each old one."""
+    new = _Numbering()
+    return new, np.array([new[names.get(each, each)] for each in old], np.int32)
+
+
 class GraphBuilder:
     """Collects facts, types and labels. Identifiers are numbered in the order first seen."""
 
@@ -24,7 +32,7 @@ class GraphBuilder:
         self.relations = _Numbering()
         self.entity_labels: dict[str, str] = {}
         self.relation_labels: dict[str, str] = {}
-        self._types = _Numbering()
+        self.types = _Numbering()
         self._documents = _Numbering()
         self._rows = array("i")
         self._confidences = array("d")
@@ -64,7 +72,32 @@ class GraphBuilder:
             self.relation_labels[relation] = label
 
     def add_type(self, entity: str, entity_type: str) -> None:
-        self._typings.extend((self.entities[entity], self._types[entity_type]))
+        self._typings.extend((self.entities[entity], self.types[entity_type]))
+
+    def stated_since(self, start: int) -> Ints:
+        """[facts, 3] the numbers of the head, relation and tail of the facts from the `start`-th on."""
+        return np.frombuffer(self._rows, np.int32).reshape(-1, 5)[start:, :3].copy()
+
+    def triple(self, place: int) -> tuple[str, str, str]:
+        """The identifiers of a fact, by its place among those stated."""
+        numberings = self.entities, self.relations, self.entities
+        numbers = zip(numberings, self._rows[5 * place : 5 * place + 3], strict=True)
+        head, relation, tail = (next(islice(names, number, None)) for names, number in numbers)
+        return head, relation, tail
+
+    def make_certain(self, start: int) -> None:
+        """Give a confidence of 1 to the facts from the `start`-th on."""
+        self._confidences[start:] = array("d", [1.0]) * (len(self) - start)
+
+    def rename(self, entities: Mapping[str, str], relations: Mapping[str, str]) -> None:
+        """Give other identifiers to some entities and relations. Those that then have one are one."""
+        self.entities, entity = _renamed(self.entities, entities)
+        self.relations, relation = _renamed(self.relations, relations)
+        rows = np.frombuffer(self._rows, np.int32).reshape(-1, 5)
+        rows[:, 0], rows[:, 1], rows[:, 2] = entity[rows[:, 0]], relation[rows[:, 1]], entity[rows[:, 2]]
+        typed = np.frombuffer(self._typings, np.int32)[::2]
+        typed[:] = entity[typed]
+        self._homes = {int(entity[number]): home for number, home in self._homes.items()}
 
     def build(self) -> Graph:
         """The graph so far. A repeated row stands where it first stood, with its highest confidence."""
@@ -73,7 +106,7 @@ class GraphBuilder:
         return Graph(
             Vocabulary("entity", self.entities, dict(self.entity_labels)),
             Vocabulary("relation", self.relations, dict(self.relation_labels)),
-            Vocabulary("type", self._types),
+            Vocabulary("type", self.types),
             Vocabulary("document", self._documents),
             self._distinct_facts(),
             np.unique(np.array(self._typings, np.int32).reshape(-1, 2), axis=0),

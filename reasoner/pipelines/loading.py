@@ -1,16 +1,23 @@
 """Bringing inputs into a workspace's store."""
 
+import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
+from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_inputs
 from reasoner.adapters.store import Added
-from reasoner.errors import InputError
+from reasoner.errors import InputError, StoreError
+from reasoner.graph import Graph, GraphBuilder
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import PATIENCE_SECONDS
+
+_log = logging.getLogger(__name__)
 
 _LARGE = 1_000_000
 """New facts from which a load fills the graph cache itself, so that the next command need not."""
@@ -23,17 +30,23 @@ class Loaded:
     added: Added
     skipped: Mapping[str, int]
     """How many of each kind of thing were left out, by a plural such as "repeated facts"."""
+    read: Sequence[Account] = ()
+    """How each input was read."""
 
 
-def load(snapshots: Snapshots, inputs: Sequence[object], options: ReadOptions, neo4j: str | None) -> Loaded:
+def load(
+    snapshots: Snapshots, inputs: Sequence[object], options: ReadOptions, neo4j: str | None, dry_run: bool
+) -> Loaded:
     """Read all but the Cypher scripts, store that in one transaction, and then run the scripts."""
-    if not (inputs or options.labels or options.types):
+    if not (inputs or options.labels or options.types or options.properties):
         raise InputError("there is nothing to load: name a file or a folder")
     scripts = [script for given in inputs if (script := _script(given, options))]
     others = [given for given in inputs if not _script(given, options)]
-    workspace = snapshots.workspace
-    stored = (lambda: snapshots.take().graph) if workspace.has_store else None
-    graph, skipped = read_inputs(others, options, stored)
+    read = read_inputs(others, options, partial(_stored, snapshots, is_moving=neo4j is not None))
+    graph, skipped, workspace = read.graph, read.skipped, snapshots.workspace
+    accounts = [*read.accounts, *(Account(str(script), "a Cypher script") for script in scripts)]
+    if dry_run:
+        return Loaded(Added(), skipped, accounts)
 
     workspace.create()
     with workspace.lock("load", PATIENCE_SECONDS):
@@ -41,14 +54,24 @@ def load(snapshots: Snapshots, inputs: Sequence[object], options: ReadOptions, n
             from reasoner.pipelines.hosting import keep_in, run_script  # Slow: it imports the driver.
         if neo4j is not None:
             keep_in(workspace, neo4j)
-        steps = [workspace.store.add(graph)] if others or options.labels or options.types else []
+        steps = [workspace.store.add(graph)] if read.accounts else []
         if steps and (known := len(graph.facts) - steps[0].facts - steps[0].raised):
             skipped["facts that were already stored"] = known
         steps += [run_script(workspace, script, options.encoding) for script in scripts]
     added = Added(*map(sum, zip(*map(astuple, steps), strict=True)))
     if added.facts >= _LARGE:
         snapshots.take()
-    return Loaded(added, skipped)
+    for account in accounts:
+        _log.info("%s", account)
+    return Loaded(added, skipped, accounts)
+
+
+def _stored(snapshots: Snapshots, is_moving: bool) -> Graph:
+    """The graph so far. A workspace that is given a new database need not be able to reach its old one."""
+    with suppress(*[StoreError] if is_moving else []):
+        if snapshots.workspace.has_store:
+            return snapshots.take().graph
+    return GraphBuilder().build()
 
 
 def _script(given: object, options: ReadOptions) -> Path | None:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.table import Columns, read_table
+from reasoner.adapters.formats.tables.columns import Columns
+from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.errors import InputError
 from reasoner.graph import Split
 from reasoner.streams import is_archive, members, read_bytes

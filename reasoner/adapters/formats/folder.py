@@ -5,19 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from reasoner.adapters.formats import numbered
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.table import Columns, read_table
-from reasoner.adapters.formats.table_writer import write_table
-from reasoner.adapters.formats.triples import (
-    FACTS,
-    LABELS,
-    TYPES,
-    fact_columns,
-    identifiers,
-    read_facts,
-    read_labels,
-    read_types,
-)
+from reasoner.adapters.formats.tables.columns import Columns
+from reasoner.adapters.formats.tables.entities import read_labels, read_types, write_labels, write_types
+from reasoner.adapters.formats.tables.opening import PARQUET, WORKBOOKS
+from reasoner.adapters.formats.tables.plain import read_table
+from reasoner.adapters.formats.tables.writer import write_table
+from reasoner.adapters.formats.triples import fact_columns, identifiers, read_facts, write_facts
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
 from reasoner.streams import suffix_of
@@ -42,13 +37,15 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, reading: Reading) -> None:
     reading.refuse_split(path)
-    tables = {
-        file: file.name.lower().partition(".")[0]
-        for file in sorted(path.iterdir())
-        if suffix_of(file) in (".tsv", ".csv", ".txt") and not file.name.startswith(".")
+    if layout := numbered.layout_of(path, reading):
+        return numbered.read(path, layout, reading)
+    text = _tables(path, ".tsv", ".csv", ".txt")
+    tables = text | {
+        file: stem for file, stem in _tables(path, *PARQUET, *WORKBOOKS).items() if stem not in text.values()
     }
     if not _SPLITS.keys() & tables.values():
-        raise InputError("a data set folder needs a train, valid or test table, such as train.tsv", path)
+        problem = "a data set folder needs a train, valid or test table, such as train.tsv"
+        raise InputError(f"{problem}; to load other files, name them one by one", path)
     for stem, split in _SPLITS.items():
         for file in (file for file in tables if tables[file] == stem):
             read_facts(file, reading, split)
@@ -58,6 +55,7 @@ def read(path: Path, reading: Reading) -> None:
             readers[stem](file, reading)
         elif stem not in _SPLITS:
             _log.info("Not reading %s, whose name is not that of a split, labels or types.", file)
+    return None
 
 
 def write(path: Path, graph: Graph) -> None:
@@ -65,16 +63,21 @@ def write(path: Path, graph: Graph) -> None:
     for split in Split:
         part = graph.only(split)
         if len(part.facts) or split == Split.TRAIN:
-            write_table(path / f"{split}.tsv", FACTS, fact_columns(part))
+            write_facts(path / f"{split}.tsv", fact_columns(part))
     if len(graph.typings):
         entities, types = graph.typings.T
         cells = {"entity": identifiers(graph.entities, entities), "type": identifiers(graph.types, types)}
-        write_table(path / "types.tsv", TYPES, cells)
+        write_types(path / "types.tsv", cells)
     shared = {each for each in graph.relations if each in graph.entities}
     labels = {**graph.entities.labels, **graph.relations.labels}
     if ids := [each for each in labels if each not in shared]:
-        write_table(path / "labels.tsv", LABELS, {"id": ids, "label": [labels[each] for each in ids]})
+        write_labels(path / "labels.tsv", {"id": ids, "label": [labels[each] for each in ids]})
     _write_vocabulary(path / "vocabulary.tsv", graph, shared)
+
+
+def _tables(folder: Path, *suffixes: str) -> dict[Path, str]:
+    files = (file for file in sorted(folder.iterdir()) if not file.name.startswith((".", "~$")))
+    return {file: file.name.lower().partition(".")[0] for file in files if suffix_of(file) in suffixes}
 
 
 def _read_vocabulary(path: Path, reading: Reading) -> None:
@@ -103,4 +106,5 @@ def _write_vocabulary(path: Path, graph: Graph, shared: set[str]) -> None:
         if home or not uses or (each in shared and each in names.labels)
     ]
     if rows:
-        write_table(path, _VOCABULARY, dict(zip(_VOCABULARY.words, zip(*rows, strict=True), strict=True)))
+        cells = dict(zip(_VOCABULARY.words, zip(*rows, strict=True), strict=True))
+        write_table(path, _VOCABULARY, cells, lambda sample: True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
@@ -99,6 +99,10 @@ class ReadOptions:
         if options.relation and options.columns.get("relation"):
             raise InputError("--relation and --columns both give the relation; leave one out")
         return options
+
+    def for_other_tables(self) -> "ReadOptions":
+        """For tables that come with the inputs, such as their labels, and need not be laid out like them."""
+        return replace(self, separator=None, header=None, sheet=None)
 
 
 def _path(given: AnyPath) -> Path:

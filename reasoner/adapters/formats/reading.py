@@ -1,13 +1,26 @@
 """What every reader is given, and what it fills in."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadOptions
+from reasoner.adapters.formats.tables.sheet import Sheet
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A table of identifiers and their labels."""
+
+    path: Path
+    kind: str | None
+    """Whether it names an entity or a relation, if its header tells."""
+    labels: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -18,6 +31,7 @@ class Reading:
     builder: GraphBuilder = field(default_factory=GraphBuilder)
     labels: dict[str, str] = field(default_factory=dict)
     """Labels from inputs that do not say whether they name an entity or a relation."""
+    label_tables: list[Labels] = field(default_factory=list)
     spare_labels: dict[str, str] = field(default_factory=dict)
     """Labels for whatever has no other, here or in the store."""
     skipped: Counter[str] = field(default_factory=Counter)
@@ -26,6 +40,21 @@ class Reading:
     """How each input so far was read."""
     heeded: set[str] = field(default_factory=set)
     """The options about columns that some reader has applied. Giving any other is a mistake."""
+    lent: Sheet | None = None
+    """A sheet that was only a header, which serves the files after it."""
+    is_alone: bool = False
+    """Whether labels and types come with no other input, so that options about tables are meant for them."""
+
+    @contextmanager
+    def accounting(self, source: str, format: str) -> Iterator[None]:
+        """Keep an account of what is read in the block, unless its parts keep their own."""
+        account, place, start = Account(source, format), len(self.accounts), len(self.builder)
+        self.accounts.append(account)
+        yield
+        if self.account is not account:
+            del self.accounts[place]
+        elif facts := len(self.builder) - start:
+            account.facts, account.first_fact = facts, self.builder.triple(start)
 
     @property
     def account(self) -> Account:

@@ -1,39 +1,27 @@
-"""A table of facts, and the tables of labels and types that go with it."""
+"""A table given as an input, in text, Parquet or Excel: of facts as a rule, but perhaps of entities."""
 
 import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from reasoner.adapters.formats.reading import Reading, confidence_of
-from reasoner.adapters.formats.table import Columns, read_table
-from reasoner.adapters.formats.table_writer import write_table
+from reasoner.adapters.formats.options import ReadOptions
+from reasoner.adapters.formats.reading import Reading
+from reasoner.adapters.formats.tables.columns import FACTS
+from reasoner.adapters.formats.tables.facts import Names, state_rows
+from reasoner.adapters.formats.tables.opening import choose_a_sheet, open_sheets
+from reasoner.adapters.formats.tables.roles import Roles
+from reasoner.adapters.formats.tables.sheet import Sheet
+from reasoner.adapters.formats.tables.suspicions import suspect_facts
+from reasoner.adapters.formats.tables.writer import write_table
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
 from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
 
-FACTS = Columns(
-    {
-        "head": "subject source",
-        "relation": "predicate relationship relation_type",
-        "tail": "object target",
-        "confidence": "score weight",
-        "split": "",
-        "document": "",
-    },
-    required=3,
-    positional=4,
-)
-LABELS = Columns(
-    {"id": "identifier node entity relation", "label": "name"}, required=2, positional=2, blank="empty labels"
-)
-TYPES = Columns(
-    {"entity": "id identifier node", "type": "entity_type class category"},
-    required=2,
-    positional=2,
-    blank="empty types",
-)
-_NOT_TABLES = "xlsx xls ods parquet json jsonl jsonld xml rdf owl nq n3 graphml pkl pt bz2 xz zst"
+_NOT_TABLES = "xls xlsb ods json jsonl xml gexf gml pkl pt bz2 xz zst 7z"
 
 
 def recognises(path: Path) -> bool:
@@ -41,39 +29,78 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, reading: Reading) -> None:
-    if reading.options.split is None and path.name.lower().partition(".")[0] in ("valid", "dev", "test"):
-        _log.warning("Reading %s as the train split; use --split to say otherwise.", path)
-    before = len(reading.builder)
-    read_facts(path, reading, reading.split)
-    if len(reading.builder) == before:
+    before, accounts = len(reading.builder), len(reading.accounts)
+    read_facts(path, reading, reading.options.split)
+    of_facts = all("id" not in each.columns for each in reading.accounts[accounts - 1 :])
+    if len(reading.builder) == before and of_facts and not reading.lent:
         _log.warning("%s holds no facts.", path)
+    named_for_a_split = path.name.lower().partition(".")[0] in ("valid", "dev", "test")
+    if named_for_a_split and reading.options.split is None and "split" not in reading.account.columns:
+        _log.warning("Reading %s as the train split; use --split to say otherwise.", path)
 
 
-def read_facts(path: Path, reading: Reading, default: Split) -> None:
-    add_fact = reading.builder.add_fact
-    for line, (head, relation, tail, confidence, split, document) in read_table(path, FACTS, reading):
-        try:
-            truth = confidence_of(confidence) if confidence else 1.0
-            add_fact(head, relation, tail, truth, Split.parse(split) if split else default, document or None)
-        except InputError as error:
-            raise InputError(error.problem, path, line) from None
+def read_facts(
+    path: Path,
+    reading: Reading,
+    split: Split | None,
+    names: Names | None = None,
+    order: Mapping[str, int] | None = None,
+) -> None:
+    """Of a workbook's sheets, those are read that have a header or the name of a split."""
+    options, roles = reading.options, Roles(reading.options, order)
+    reading.heeded |= {"separator", "sheet"}
+    if reading.lent:
+        options = replace(options, separator=options.separator or reading.lent.separator)
+    sheets = open_sheets(path, options, roles.columns, roles.knows)
+    chosen = (
+        sheets
+        if len(sheets) == 1
+        else [each for each in sheets if roles.knows(each.sample) or _split_of(each) is not None]
+    )
+    if not chosen:
+        raise choose_a_sheet(path, sheets)
+    if others := [sheet.title for sheet in sheets if sheet not in chosen]:
+        _log.warning(
+            "%s: no header is known in %s. To read such a sheet, use --sheet", path, ", ".join(others)
+        )
+    for sheet in chosen:
+        with reading.accounting(str(sheet.source), sheet.kind):
+            read_sheet(
+                sheet, reading, roles, (_split_of(sheet) if split is None else split) or Split.TRAIN, names
+            )
 
 
-def read_labels(path: Path, reading: Reading) -> None:
-    for _, (identifier, label) in read_table(path, LABELS, reading):
-        reading.labels[identifier] = label
+def read_sheet(
+    sheet: Sheet, reading: Reading, roles: Roles, split: Split, names: Names | None = None
+) -> None:
+    options, start = reading.options, len(reading.builder)
+    reading.heeded |= {"columns", "relation", "header"}
+    layout = roles.layout(sheet, reading.lent.sample[-1][1] if reading.lent and sheet.separator else ())
+    if layout.above:  # neo4j-admin lets a header have a file to itself, before the files of its rows.
+        reading.lent = sheet if layout.dialect.lends and not layout.beneath else None
+    layout.tell(reading)
+    state_rows(layout, reading, split, names)
+    if options.relation and "head" in layout.places:
+        reading.account.columns["relation"] = repr(options.relation)
+    guessed = layout.by_position and not options.columns and roles.order is None
+    suspect_facts(layout, reading.builder, start, header=options.header is None, order=guessed)
 
 
-def read_types(path: Path, reading: Reading) -> None:
-    for _, (entity, entity_type) in read_table(path, TYPES, reading):
-        reading.builder.add_type(entity, entity_type)
+def _split_of(sheet: Sheet) -> Split | None:
+    with suppress(InputError):
+        return Split.parse(sheet.title)
+    return None
 
 
 def write(path: Path, graph: Graph) -> None:
     cells = fact_columns(graph)
     if graph.facts.split.any():
         cells["split"] = [str(Split(each)) for each in graph.facts.split.tolist()]
-    write_table(path, FACTS, cells)
+    write_facts(path, cells)
+
+
+def write_facts(path: Path, cells: Mapping[str, Sequence[str]]) -> None:
+    write_table(path, FACTS, cells, Roles(ReadOptions()).knows)
 
 
 def fact_columns(graph: Graph) -> dict[str, list[str]]:

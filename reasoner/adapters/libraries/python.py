@@ -1,9 +1,15 @@
 """Rows of Python values, and our own `Graph`."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count, zip_longest
 
 from reasoner.adapters.formats.reading import Reading, confidence_of
+from reasoner.adapters.formats.tables.roles import Roles
+from reasoner.adapters.formats.tables.sheet import Sheet
+from reasoner.adapters.formats.tables.values import sheet_of
+from reasoner.adapters.formats.triples import read_sheet
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
 
@@ -18,12 +24,22 @@ def read(given: object, reading: Reading) -> None:
         return _read_graph(given, reading)
     if isinstance(given, bytes | Mapping) or not isinstance(given, Iterable):
         raise unloadable(given)
+    options = reading.options
+    if options.columns or options.relation or options.head_type or options.tail_type or options.header:
+        return read_values(sheet_of("", "a table", (), _columns(given), count()), reading)
+    reading.account.format = "rows of head, relation and tail"
     for number, row in enumerate(given):
         if not isinstance(row, tuple | list) or not 3 <= len(row) <= 6:
             expected = "head, relation, tail, and perhaps confidence, split and document"
             raise InputError(f"expected a tuple of {expected}", f"row {number}")
         state_fact(reading, f"row {number}", *row)
     return None
+
+
+def read_values(sheet: Sheet, reading: Reading) -> None:
+    """A table from Python has a header only in the names of its columns, unless the user says so."""
+    options = reading.options
+    read_sheet(sheet, reading, Roles(replace(options, header=bool(options.header))), reading.split)
 
 
 def state_fact(
@@ -62,7 +78,7 @@ def identifier_of(value: object, role: str) -> str:
 
 
 def unloadable(given: object) -> InputError:
-    kinds = "a path, a list of triples, a pandas frame, or a NetworkX, PyG or py2neo graph"
+    kinds = "a path, a list or array of triples, a pandas frame, or a NetworkX, rdflib, PyG or py2neo graph"
     return InputError(f"cannot load an object of type {type(given).__name__}: give {kinds}")
 
 
@@ -80,6 +96,15 @@ def rows(graph: Graph) -> Iterator[Row]:
             Split(split),
             stated_in,
         )
+
+
+def _columns(given: Iterable[object]) -> Iterable[Sequence[object]]:
+    table = []
+    for number, row in enumerate(given):
+        if not isinstance(row, tuple | list):
+            raise InputError("expected a tuple", f"row {number}")
+        table.append(row)
+    return zip_longest(*table)
 
 
 def _read_graph(graph: Graph, reading: Reading) -> None:

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reasoner.adapters.formats.reading import Reading, ReadOptions
-from reasoner.adapters.formats.table import Columns, read_table
+from reasoner.adapters.formats.options import ReadOptions
+from reasoner.adapters.formats.reading import Reading
+from reasoner.adapters.formats.tables.columns import Columns
+from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.benchmark.rules.f1 import Triple
 from reasoner.graph import Graph, GraphBuilder, Split
 from reasoner.graph.paths import Link

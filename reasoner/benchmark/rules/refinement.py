@@ -11,8 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from reasoner.adapters.formats.reading import Reading, ReadOptions
-from reasoner.adapters.formats.table import Columns, read_table
+from reasoner.adapters.formats.options import ReadOptions
+from reasoner.adapters.formats.reading import Reading
+from reasoner.adapters.formats.tables.columns import Columns
+from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.benchmark.rules.completion import Outcome
 from reasoner.benchmark.rules.f1 import F1, FLOOR, Scores, Triple, scores_of, triples
 from reasoner.benchmark.rules.golden import consistency

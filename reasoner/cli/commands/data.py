@@ -11,6 +11,7 @@ from reasoner.cli.options import AsJson, WorkspacePath, opened
 from reasoner.cli.output import say, say_json, table, terminal
 
 if TYPE_CHECKING:
+    from reasoner.pipelines.loading import Loaded
     from reasoner.pipelines.paths import PathCount
 
 commands = typer.Typer()
@@ -27,10 +28,37 @@ def load(
     ] = None,
     labels: Annotated[Path | None, typer.Option(metavar="FILE", help="Identifiers and their labels.")] = None,
     types: Annotated[Path | None, typer.Option(metavar="FILE", help="Entities and their types.")] = None,
-    format: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="triples, folder, betae, dwie, ntriples, turtle or cypher."),
+    properties: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A table with a row for each entity. Repeatable."),
     ] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Such as triples, turtle, graphml or cypher.")
+    ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            metavar="head=C,relation=C,tail=C",
+            help="C is a header word or a position from 1. Also confidence=, split= and document=.",
+        ),
+    ] = None,
+    relation: Annotated[str | None, typer.Option(metavar="NAME", help="The relation of every row.")] = None,
+    head_type: Annotated[str | None, typer.Option(metavar="T", help="The heads are keys of type T.")] = None,
+    tail_type: Annotated[str | None, typer.Option(metavar="T", help="The tails are keys of type T.")] = None,
+    node_type: Annotated[
+        str | None, typer.Option(metavar="T", help="The same for --properties, --labels and --types.")
+    ] = None,
+    separator: Annotated[str | None, typer.Option(metavar="S", help="One character, tab or space.")] = None,
+    header: Annotated[
+        bool | None, typer.Option("--header/--no-header", help="Whether tables have a header row.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    match_labels: Annotated[
+        bool, typer.Option("--match-labels", help="A name that is one entity's label means that entity.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show how the inputs would be read, and store nothing.")
+    ] = False,
     encoding: Annotated[str, typer.Option(metavar="NAME", help="The encoding of tables.")] = "utf-8",
     split_list: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For DWIE: documents and their splits.")
@@ -42,7 +70,7 @@ def load(
     as_json: AsJson = False,
     workspace: WorkspacePath = None,
 ) -> None:
-    """Add triple files, data set folders, BetaE folders, DWIE, RDF or Cypher scripts to the graph."""
+    """Add tables, data set folders, RDF, GraphML or Cypher scripts to the graph."""
     with opened(workspace) as kg:
         loaded = kg.load(
             *paths or (),
@@ -50,13 +78,36 @@ def load(
             labels=labels,
             types=types,
             format=format,
+            properties=properties or (),
+            columns=columns,
+            relation=relation,
+            head_type=head_type,
+            tail_type=tail_type,
+            node_type=node_type,
+            separator=separator,
+            header=header,
+            sheet=sheet,
+            match_labels=match_labels,
+            dry_run=dry_run,
             encoding=encoding,
             split_list=split_list,
             fine_types=fine_types,
             neo4j=neo4j,
         )
     if as_json:
-        return say_json(asdict(loaded))
+        return say_json({key: value for key, value in asdict(loaded).items() if dry_run or key != "read"})
+    return _show_reading(loaded) if dry_run else _show_added(loaded)
+
+
+def _show_reading(loaded: "Loaded") -> None:
+    for account in loaded.read:
+        say(account)
+    if loaded.skipped:
+        say(f"Skipped  {_counts(loaded.skipped)}")
+    say(f"Found    facts: {sum(each.facts for each in loaded.read):,}. Nothing was stored.")
+
+
+def _show_added(loaded: "Loaded") -> None:
     added = asdict(loaded.added)
     raised = added.pop("raised")
     added["entity types"] = added.pop("types")
@@ -65,7 +116,6 @@ def load(
         say(f"Raised   confidences: {raised:,}")
     if loaded.skipped:
         say(f"Skipped  {_counts(loaded.skipped)}")
-    return None
 
 
 @commands.command()

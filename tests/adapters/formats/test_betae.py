@@ -26,7 +26,7 @@ def folder(tmp_path):
 
 
 def test_a_written_folder_reads_back_with_the_same_numbers(folder):
-    graph, skipped = read_inputs([folder], ReadOptions())
+    graph, skipped, _ = read_inputs([folder], ReadOptions())
     assert facts_of(graph) == facts_of(GRAPH)
     assert (graph.entities.ids, graph.relations.ids) == (("a", "b", "c"), ("r", "+s"))
     assert skipped == {"inverse triples": 3}

@@ -62,7 +62,7 @@ def test_an_archive_gives_the_same_graph_as_its_folder(annos, tmp_path, kind):
 
 def test_a_split_list_decides_the_splits_and_leaves_out_the_rest(annos, tmp_path):
     (tmp_path / "list.csv").write_text("Split;ID\nDev;DW_1\nunused;DW_2\n")
-    graph, skipped = read_inputs([annos], ReadOptions(split_list=tmp_path / "list.csv"))
+    graph, skipped, _ = read_inputs([annos], ReadOptions(split_list=tmp_path / "list.csv"))
     assert {fact[4:] for fact in facts_of(graph)} == {("valid", "DW_1")}
     assert skipped["documents in no split"] == 1
 
@@ -79,7 +79,7 @@ def test_a_bad_document_is_named(annos, text, problem):
 
 
 def test_the_published_corpus_gives_logires_counts(data):
-    graph, skipped = read_inputs([data / "dwie"], ReadOptions())
+    graph, skipped, _ = read_inputs([data / "dwie"], ReadOptions())
     listed = dict(line.split("\t") for line in (data / "dwie/split.tsv").read_text().splitlines())
     splits = [listed[each] for each in graph.documents]
     assert Counter(splits) == {"train": 602, "dev": 98, "test": 99}
@@ -95,7 +95,7 @@ def test_the_published_corpus_gives_logires_counts(data):
 
 
 def test_what_is_kept_and_what_is_skipped_add_up_to_the_counts_as_published(data):
-    graph, skipped = read_inputs([data / "dwie/annos.tar.gz"], ReadOptions())
+    graph, skipped, _ = read_inputs([data / "dwie/annos.tar.gz"], ReadOptions())
     assert len(graph.entities) + skipped.pop("entities without a mention") == 23_130
     assert skipped == {"facts of entities without a mention": 2_256, "self-loops": 7, "repeated facts": 27}
     assert len(graph.facts) + sum(skipped.values()) == 21_749

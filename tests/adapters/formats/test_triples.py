@@ -58,7 +58,7 @@ def test_a_row_names_its_own_split_and_document_or_takes_the_given_split(file):
 
 def test_a_repeated_fact_keeps_its_highest_confidence_and_what_is_skipped_is_counted(file):
     path = file("Title\nhead,relation,tail,score,note\na,r,b,0.2\na,r,b,0.9\na,r,b,0.4\n")
-    graph, skipped = read_inputs([path], ReadOptions())
+    graph, skipped, _ = read_inputs([path], ReadOptions())
     assert facts_of(graph) == {("a", "r", "b", 0.9, "train", None)}
     assert skipped == {"title rows": 1, "columns with other headers": 1, "repeated facts": 2}
 
@@ -67,7 +67,7 @@ def test_a_repeated_fact_keeps_its_highest_confidence_and_what_is_skipped_is_cou
     ("content", "line", "problem"),
     [
         ("a,r,b\n\na,r\n", 3, "expected 3 columns"),
-        ("a r b\n", 1, "separated by tabs, commas or semicolons"),
+        ("a:r:b\n", 1, "--separator names another"),
         ("Title\na,r,b\n", 1, "a title is skipped only above a header"),
         ("a,r,b\na,,b\n", 2, "the relation is missing"),
         ("a,r,b\na,r,b,0,5\n", 2, "at most 4 columns"),
@@ -75,7 +75,11 @@ def test_a_repeated_fact_keeps_its_highest_confidence_and_what_is_skipped_is_cou
         ("a,r,b,nan\n", 1, "not a number from 0 to 1"),
         ("head,relation,tail,split\na,r,b,other\n", 2, "not a split"),
         ('a,r,b\n"a,r,b\nc,r,d\n', 2, "quoted cell"),
-        ("source,target,kind\na,b,r\n", 1, "a header must name head, relation, tail"),
+        (
+            "source,target,when\na,b,r\n",
+            1,
+            "--relation NAME or --columns head=source,relation=when,tail=target",
+        ),
         ("a,r,b\nsource,relation,target\n", 1, "put a header row first"),
         ("a,b;c,d;e\n", None, "both commas and semicolons"),
         (b"a,r,b\n" * 5000 + "Zoë,r,b\n".encode("cp1252"), 5001, "--encoding"),
@@ -104,7 +108,9 @@ def test_other_encodings_are_read_when_named(file, encoding):
         ("facts.csv", {"encoding": "zip"}, "not a text encoding"),
         ("facts.csv", {"format": "excel"}, "not a format"),
         ("facts.csv", {"format": "folder"}, "cannot be read"),
-        ("facts.xlsx", {}, "save it as CSV"),
+        ("facts.ods", {}, "save it as CSV"),
+        ("facts.xlsx", {}, "not an Excel workbook"),
+        ("facts.parquet", {}, "not a Parquet file"),
     ],
 )
 def test_a_wrong_option_or_kind_of_file_is_explained(file, name, options, problem):
@@ -115,7 +121,7 @@ def test_a_wrong_option_or_kind_of_file_is_explained(file, name, options, proble
 def test_labels_name_entities_and_relations_and_types_may_bring_new_entities(file):
     labels = file("Name;ID\nAda;a\nknows;r\nNobody;z\n;b\n", "labels.csv")
     types = file("a\tPerson\nc\tCity\n", "types.tsv")
-    graph, skipped = read_inputs([file("a,r,b\n")], ReadOptions(labels=labels, types=types))
+    graph, skipped, _ = read_inputs([file("a,r,b\n")], ReadOptions(labels=labels, types=types))
     assert (graph.entities.labels, graph.relations.labels) == ({"a": "Ada"}, {"r": "knows"})
     assert types_of(graph) == {("a", "Person"), ("c", "City")}
     assert skipped == {"labels of unknown identifiers": 1, "empty labels": 1}

@@ -7,28 +7,30 @@ from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import quote
 
-from reasoner.adapters.formats.table import ESCAPED, SAMPLE, Columns, Tabs
+from reasoner.adapters.formats.tables.columns import Columns
+from reasoner.adapters.formats.tables.delimited import ESCAPED, Headed, Tabs
+from reasoner.adapters.formats.tables.sheet import SAMPLE
 from reasoner.streams import suffix_of
 
 # Reading would lose these, or a spreadsheet would run the cell as a formula or take it for a quoted one.
 _UNSAFE = re.compile(r'[\t\n\r\0\ufeff]|^[\s=@"]|^[+-](?![\d.,-]*$)|\s$')
 
 
-def write_table(path: Path, columns: Columns, cells: Mapping[str, Sequence[str]]) -> None:
-    """Write columns that `read_table` reads back exactly, separated by commas in a .csv and else by tabs.
+def write_table(path: Path, columns: Columns, cells: Mapping[str, Sequence[str]], headed: Headed) -> None:
+    """Write columns that are read back exactly, separated by commas in a .csv and else by tabs.
 
     Other tools expect bare rows, so there is a header, or an escape, only where one is needed.
+    `headed` is the reader's own test, which no bare row may pass.
     """
     header, content = list(cells), list(cells.values())
     is_csv = suffix_of(path) == ".csv"
-    passes_for_header = any(map(columns.resembles_header, islice(zip(*content, strict=True), SAMPLE)))
-    passes_for_header |= tuple(header) in zip(*content, strict=True)
-    escaped = passes_for_header or any(map(_UNSAFE.search, set(chain(*content))))
+    sample = list(enumerate(map(list, islice(zip(*content, strict=True), SAMPLE))))
+    escaped = tuple(header) in zip(*content, strict=True) or any(map(_UNSAFE.search, set(chain(*content))))
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file) if is_csv else csv.writer(file, Tabs)
         if escaped:
             writer.writerow([ESCAPED])
-        if escaped or is_csv or len(header) > columns.required:
+        if escaped or is_csv or len(header) > columns.required or headed(sample):
             writer.writerow(header)
         rows = zip(*content, strict=True)
         writer.writerows((_escape(row, header) for row in rows) if escaped else rows)

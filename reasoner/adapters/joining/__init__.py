@@ -1,0 +1,1 @@
+"""Fitting what a load has read to the graph that is stored, and warning where the two do not fit."""

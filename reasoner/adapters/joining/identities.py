@@ -1,0 +1,81 @@
+"""New identifiers that mean something that the graph has already, under another one."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from reasoner.adapters.formats.reading import Reading
+from reasoner.errors import InputError
+from reasoner.graph import Graph, Vocabulary
+from reasoner.graph.vocabulary import folded, quoted
+
+_log = logging.getLogger(__name__)
+
+_SHOWN = 3
+
+
+def reconcile(reading: Reading, stored: Graph) -> None:
+    """With `match_labels` a label stands for its identifier. Otherwise it would hide that, so warn."""
+    builder = reading.builder
+    entities = _namesakes(builder.entities, builder.entity_labels, stored.entities)
+    relations = _namesakes(builder.relations, builder.relation_labels, stored.relations)
+    if reading.options.match_labels and (entities or relations):
+        builder.rename(_only("entity", entities), _only("relation", relations))
+        _log.info("Names matched by their labels: %s.", _listed(entities | relations, "is"))
+    else:
+        for kind, found in (("entities", entities), ("relations", relations)):
+            if found:
+                problem = f"New {kind} hide others of the same name: {_listed(found, 'is the label of')}"
+                _log.warning("%s. If they mean the same, use --match-labels", problem)
+    new = [each for each in builder.entities if each not in stored.entities]
+    _warn_of_keys(new, [*stored.entities, *builder.entities], {*stored.types, *builder.types})
+    _warn_of_floats(new, builder.entities, stored.entities)
+
+
+def _namesakes(names: Collection[str], labels: Mapping[str, str], stored: Vocabulary) -> dict[str, list[str]]:
+    """For each new name with no label, those whose label it is, as a query would find them."""
+    if not (labels or stored.labels):
+        return {}
+    new = [each for each in names if each not in labels and each not in stored]
+    wanted, holders = set(map(folded, new)), defaultdict(list)
+    every = {**stored.labels, **labels} if new else {}
+    for identifier, label in every.items():
+        if (name := folded(label)) in wanted:
+            holders[name].append(identifier)
+    alike = {each: holders[folded(each)] for each in new if folded(each) in holders}
+    return {name: [each for each in found if every[each] == name] or found for name, found in alike.items()}
+
+
+def _only(kind: str, namesakes: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    if shared := {name: found for name, found in namesakes.items() if len(found) > 1}:
+        problem = f"a label must name one {kind} to be matched, but {_listed(shared, 'is the label of')}"
+        raise InputError(f"{problem}; write the identifier in its place")
+    return {name: found[0] for name, found in namesakes.items()}
+
+
+def _warn_of_keys(new: Sequence[str], entities: Sequence[str], types: Collection[str]) -> None:
+    """`7` beside `Product:7`."""
+    wanted, keyed = set(new), defaultdict(list)
+    for entity in dict.fromkeys(entities) if types and new else ():
+        kind, _, key = entity.partition(":")
+        if key in wanted and kind in types:
+            keyed[key].append(entity)
+    if keyed:
+        problem = f"New entities hide others of the same name: {_listed(keyed, 'is the key of')}"
+        _log.warning("%s. If they mean the same, use --head-type, --tail-type or --node-type", problem)
+
+
+def _warn_of_floats(new: Sequence[str], *known: Collection[str]) -> None:
+    """`2.0` beside `2`, as pandas saves a column of integers that has an empty cell."""
+    floats = (each for each in new if each.endswith(".0") and each[:-2].rpartition(":")[2].isdecimal())
+    if twins := {each: [each[:-2]] for each in floats if any(each[:-2] in names for names in known)}:
+        problem = f"Some ids differ only in a decimal point: {_listed(twins, 'is not')}"
+        _log.warning("%s. If they mean the same, save their column as whole numbers.", problem)
+
+
+def _listed(found: Mapping[str, Sequence[str]], verb: str) -> str:
+    shown = [
+        f"{quoted(name)} {verb} {' and '.join(map(quoted, found[name][:_SHOWN]))}"
+        for name in list(found)[:_SHOWN]
+    ]
+    return ", ".join(shown) + (f", and {len(found) - _SHOWN:,} more" if len(found) > _SHOWN else "")
