@@ -14,6 +14,7 @@ from reasoner.logic.results.predictions import Prediction
 from reasoner.rules import notation
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.io import exchange, storage
+from reasoner.rules.io.names import Names
 from reasoner.rules.measures import Measures
 from reasoner.rules.model import Model
 from reasoner.rules.predictions import likeliest
@@ -149,6 +150,7 @@ class RuleSet(Sequence[Rule]):
             >>> kg.rules().filter(relation="borders")[:1].rescore(graph)[0]
             <Rule borders(X,Y) <= borders(Y,X), confidence 0.67, support 2>
         """
+        self._meet(graph)
         found = self._on(graph)
         return replace(found, _rules=_measured(self._rules, found._require_edges()))
 
@@ -171,6 +173,7 @@ class RuleSet(Sequence[Rule]):
         from reasoner.rules.atoms import RuleAtoms
 
         graph = self._require_edges().graph if graph is None else graph.up_to(VISIBLE)
+        self._meet(graph)
         return likeliest(RuleAtoms(self, self._model, graph), top, min_score)
 
     def atoms(self, graph: Graph, name: str | None = None) -> "RuleAtoms":
@@ -238,6 +241,8 @@ class RuleSet(Sequence[Rule]):
     def lines(self, format: str) -> Iterator[str]:
         """Write the rules in the format `anyburl` or `amie`. Neither has a place for weights.
 
+        A name that the format cannot hold is written as a JSON string, which `load` reads back.
+
         Returns:
             An iterator over the lines of such a file, without line ends. AMIE's first line is a header.
 
@@ -275,6 +280,7 @@ class RuleSet(Sequence[Rule]):
         Args:
             path: The file.
             graph: The set's graph. It lends labels and examples, but no counts: `rescore` gives those.
+                Its names settle how unquoted ones are read, and a notice lists any that it lacks.
             encoding: The encoding of an AnyBURL or AMIE file.
 
         Returns:
@@ -285,7 +291,16 @@ class RuleSet(Sequence[Rule]):
             >>> len(RuleSet.load("best.rules", kg.graph))
             3
         """
-        return from_saved(storage.read(Path(path), encoding), graph)
+        rules = from_saved(storage.read(Path(path), encoding, graph), None)
+        if graph is None:
+            return rules
+        rules._meet(graph)
+        return rules._on(graph)
+
+    def _meet(self, graph: Graph) -> None:
+        """Rules from a file may name what their first graph lacks."""
+        if self._edges is None:
+            Names(graph).notice_unknown([rule.clause for rule in self])
 
     def _on(self, graph: Graph) -> Self:
         edges = Edges(graph.up_to(VISIBLE), self._model.types)

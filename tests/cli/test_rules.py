@@ -61,6 +61,17 @@ def test_rules_are_added_exported_imported_and_drawn(mined, tmp_path):
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_file_of_rules_over_unknown_relations_gets_a_notice(tmp_path):
+    with Reasoner.open(tmp_path / "workspace") as kg:
+        kg.load([("ann", "saw", "Heat_(film)")])
+    (tmp_path / "theirs.txt").write_text("4\t2\t0.5\tlikes(X,Heat_(film)) <= saw(X,Heat_(film))\n")
+    result = run(
+        "rules", "--read", tmp_path / "theirs.txt", "--rescore", "--format", "anyburl", "-w", kg.path
+    )
+    assert result.stdout == "1\t0\t0.0\tlikes(X,Heat_(film)) <= saw(X,Heat_(film))\n"
+    assert result.stderr.count("no relation named 'likes'") == 1
+
+
 def test_rules_can_follow_a_trained_models_edges(mined):
     with Reasoner.open() as kg:
         kg.train(steps=200, dim=32, rate=0.014, fuse=False)

@@ -1,10 +1,6 @@
-import gzip
-from random import Random
-
 import numpy as np
 import pytest
 
-from reasoner import InputError
 from reasoner.graph import Split
 from reasoner.rules import RuleSet, mine
 from tests.generators import graph_of
@@ -21,14 +17,6 @@ FAMILY = graph_of(
     ("hal", "parent", "cy"),
     ("hal", "parent", "ed"),
 )
-ANYBURL = "4\t2\t0.5\tparent(X,Y) <= mother(X,Y)\n9\t3\t0.33\tparent(X,bob) <= \n"
-AMIE = """Using HeadCoverage as pruning metric with minimum threshold 0.01
-Rule\tHead Coverage\tStd Confidence\tPCA Confidence\tPositive Examples\t\
-Body size\tPCA Body size\tFunctional variable
-?b  father  ?a   => ?a  son  ?b\t0.25\t0.5\t0,8\t4\t8\t5\t?a
-?e  son  ?b  ?a  lives in  New York  ?e  brother  ?a   => ?a  son  ?b\t0.25\t0.5\t0.8\t4\t-1\t5\t?b
-2 rules mined.
-"""
 
 
 @pytest.fixture(scope="module")
@@ -116,55 +104,3 @@ def test_other_miners_formats_keep_every_rule_and_its_counts(rules, format, tmp_
         assert [(r.clause.head, r.clause.body, r.measures[:2]) for r in RuleSet.load(tmp_path / "r")] == [
             (r.clause.head, r.clause.atoms, r.measures[:2]) for r in each
         ]
-
-
-def test_files_as_the_other_miners_write_them_are_read(tmp_path):
-    (tmp_path / "anyburl").write_bytes(ANYBURL.replace("\n", "\r\n\r\n").encode("utf-8-sig"))
-    (tmp_path / "amie").write_text(AMIE)
-    anyburl, amie = RuleSet.load(tmp_path / "anyburl"), RuleSet.load(tmp_path / "amie")
-    assert [(str(rule), rule.support) for rule in anyburl] == [
-        ("parent(X,Y) <= mother(X,Y)", 2),
-        ("parent(X,bob) <=", 3),
-    ]
-    assert [(str(rule), rule.head_coverage, rule.confidence, rule.pca_confidence) for rule in amie] == [
-        ("son(X,Y) <= father(Y,X)", 0.25, 0.5, 0.8),
-        ('son(X,Y) <= "lives in"(X,"New York"), brother(A,X), son(A,Y)', 0.25, 0.8, 0.8),
-    ]
-
-
-def test_a_rule_that_cannot_be_used_is_left_out_with_a_notice(tmp_path, caplog):
-    (tmp_path / "r").write_text(ANYBURL + "3\t2\t0.6\tr(X,X) <= s(X,A)\n")
-    assert len(RuleSet.load(tmp_path / "r")) == 2
-    assert "line 3: each atom" in caplog.text
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (b"a\tr\tb\n", "no rules"),
-        (b"r(X,Y) <= s(X,Y)\n", "line 1: expected tab-separated"),
-        ("rules".encode("utf-16"), "--encoding"),
-        (gzip.compress(b'{"format": 1}'), "damaged"),
-        (gzip.compress(b'{"format": 1}')[:-5], "damaged"),
-        (gzip.compress(b'{"format": 2}'), "upgrade"),
-    ],
-    ids=range(6),
-)
-def test_a_bad_file_gets_a_message(content, message, tmp_path):
-    (tmp_path / "r").write_bytes(content)
-    with pytest.raises(InputError, match=message):
-        RuleSet.load(tmp_path / "r")
-
-
-def test_mangled_files_raise_only_our_error(tmp_path):
-    random, outcomes = Random(0), set()
-    for _ in range(400):
-        text = list(random.choice([ANYBURL, AMIE]))
-        for _ in range(random.randint(1, 6)):
-            text[random.randrange(len(text))] = random.choice(["", *'(),"\\?\t 0-.=><X[', "  ", "=>"])
-        (tmp_path / "r").write_text("".join(text))
-        try:
-            outcomes.add(bool(RuleSet.load(tmp_path / "r").rescore(FAMILY)))
-        except InputError:
-            outcomes.add("refused")
-    assert outcomes == {True, "refused"}

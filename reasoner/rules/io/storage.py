@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from reasoner.errors import InputError
-from reasoner.graph import Ints
+from reasoner.graph import Graph, Ints
 from reasoner.rules.clause import Clause, Literal, Term
 from reasoner.rules.io.exchange import read_rules
 from reasoner.rules.measures import Measures
@@ -78,16 +78,16 @@ def packed(saved: Saved) -> bytes:
     return gzip.compress(text.encode(), compresslevel=3, mtime=0)
 
 
-def read(path: Path, encoding: str = "utf-8") -> Saved:
-    """A saved set, or the rules of another miner, which may be gzipped too."""
+def read(path: Path, encoding: str = "utf-8", graph: Graph | None = None) -> Saved:
+    """A saved set, or the rules of another miner, which may be gzipped too. `graph` helps to read names."""
     if path.is_file() and path.stat().st_size > _LARGEST:
         raise InputError("a rule file holds at most 1 GiB", path)
-    return parsed(read_bytes(path), path, encoding)
+    return parsed(read_bytes(path), path, encoding, graph)
 
 
-def parsed(content: bytes, path: Path, encoding: str = "utf-8") -> Saved:
+def parsed(content: bytes, path: Path, encoding: str = "utf-8", graph: Graph | None = None) -> Saved:
     if not content.startswith(b"{"):
-        return Saved(read_rules(content, path, encoding), Model(), (), np.zeros(0, np.int64))
+        return Saved(read_rules(content, path, encoding, graph), Model(), (), np.zeros(0, np.int64))
     with _reading(path):
         header, *lines = content.split(b"\n")
         found = json.loads(header)
