@@ -1,6 +1,6 @@
 """Training and fusing models, and bringing in other people's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -85,7 +85,13 @@ class Learning(Opened):
         names = [use] if isinstance(use, str) else use
         return Jobs(self._snapshots.take(), progress).fuse(name, names, minutes)
 
-    def plug(self, name: str, model: object, entities: Sequence[str], relations: Sequence[str]) -> None:
+    def plug(
+        self,
+        name: str,
+        model: object,
+        entities: Sequence[str] | Mapping[str, int] | Mapping[int, str],
+        relations: Sequence[str] | Mapping[str, int] | Mapping[int, str],
+    ) -> None:
         """Make another library's model a predictor, and the default one.
 
         It is neither saved nor calibrated, and only this `Reasoner` knows it. `drop` unplugs it.
@@ -93,8 +99,9 @@ class Learning(Opened):
         Args:
             name: The name by which `use` selects it.
             model: A trained PyG `KGEModel` or PyKEEN model.
-            entities: The identifiers of its entities, in the order of its numbers.
-            relations: The identifiers of its relations, in the order of its numbers.
+            entities: The identifiers of its entities, in the order of its numbers. Or a dict from identifier
+                to number, such as PyKEEN's `entity_to_id`, or from number to identifier.
+            relations: The same for its relations, without the inverses that PyKEEN adds.
 
         Example:
             >>> from torch_geometric.nn import TransE
@@ -106,7 +113,7 @@ class Learning(Opened):
         """
         from reasoner.models.foreign import foreign_scorer
 
-        self._snapshots.plug(name, foreign_scorer(model, list(entities), list(relations)))
+        self._snapshots.plug(name, foreign_scorer(model, entities, relations))
 
     @restartable
     def build_tensor(self, *, use: str | None = None, progress: OnProgress = silent) -> Path:

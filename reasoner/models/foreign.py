@@ -1,21 +1,23 @@
 """Other libraries' models as scorers, and ours as PyG's."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from reasoner.errors import ReasonerError
+from reasoner.errors import InputError, ReasonerError
 from reasoner.gpu.pyg import KGEModel
+from reasoner.models.numbering import in_order
 from reasoner.models.scorers.base import EmbeddingModel
 from reasoner.models.scoring import Scorer
 
 _TRIPLES = 2**15  # Scored at once, since such models gather a vector for each.
 
 
-def foreign_scorer(model: Any, entities: Sequence[str], relations: Sequence[str]) -> Scorer:
-    """Wrap a PyG `KGEModel` or a PyKEEN model, given the identifiers in the order of its numbers."""
+def foreign_scorer(model: Any, entities: Collection[Any], relations: Collection[Any]) -> Scorer:
+    """Wrap a PyG `KGEModel` or a PyKEEN model, given the identifiers behind its numbers."""
+    entities, relations = in_order(entities, "entities"), in_order(relations, "relations")
     scorer: Scorer
     if isinstance(model, KGEModel):
         scorer, sizes = _PyG(model, entities, relations), (model.num_nodes, model.num_relations)
@@ -24,9 +26,11 @@ def foreign_scorer(model: Any, entities: Sequence[str], relations: Sequence[str]
     else:
         raise ReasonerError(f"a {type(model).__name__} is neither a PyG KGEModel nor a PyKEEN model")
     if sizes != (len(entities), len(relations)):
-        raise ReasonerError(
+        inverses = getattr(model, "use_inverse_triples", False) and len(relations) == 2 * sizes[1]
+        raise InputError(
             f"the model has {sizes[0]} entities and {sizes[1]} relations, "
             f"but {len(entities)} and {len(relations)} identifiers were given"
+            + (": leave out the inverse relations, which PyKEEN numbers itself" if inverses else "")
         )
     return scorer
 
