@@ -79,7 +79,7 @@ def test_pyg_graphs_with_no_names_are_numbered_and_node_masks_are_not_splits():
         ([("a", "r", "b"), ("a", "r", None)], "row 1: the tail is missing"),
         ([("a", "r", float("nan"))], "row 0: the tail is missing"),
         ([("a", "r", "b", 2)], "not a number from 0 to 1"),
-        (pd.DataFrame({"from": ["a"], "to": ["b"], "kind": ["r"]}), "needs the columns head, relation, tail"),
+        (pd.DataFrame({"drug": ["a"], "gene": ["b"], "verb": ["r"]}), "must name head, relation, tail"),
         (pd.DataFrame({"head": ["a"], "relation": ["r"], "tail": [None]}), "row 0: the tail is missing"),
         (nx.Graph([(1, "1")]), "the same as text"),
         (Data(edge_index=torch.tensor([[0], [-1]]), num_nodes=2), "outside 0 to 1"),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
-from reasoner.adapters.formats import betae, dwie, folder, rdf, triples
+from reasoner.adapters.formats import betae, dwie, folder, graphml, rdf, triples
 from reasoner.adapters.formats.reading import Reading
 
 
@@ -20,7 +20,13 @@ FORMATS: Mapping[str, Format] = {
     "dwie": dwie,
     "folder": folder,
     "ntriples": rdf.NTRIPLES,
+    "nquads": rdf.NQUADS,
     "turtle": rdf.TURTLE,
+    "trig": rdf.TRIG,
+    "n3": rdf.N3,
+    "rdfxml": rdf.RDFXML,
+    "jsonld": rdf.JSONLD,
+    "graphml": graphml,
     "triples": triples,
 }
 """The first that recognises a path reads it."""

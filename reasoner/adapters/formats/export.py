@@ -21,8 +21,8 @@ _WRITERS: dict[str, tuple[Callable[[Path, Graph], None], tuple[str, ...], str]] 
     "folder": (folder.write, ("",), ""),
     "triples": (triples.write, (".tsv", ".csv", ".txt"), "labels, types, homes, isolated entities"),
     "betae": (betae.write, (), "confidences, documents, labels, types, homes"),
-    "ntriples": (rdf.NTRIPLES.write, (rdf.NTRIPLES.suffix,), _RDF_LOSES),
-    "turtle": (rdf.TURTLE.write, (rdf.TURTLE.suffix,), _RDF_LOSES),
+    "ntriples": (rdf.NTRIPLES.write, rdf.NTRIPLES.suffixes, _RDF_LOSES),
+    "turtle": (rdf.TURTLE.write, rdf.TURTLE.suffixes, _RDF_LOSES),
 }
 
 

@@ -1,19 +1,14 @@
 """To and from NetworkX. A `MultiDiGraph` holds all that a `Graph` does."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import networkx as nx
 
+from reasoner.adapters.formats.property_graph import KEY, Edge, PropertyGraph, state
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.libraries.python import (
-    UNNAMED_RELATION,
-    identifier_of,
-    rows,
-    state_fact,
-    text_of,
-    unloadable,
-)
+from reasoner.adapters.libraries.python import identifier_of, rows, text_of, unloadable
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph
 
@@ -21,27 +16,25 @@ from reasoner.graph import NO_DOCUMENT, Graph
 def read(given: object, reading: Reading) -> None:
     if not isinstance(given, nx.Graph):
         raise unloadable(given)
-    builder = reading.builder
-    if len(set(map(str, given))) < len(given):
+    entities = {node: identifier_of(node, "name of a node") for node in given}
+    if len(set(entities.values())) < len(entities):
         raise InputError("two nodes are the same as text, such as 1 and '1'; relabel one of them")
-    for node, values in given.nodes(data=True):
-        entity = identifier_of(node, "name of a node")
-        builder.add_entity(entity, text_of(_first(values, "label", "name")), text_of(values.get("home")))
-        types = _first(values, "types", "type")
-        for each in types if isinstance(types, list | tuple | set | frozenset) else [types]:
-            if entity_type := text_of(each):
-                builder.add_type(entity, entity_type)
     for relation, label in given.graph.get("relation_labels", {}).items():
-        builder.add_relation(identifier_of(relation, "relation"), text_of(label))
+        reading.builder.add_relation(identifier_of(relation, "relation"), text_of(label))
+    defaults = given.graph.get("node_default", {})  # `read_graphml` keeps the keys' defaults apart.
+    nodes = {entities[node]: {**defaults, **values} for node, values in given.nodes(data=True)}
+    reading.account.format = "a NetworkX graph"
+    state(PropertyGraph(nodes, list(_edges(given, entities))), reading)
+
+
+def _edges(given: Any, entities: dict[object, str]) -> Iterator[Edge]:
+    defaults, is_directed = given.graph.get("edge_default", {}), given.is_directed()
     edges = given.edges(data=True, keys=True) if given.is_multigraph() else given.edges(data=True)
     for head, tail, *key, values in edges:
-        unnamed = key[0] if key and isinstance(key[0], str) else UNNAMED_RELATION
-        relation = text_of(_first(values, "relation", "type", "label")) or unnamed
-        details = [values.get(each) for each in ("confidence", "split", "document")]
-        place = f"the edge from {head!r} to {tail!r}"
-        state_fact(reading, place, head, relation, tail, *details)
-        if not given.is_directed() and head != tail:
-            state_fact(reading, place, tail, relation, head, *details)
+        # `read_graphml` makes keys of the edges' ids, such as e0.
+        is_named = key and isinstance(key[0], str) and not re.fullmatch(r"(n\d+::)*e\d+", key[0])
+        attributes = {**defaults, **values, **({KEY: key[0]} if is_named else {})}
+        yield Edge(entities[head], entities[tail], attributes, is_directed)
 
 
 def to_networkx(graph: Graph) -> nx.MultiDiGraph:
@@ -57,10 +50,6 @@ def to_networkx(graph: Graph) -> nx.MultiDiGraph:
         values = _present(relation=relation, confidence=confidence, split=str(split), document=document)
         result.add_edge(head, tail, **values)
     return result
-
-
-def _first(values: Mapping[str, Any], *names: str) -> Any:
-    return next((values[name] for name in names if name in values), None)
 
 
 def _present(**values: object) -> dict[str, object]:

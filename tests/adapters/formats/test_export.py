@@ -39,6 +39,15 @@ def test_rdf_keeps_the_facts_that_hold_and_the_types(tmp_path, name):
         assert types_of(back) == {(e, each.removeprefix("http://e.org/")) for e, each in types_of(graph)}
 
 
+def test_rdf_has_each_triple_once_and_only_valid_iris(tmp_path):
+    fact = "http://e.org/a", "r", "http://e.org/5%"
+    export(tmp_path / "graph.nt", graph_of(fact, (*fact, 1, Split.VALID)))
+    assert (tmp_path / "graph.nt").read_text() == (
+        "<http://e.org/a> <http://reasoner.invalid/r> <http://reasoner.invalid/http%3A%2F%2Fe.org%2F5%25> .\n"
+    )
+    assert triples_of(read_graph(tmp_path / "graph.nt")) == {fact}
+
+
 def test_plain_facts_are_written_as_the_bare_rows_that_other_tools_expect(tmp_path):
     export(tmp_path / "out", graph_of(("a", "r", "-5.2"), ("b", "r", '5"', 1, Split.TEST)))
     written = {file.name: file.read_text() for file in (tmp_path / "out").iterdir()}
