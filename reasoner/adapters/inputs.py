@@ -62,20 +62,20 @@ def read_inputs(
     inputs: Iterable[object], options: ReadOptions, stored: Callable[[], Graph] | None = None
 ) -> Read:
     """One graph from several inputs, whose names are fitted to those of the `stored` graph."""
-    inputs = list(inputs)
-    reading = Reading(options, is_alone=not inputs and not options.properties)
+    reading = Reading(options)
     for path in options.properties:
-        entities.read_nodes(path, reading)
+        entities.read_properties(path, reading)
     for given in inputs:
         if isinstance(given, str | PathLike):
             _read_path(Path(given).expanduser(), reading)
         else:
             with reading.accounting(f"the {type(given).__name__}", "a Python object"):
                 read_object(given, reading)
+    unspent = options.for_other_tables(reading.heeded)
     if options.types:
-        entities.read_types(options.types, reading)
+        entities.read_types(options.types, reading, unspent)
     if options.labels:
-        entities.read_labels(options.labels, reading)
+        entities.read_labels(options.labels, reading, unspent)
     _refuse_unheeded(reading)
 
     before = stored() if stored and reading.accounts else GraphBuilder().build()

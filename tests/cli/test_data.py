@@ -112,3 +112,34 @@ def test_a_mistake_is_one_message_and_status_2(arguments, problem):
     result = run(*arguments)
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
     assert problem in result.stderr
+
+
+def test_one_notice_says_how_a_file_was_read():
+    Path("edges.csv").write_text("from;since;to;type\nada;1833;charles;knows\n")
+    assert run("load", "edges.csv").stderr == (
+        "Read edges.csv as semicolon-separated text. Columns: head=from, relation=type, tail=to. "
+        "Left out: since. First fact: knows(ada, charles).\n"
+    )
+
+
+def test_a_suspicion_is_a_line_that_starts_with_warning_and_the_file_loads():
+    Path("edges.csv").write_text("a,b,knows\nb,c,knows\n")
+    result = run("load", "edges.csv")
+    assert result.stderr.startswith("warning: edges.csv: its columns look like head, tail, relation.")
+    assert (result.returncode, info()["facts"]) == (0, 2)
+
+
+def test_a_dry_run_shows_the_reading_and_makes_no_workspace():
+    arguments = "load", "facts.csv", "--columns", "head=3,relation=2,tail=1", "--no-header", "--dry-run"
+    assert "Left out: column 4. First fact: r(b, a)." in run(*arguments).stdout
+    assert json.loads(run(*arguments, "--json").stdout)["read"] == [
+        {
+            "source": "facts.csv",
+            "format": "comma-separated text with no header",
+            "columns": {"head": "3", "relation": "2", "tail": "1"},
+            "left_out": ["column 4"],
+            "facts": 3,
+            "first_fact": ["b", "r", "a"],
+        }
+    ]
+    assert not Path(".reasoner").exists()

@@ -11,7 +11,7 @@ import numpy as np
 
 from reasoner.adapters.formats.pickles import read_pickle
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.columns import FACTS
+from reasoner.adapters.formats.tables.layouts.columns import FACTS
 from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.errors import InputError
 from reasoner.graph import Graph, Split

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.columns import Columns
+from reasoner.adapters.formats.tables.layouts.columns import Columns
 from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.errors import InputError
 from reasoner.graph import Split

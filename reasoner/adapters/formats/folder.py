@@ -6,13 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from reasoner.adapters.formats import numbered
+from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.columns import Columns
-from reasoner.adapters.formats.tables.entities import read_labels, read_types, write_labels, write_types
-from reasoner.adapters.formats.tables.opening import PARQUET, WORKBOOKS
+from reasoner.adapters.formats.tables.entities import read_labels, read_types
+from reasoner.adapters.formats.tables.layouts.columns import Columns
+from reasoner.adapters.formats.tables.layouts.kinds import LABEL_TABLE, TYPE_TABLE, Kind
 from reasoner.adapters.formats.tables.plain import read_table
+from reasoner.adapters.formats.tables.sheets.opening import PARQUET, WORKBOOKS
 from reasoner.adapters.formats.tables.writer import write_table
-from reasoner.adapters.formats.triples import fact_columns, identifiers, read_facts, write_facts
+from reasoner.adapters.formats.triples import FACT_TABLE, fact_columns, identifiers, read_facts
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
 from reasoner.streams import suffix_of
@@ -37,8 +39,8 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, reading: Reading) -> None:
     reading.refuse_split(path)
-    if layout := numbered.layout_of(path, reading):
-        return numbered.read(path, layout, reading)
+    if tool := numbered.tool_of(path, reading):
+        return numbered.read(path, tool, reading)
     text = _tables(path, ".tsv", ".csv", ".txt")
     tables = text | {
         file: stem for file, stem in _tables(path, *PARQUET, *WORKBOOKS).items() if stem not in text.values()
@@ -52,7 +54,7 @@ def read(path: Path, reading: Reading) -> None:
     readers = {"labels": read_labels, "types": read_types, "vocabulary": _read_vocabulary}
     for file, stem in tables.items():
         if stem in readers:
-            readers[stem](file, reading)
+            readers[stem](file, reading, reading.options.for_other_tables())
         elif stem not in _SPLITS:
             _log.info("Not reading %s, whose name is not that of a split, labels or types.", file)
     return None
@@ -63,15 +65,15 @@ def write(path: Path, graph: Graph) -> None:
     for split in Split:
         part = graph.only(split)
         if len(part.facts) or split == Split.TRAIN:
-            write_facts(path / f"{split}.tsv", fact_columns(part))
+            write_table(path / f"{split}.tsv", FACT_TABLE, fact_columns(part))
     if len(graph.typings):
         entities, types = graph.typings.T
         cells = {"entity": identifiers(graph.entities, entities), "type": identifiers(graph.types, types)}
-        write_types(path / "types.tsv", cells)
+        write_table(path / "types.tsv", TYPE_TABLE, cells)
     shared = {each for each in graph.relations if each in graph.entities}
     labels = {**graph.entities.labels, **graph.relations.labels}
     if ids := [each for each in labels if each not in shared]:
-        write_labels(path / "labels.tsv", {"id": ids, "label": [labels[each] for each in ids]})
+        write_table(path / "labels.tsv", LABEL_TABLE, {"id": ids, "label": [labels[each] for each in ids]})
     _write_vocabulary(path / "vocabulary.tsv", graph, shared)
 
 
@@ -80,7 +82,7 @@ def _tables(folder: Path, *suffixes: str) -> dict[Path, str]:
     return {file: file.name.lower().partition(".")[0] for file in files if suffix_of(file) in suffixes}
 
 
-def _read_vocabulary(path: Path, reading: Reading) -> None:
+def _read_vocabulary(path: Path, reading: Reading, options: ReadOptions) -> None:
     for line, (kind, identifier, label, home) in read_table(path, _VOCABULARY, reading):
         match kind.lower():
             case "entity":
@@ -107,4 +109,4 @@ def _write_vocabulary(path: Path, graph: Graph, shared: set[str]) -> None:
     ]
     if rows:
         cells = dict(zip(_VOCABULARY.words, zip(*rows, strict=True), strict=True))
-        write_table(path, _VOCABULARY, cells, lambda sample: True)
+        write_table(path, Kind(_VOCABULARY), cells)

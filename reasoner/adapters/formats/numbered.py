@@ -2,26 +2,31 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 
-from reasoner.adapters.formats.options import ROLES
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.columns import LABELS
 from reasoner.adapters.formats.tables.entities import read_labels, read_types
-from reasoner.adapters.formats.tables.facts import Names
-from reasoner.adapters.formats.tables.opening import open_sheets
-from reasoner.adapters.formats.tables.roles import Roles
-from reasoner.adapters.formats.tables.sheet import filled
+from reasoner.adapters.formats.tables.layouts.columns import LABELS
+from reasoner.adapters.formats.tables.layouts.input_table import InputTable
+from reasoner.adapters.formats.tables.layouts.kinds import Kind
+from reasoner.adapters.formats.tables.layouts.layout import Layout
+from reasoner.adapters.formats.tables.sheets.opening import open_sheet
+from reasoner.adapters.formats.tables.steps import Rows
 from reasoner.adapters.formats.triples import read_facts
 from reasoner.errors import InputError
 from reasoner.graph import Split
 
 _log = logging.getLogger(__name__)
 
+_MAP = Kind(replace(LABELS, spaced=True))
+
 
 @dataclass(frozen=True)
-class Numbered:
+class Tool:
     """One tool's files. Each is given by the names that it may have, in any letter case."""
 
     name: str
@@ -29,14 +34,14 @@ class Numbered:
     relations: str
     facts: str
     """With `{}` for the split."""
-    order: str | None = None
+    order: str = ""
     """The order of the columns, if the tool has only one."""
     labels: str = "labels.tsv labels.csv"
 
 
-LAYOUTS = (
-    Numbered("OpenKE", "entity2id.txt", "relation2id.txt", "{}2id.txt", "head tail relation"),
-    Numbered(
+TOOLS = (
+    Tool("OpenKE", "entity2id.txt", "relation2id.txt", "{}2id.txt", "head tail relation"),
+    Tool(
         "LibKGE",
         "entity_ids.del",
         "relation_ids.del",
@@ -44,7 +49,7 @@ LAYOUTS = (
         "head relation tail",
         "entity_strings.del relation_strings.del",
     ),
-    Numbered(
+    Tool(
         "DGL-KE",
         "entities.dict entities.tsv entity2id.txt",
         "relations.dict relations.tsv relation2id.txt",
@@ -53,31 +58,30 @@ LAYOUTS = (
 )
 
 
-def layout_of(folder: Path, reading: Reading) -> Numbered | None:
+def tool_of(folder: Path, reading: Reading) -> Tool | None:
     """Maps often lie beside facts that are written in names, and such a folder is an ordinary one."""
-    for layout in LAYOUTS:
-        maps = [_files(folder, names) for names in (layout.entities, layout.relations)]
-        if all(maps) and (train := _files(folder, layout.facts.replace("{}", "train"))):
-            return layout if layout.order or _has_numbers(train[0], maps[1][0], reading) else None
+    for tool in TOOLS:
+        files = [
+            _files(folder, each)
+            for each in (tool.entities, tool.relations, tool.facts.replace("{}", "train"))
+        ]
+        if all(files):
+            return tool if tool.order or _has_numbers(files[2][0], files[1][0], reading) else None
     return None
 
 
-def read(folder: Path, layout: Numbered, reading: Reading) -> None:
-    maps = [_files(folder, each)[0] for each in (layout.entities, layout.relations)]
-    names = Names(*(_read_map(each, reading) for each in maps))
-    for entity in names.entities.values():
-        reading.builder.add_entity(entity)
-    for relation in names.relations.values():
-        reading.builder.add_relation(relation)
-    order = {role: layout.order.split().index(role) for role in ROLES[:3]} if layout.order else None
+def read(folder: Path, tool: Tool, reading: Reading) -> None:
+    of_entities, of_relations = (_files(folder, each)[0] for each in (tool.entities, tool.relations))
+    entities = _state_names(of_entities, reading.builder.add_entity, reading)
+    relations = _state_names(of_relations, reading.builder.add_relation, reading)
+    naming = partial(_name, maps={"head": entities, "relation": relations, "tail": entities})
     for split in Split:
-        for file in _files(folder, layout.facts.replace("{}", str(split))):
-            read_facts(file, reading, split, names, order)
-            reading.account.format = f"{layout.name} facts, named by {maps[0].name} and {maps[1].name}"
-    for file in _files(folder, layout.labels):
-        read_labels(file, reading)
-    for file in _files(folder, "types.tsv types.csv"):
-        read_types(file, reading)
+        for file in _files(folder, tool.facts.replace("{}", str(split))):
+            read_facts(file, reading, split, tool.order.split(), [naming])
+            reading.account.format = f"{tool.name} facts, named by {of_entities.name} and {of_relations.name}"
+    for read_beside, names in ((read_labels, tool.labels), (read_types, "types.tsv types.csv")):
+        for file in _files(folder, names):
+            read_beside(file, reading, reading.options.for_other_tables())
 
 
 def _files(folder: Path, names: str) -> list[Path]:
@@ -86,39 +90,56 @@ def _files(folder: Path, names: str) -> list[Path]:
 
 
 def _has_numbers(facts: Path, relations: Path, reading: Reading) -> bool:
-    roles = Roles(reading.options)
-    sample = open_sheets(facts, reading.options, roles.columns, roles.knows)[0].sample
-    rows = [cells[:3] for _, cells in sample[1 + (roles.header_in(sample) or 0) :] or sample]
-    if not rows or not all(cell.isdecimal() for cells in rows for cell in cells):
+    kind = InputTable.of(reading.options)
+    layout = kind.headed(open_sheet(facts, reading.options, kind), reading.options.header)
+    columns = list(zip(*(cells[:3] for _, cells in layout.beneath), strict=False))
+    if not columns or not all(cell.isdecimal() for column in columns for cell in column):
         return False
-    names = set(_read_map(relations, reading).values())
-    if any(names.issuperset(column) for column in zip(*rows, strict=False)):
+    if any(map(set(_read_map(relations, reading).values()).issuperset, columns)):
         _log.info("The numbers in %s are read as names, since %s has such names.", facts, relations.name)
         return False
     return True
 
 
+def _state_names(path: Path, add: Callable[[str, str | None], None], reading: Reading) -> dict[str, str]:
+    """State what a map names, and give the identifier for each number."""
+    names = _read_map(path, reading)
+    if shared := [name for name, uses in Counter(names.values()).items() if uses > 1]:
+        _log.warning(
+            "%s gives %r several numbers, so its numbers identify and its names label.", path, shared[0]
+        )
+    for number, name in names.items():
+        add(*((number, name) if shared else (name, None)))
+    return {number: number for number in names} if shared else names
+
+
 def _read_map(path: Path, reading: Reading) -> dict[str, str]:
     """Tools differ on which column has the numbers. It is the one that counts, or else as the name says."""
-    options, columns = reading.options.for_other_tables(), replace(LABELS, spaced=True)
-    sheet = open_sheets(path, options, columns, lambda sample: False)[0]
-    rows = list(sheet.rows)
-    while rows and not any(cell.isdecimal() for cell in rows[0][1]):  # A title, or a header.
-        del rows[0]
+    sheet = open_sheet(path, reading.options.for_other_tables(), _MAP)
+    rows = list(
+        dropwhile(lambda row: not any(map(str.isdecimal, row[1])), sheet.rows)
+    )  # A title or a header.
     for line, cells in rows:
-        if not filled(cells) == filled(cells[:2]) == 2:
-            raise sheet.error(f"expected a name and a number, but found {filled(cells)} columns", line)
+        if len(cells) < 2 or not all(cells[:2]) or (any(cells[2:]) and sheet.separator != "\t"):
+            raise sheet.error("expected a name and a number", line)
     first, second = ([cells[at] for _, cells in rows] for at in (0, 1))
-    orders = (
-        [(second, first), (first, second)]
-        if "2id" in path.name.lower()
-        else [(first, second), (second, first)]
-    )
-    counting = set(map(str, range(len(rows))))
+    orders, counting = [(first, second), (second, first)], set(map(str, range(len(rows))))
     numbers, names = max(
-        orders, key=lambda each: (set(each[0]) == counting, all(map(str.isdecimal, each[0])))
+        reversed(orders) if "2id" in path.name.lower() else orders,
+        key=lambda order: (set(order[0]) == counting, all(map(str.isdecimal, order[0]))),
     )
-    for cells in (numbers, names):
-        for cell in (cell for cell, uses in Counter(cells).items() if uses > 1):
-            raise InputError(f"it has {cell!r} twice, but each name needs one number of its own", path)
+    if len(set(numbers)) < len(numbers):
+        raise InputError(f"it gives the number {Counter(numbers).most_common(1)[0][0]} several names", path)
     return dict(zip(numbers, names, strict=True))
+
+
+def _name(rows: Rows, layout: Layout, reading: Reading, maps: Mapping[str, Mapping[str, str]]) -> Rows:
+    columns = [(role, at, maps[role]) for role, at in layout.places.items() if role in maps]
+    for line, cells in rows:
+        for role, at, names in columns:
+            if cells[at] not in names:
+                problem = f"the id maps have no name for the {role} {cells[at]!r}"
+                advice = "for another order of columns, write it as in --columns head=1,tail=2,relation=3"
+                raise layout.sheet.error(f"{problem}; {advice}", line)
+            cells[at] = names[cells[at]]
+        yield line, cells

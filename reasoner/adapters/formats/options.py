@@ -1,7 +1,7 @@
 """What a user may say about how to read inputs."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -14,6 +14,7 @@ AnyPath = str | PathLike[str]
 
 ROLES = ("head", "relation", "tail", "confidence", "split", "document")
 """What a column may be to a fact."""
+_LAYOUT = ("separator", "header", "sheet")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -100,9 +101,10 @@ class ReadOptions:
             raise InputError("--relation and --columns both give the relation; leave one out")
         return options
 
-    def for_other_tables(self) -> "ReadOptions":
+    def for_other_tables(self, spent: Collection[str] = _LAYOUT) -> "ReadOptions":
         """For tables that come with the inputs, such as their labels, and need not be laid out like them."""
-        return replace(self, separator=None, header=None, sheet=None)
+        defaults: dict[str, Any] = {name: None for name in _LAYOUT if name in spent}
+        return replace(self, **defaults)
 
 
 def _path(given: AnyPath) -> Path:

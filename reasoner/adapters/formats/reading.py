@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadOptions
-from reasoner.adapters.formats.tables.sheet import Sheet
+from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
 
@@ -20,7 +20,7 @@ class Labels:
     path: Path
     kind: str | None
     """Whether it names an entity or a relation, if its header tells."""
-    labels: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, str]
 
 
 @dataclass
@@ -42,8 +42,6 @@ class Reading:
     """The options about columns that some reader has applied. Giving any other is a mistake."""
     lent: Sheet | None = None
     """A sheet that was only a header, which serves the files after it."""
-    is_alone: bool = False
-    """Whether labels and types come with no other input, so that options about tables are meant for them."""
 
     @contextmanager
     def accounting(self, source: str, format: str) -> Iterator[None]:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from reasoner.adapters.formats import triples
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.delimited import split_lines
-from reasoner.adapters.formats.tables.roles import Roles
-from reasoner.adapters.formats.tables.sheet import Sheet
+from reasoner.adapters.formats.tables.layouts.input_table import InputTable
+from reasoner.adapters.formats.tables.sheets.delimited import split_lines
+from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.streams import lines, suffix_of
 
 
@@ -19,10 +19,10 @@ def read(path: Path, reading: Reading) -> None:
     text = list(lines(path, reading.options.encoding))
     separator = reading.options.separator or ("\t" if any("\t" in line.strip() for line in text) else " ")
     rows = split_lines(text, separator, separator != "\t", path)
-    sheet, roles = Sheet(path, "SIF", rows, separator=separator), Roles(reading.options)
+    sheet, kind = Sheet(path, "SIF", rows, separator=separator), InputTable.of(reading.options)
     reading.heeded.add("separator")
-    if roles.knows(sheet.sample) or reading.options.columns:  # As Hetionet and Pathway Commons write it.
-        return triples.read_sheet(sheet, reading, roles, reading.split)
+    if kind.knows(sheet.sample) or reading.options.columns:  # As Hetionet and Pathway Commons write it.
+        return triples.read_sheet(sheet, kind, reading, reading.split)
     reading.account.format, before = "SIF", len(reading.builder)
     for line, cells in sheet.rows:
         head, *rest = filter(None, cells)

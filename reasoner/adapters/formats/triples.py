@@ -1,18 +1,20 @@
 """A table given as an input, in text, Parquet or Excel: of facts as a rule, but perhaps of entities."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.columns import FACTS
-from reasoner.adapters.formats.tables.facts import Names, state_rows
-from reasoner.adapters.formats.tables.opening import choose_a_sheet, open_sheets
-from reasoner.adapters.formats.tables.roles import Roles
-from reasoner.adapters.formats.tables.sheet import Sheet
+from reasoner.adapters.formats.tables.facts import state_rows
+from reasoner.adapters.formats.tables.layouts import fact_words
+from reasoner.adapters.formats.tables.layouts.input_table import InputTable
+from reasoner.adapters.formats.tables.layouts.words import Header
+from reasoner.adapters.formats.tables.sheets.opening import choose_a_sheet, open_sheets
+from reasoner.adapters.formats.tables.sheets.sheet import Sheet
+from reasoner.adapters.formats.tables.steps import Step
 from reasoner.adapters.formats.tables.suspicions import suspect_facts
 from reasoner.adapters.formats.tables.writer import write_table
 from reasoner.errors import InputError
@@ -21,6 +23,7 @@ from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
 
+FACT_TABLE = InputTable.of(ReadOptions())
 _NOT_TABLES = "xls xlsb ods json jsonl xml gexf gml pkl pt bz2 xz zst 7z"
 
 
@@ -29,61 +32,62 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, reading: Reading) -> None:
-    before, accounts = len(reading.builder), len(reading.accounts)
+    before = len(reading.builder)
     read_facts(path, reading, reading.options.split)
-    of_facts = all("id" not in each.columns for each in reading.accounts[accounts - 1 :])
-    if len(reading.builder) == before and of_facts and not reading.lent:
+    roles = reading.account.columns
+    if len(reading.builder) == before and "id" not in roles and not reading.lent:
         _log.warning("%s holds no facts.", path)
     named_for_a_split = path.name.lower().partition(".")[0] in ("valid", "dev", "test")
-    if named_for_a_split and reading.options.split is None and "split" not in reading.account.columns:
+    if named_for_a_split and reading.options.split is None and "split" not in roles:
         _log.warning("Reading %s as the train split; use --split to say otherwise.", path)
 
 
 def read_facts(
-    path: Path,
-    reading: Reading,
-    split: Split | None,
-    names: Names | None = None,
-    order: Mapping[str, int] | None = None,
+    path: Path, reading: Reading, split: Split | None, order: Sequence[str] = (), first: Sequence[Step] = ()
 ) -> None:
-    """Of a workbook's sheets, those are read that have a header or the name of a split."""
-    options, roles = reading.options, Roles(reading.options, order)
-    reading.heeded |= {"separator", "sheet"}
-    if reading.lent:
-        options = replace(options, separator=options.separator or reading.lent.separator)
-    sheets = open_sheets(path, options, roles.columns, roles.knows)
-    chosen = (
-        sheets
-        if len(sheets) == 1
-        else [each for each in sheets if roles.knows(each.sample) or _split_of(each) is not None]
-    )
-    if not chosen:
-        raise choose_a_sheet(path, sheets)
-    if others := [sheet.title for sheet in sheets if sheet not in chosen]:
-        _log.warning(
-            "%s: no header is known in %s. To read such a sheet, use --sheet", path, ", ".join(others)
-        )
-    for sheet in chosen:
+    """Read a file whose columns may have a fixed `order`, and whose rows may need some steps `first`."""
+    options, lent = reading.options, reading.lent
+    if lent:
+        options = replace(options, separator=options.separator or lent.separator)
+    kind = InputTable.of(options, order, lent.sample[-1][1] if lent else ())
+    for sheet in _chosen(open_sheets(path, options, kind), kind, path):
         with reading.accounting(str(sheet.source), sheet.kind):
-            read_sheet(
-                sheet, reading, roles, (_split_of(sheet) if split is None else split) or Split.TRAIN, names
-            )
+            read_sheet(sheet, kind, reading, _split_of(sheet) if split is None else split, first)
 
 
 def read_sheet(
-    sheet: Sheet, reading: Reading, roles: Roles, split: Split, names: Names | None = None
+    sheet: Sheet, kind: InputTable, reading: Reading, split: Split | None, first: Sequence[Step] = ()
 ) -> None:
     options, start = reading.options, len(reading.builder)
-    reading.heeded |= {"columns", "relation", "header"}
-    layout = roles.layout(sheet, reading.lent.sample[-1][1] if reading.lent and sheet.separator else ())
-    if layout.above:  # neo4j-admin lets a header have a file to itself, before the files of its rows.
+    layout = kind.layout(sheet, options.header)
+    if layout.above:
         reading.lent = sheet if layout.dialect.lends and not layout.beneath else None
-    layout.tell(reading)
-    state_rows(layout, reading, split, names)
-    if options.relation and "head" in layout.places:
+    state_rows(layout, reading, split or Split.TRAIN, first)
+    if "head" not in layout.places:
+        return
+    reading.heeded |= {"columns", "relation"}
+    if options.relation:
         reading.account.columns["relation"] = repr(options.relation)
-    guessed = layout.by_position and not options.columns and roles.order is None
-    suspect_facts(layout, reading.builder, start, header=options.header is None, order=guessed)
+    has_words = layout.dialect.name or fact_words.ends(Header(layout.header))
+    suspect_facts(
+        layout,
+        reading.builder,
+        start,
+        header=not layout.header and options.header is None,
+        order=not (has_words or kind.order or options.columns),
+    )
+
+
+def _chosen(sheets: list[Sheet], kind: InputTable, path: Path) -> list[Sheet]:
+    """Of several sheets, those that have a header or the name of a split."""
+    if len(sheets) == 1:
+        return sheets
+    others = [each for each in sheets if not kind.knows(each.sample) and _split_of(each) is None]
+    if others == sheets:
+        raise choose_a_sheet(path, sheets)
+    if titles := ", ".join(each.title for each in others):
+        _log.warning("%s: no header is known in %s. To read such a sheet, use --sheet", path, titles)
+    return [each for each in sheets if each not in others]
 
 
 def _split_of(sheet: Sheet) -> Split | None:
@@ -96,11 +100,7 @@ def write(path: Path, graph: Graph) -> None:
     cells = fact_columns(graph)
     if graph.facts.split.any():
         cells["split"] = [str(Split(each)) for each in graph.facts.split.tolist()]
-    write_facts(path, cells)
-
-
-def write_facts(path: Path, cells: Mapping[str, Sequence[str]]) -> None:
-    write_table(path, FACTS, cells, Roles(ReadOptions()).knows)
+    write_table(path, FACT_TABLE, cells)
 
 
 def fact_columns(graph: Graph) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.values import sheet_of
+from reasoner.adapters.formats.tables.sheets.values import sheet_of
 from reasoner.adapters.libraries import python
 from reasoner.errors import InputError
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from reasoner.adapters.formats.options import ROLES
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.values import sheet_of
+from reasoner.adapters.formats.tables.sheets.values import sheet_of
 from reasoner.adapters.libraries.python import read_values, rows, unloadable
 from reasoner.graph import Graph
 

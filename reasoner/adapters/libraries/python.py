@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import count, zip_longest
 
 from reasoner.adapters.formats.reading import Reading, confidence_of
-from reasoner.adapters.formats.tables.roles import Roles
-from reasoner.adapters.formats.tables.sheet import Sheet
-from reasoner.adapters.formats.tables.values import sheet_of
+from reasoner.adapters.formats.tables.layouts.input_table import InputTable
+from reasoner.adapters.formats.tables.sheets.sheet import Sheet
+from reasoner.adapters.formats.tables.sheets.values import sheet_of
 from reasoner.adapters.formats.triples import read_sheet
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
@@ -37,9 +36,7 @@ def read(given: object, reading: Reading) -> None:
 
 
 def read_values(sheet: Sheet, reading: Reading) -> None:
-    """A table from Python has a header only in the names of its columns, unless the user says so."""
-    options = reading.options
-    read_sheet(sheet, reading, Roles(replace(options, header=bool(options.header))), reading.split)
+    read_sheet(sheet, InputTable.of(reading.options), reading, reading.split)
 
 
 def state_fact(

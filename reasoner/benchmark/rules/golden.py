@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.columns import Columns
+from reasoner.adapters.formats.tables.layouts.columns import Columns
 from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.benchmark.rules.f1 import Triple
 from reasoner.graph import Graph, GraphBuilder, Split

@@ -13,7 +13,7 @@ import numpy as np
 
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.columns import Columns
+from reasoner.adapters.formats.tables.layouts.columns import Columns
 from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.benchmark.rules.completion import Outcome
 from reasoner.benchmark.rules.f1 import F1, FLOOR, Scores, Triple, scores_of, triples

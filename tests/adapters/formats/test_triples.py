@@ -13,15 +13,6 @@ from tests.contents import facts_of, triples_of, types_of
 FACTS = {("Zoë", "knows", "Smith, J", 0.5, "train", None), ("007", "size", "NA", 1.0, "train", None)}
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="facts.csv"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return write
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -33,6 +24,10 @@ def file(tmp_path):
         "Facts;;;\nSaved: 3 May\n\nWeight;OBJECT;Predicate;Subject\n0,5;Smith, J;knows;Zoë\n;NA;size;007\n",
         ',head,relation,tail,score,remark\n0,Zoë,knows,"Smith, J",.5,x\n1,007,size,NA,1.0,y\n',
         "head;relation;tail;score\nZoë;knows;Smith, J;0.5\nhead;relation;tail;score\n007;size;NA\n",
+        "Zoë|knows|Smith, J|0.5\n007|size|NA\n",
+        'From | Type | To | Probability\n"Zoë" | knows | "Smith, J" | 0.5\n007 | size | NA |\n',
+        '# Saved by hand\nh  r  t  weight\nZoë  knows  "Smith, J"  0.5\n\n007  size  NA \n',
+        '"src"\t"rel"\t"dst"\t"score"\n"Zoë"\t"knows"\t"Smith, J"\t0.5\n"007"\t"size"\t"NA"\t1\n',
         gzip.compress("Zoë\tknows\tSmith, J\t0.5\n007\tsize\tNA\n".encode()),
     ],
 )

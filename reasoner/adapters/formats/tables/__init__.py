@@ -1,5 +1,3 @@
-"""Tables as people save them.
-
-`opening` makes a `Sheet` of text from a file, `layout` finds which column is what, by `dialects` and
-by the `words` of the header, and `facts` and `entities` state its rows.
+"""Tables as people save them: `sheets` gives their rows, `layouts` finds which column is what, and the
+modules here state the rows as facts and entities.
 """

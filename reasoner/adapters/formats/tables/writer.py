@@ -7,20 +7,19 @@ from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import quote
 
-from reasoner.adapters.formats.tables.columns import Columns
-from reasoner.adapters.formats.tables.delimited import ESCAPED, Headed, Tabs
-from reasoner.adapters.formats.tables.sheet import SAMPLE
+from reasoner.adapters.formats.tables.layouts.kinds import Kind
+from reasoner.adapters.formats.tables.sheets.delimited import ESCAPED, Tabs
+from reasoner.adapters.formats.tables.sheets.sheet import SAMPLE
 from reasoner.streams import suffix_of
 
 # Reading would lose these, or a spreadsheet would run the cell as a formula or take it for a quoted one.
 _UNSAFE = re.compile(r'[\t\n\r\0\ufeff]|^[\s=@"]|^[+-](?![\d.,-]*$)|\s$')
 
 
-def write_table(path: Path, columns: Columns, cells: Mapping[str, Sequence[str]], headed: Headed) -> None:
+def write_table(path: Path, kind: Kind, cells: Mapping[str, Sequence[str]]) -> None:
     """Write columns that are read back exactly, separated by commas in a .csv and else by tabs.
 
     Other tools expect bare rows, so there is a header, or an escape, only where one is needed.
-    `headed` is the reader's own test, which no bare row may pass.
     """
     header, content = list(cells), list(cells.values())
     is_csv = suffix_of(path) == ".csv"
@@ -30,7 +29,7 @@ def write_table(path: Path, columns: Columns, cells: Mapping[str, Sequence[str]]
         writer = csv.writer(file) if is_csv else csv.writer(file, Tabs)
         if escaped:
             writer.writerow([ESCAPED])
-        if escaped or is_csv or len(header) > columns.required or headed(sample):
+        if escaped or is_csv or len(header) > kind.columns.required or kind.knows(sample):
             writer.writerow(header)
         rows = zip(*content, strict=True)
         writer.writerows((_escape(row, header) for row in rows) if escaped else rows)

@@ -1,0 +1,1 @@
+"""From text, Excel, Parquet and Python values to rows of text."""

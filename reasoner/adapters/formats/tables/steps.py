@@ -1,0 +1,158 @@
+"""What may have to be done to the rows of a table before they are plain facts."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from operator import itemgetter
+
+from reasoner.adapters.formats.options import ROLES
+from reasoner.adapters.formats.reading import Reading, confidence_of
+from reasoner.adapters.formats.tables.keys import Keys
+from reasoner.adapters.formats.tables.layouts.fact_words import is_weight
+from reasoner.adapters.formats.tables.layouts.layout import Layout
+from reasoner.adapters.formats.tables.sheets.sheet import Row
+from reasoner.adapters.formats.tables.sheets.values import Rounded
+from reasoner.errors import InputError
+
+Rows = Iterator[Row]
+Step = Callable[[Rows, Layout, Reading], Rows]
+
+_NULLS = ("NULL", "null", "\\N")
+"""How databases write a foreign key that is not there."""
+_TRUTH = dict.fromkeys(("true", "t", "yes", "1"), True) | dict.fromkeys(("false", "f", "no", "0", ""), False)
+_NUMBER = re.compile(r"[+-]?[\d.,' ]*\d(e[+-]?\d+)?%?", re.I)
+_LITERAL = re.compile(r'"(.*)"(?:@([\w-]+)|\^\^.*)?', re.S)
+
+
+def steps_for(layout: Layout, reading: Reading) -> list[Step]:
+    """Those that a table needs, in order. A plain table needs none, and so is read at full speed."""
+    places, options = layout.places, reading.options
+    ends = [Keys(layout, end, reading) for end in ("head", "tail") if end in places]
+    is_weighed = is_weight(layout.heading("confidence")) if layout.header else options.relation
+    needs: dict[Step, object] = {
+        _refuse_rounded: not layout.sheet.separator,
+        _state_entities: "id" in places,
+        _drop_negated: "negated" in places,
+        _state_non_facts: layout.dialect.rdf,
+        _blank_nulls: options.relation and ends,
+        _state_ends: any(each.say_more for each in ends),
+        _state_relations: "relation label" in places,
+        _drop_unlinked: options.relation and ends,
+        _weigh: is_weighed and "confidence" in places and "confidence" not in options.columns,
+        _go_both_ways: "direction" in places,
+    }
+    return list(filter(needs.get, needs))
+
+
+def _refuse_rounded(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    pick = itemgetter(*map(layout.place, ("id", *ROLES[:3])))
+    for line, cells in rows:
+        for cell in pick(cells):
+            if type(cell) is Rounded:
+                problem = f"the id {cell} is a float too large to have kept its digits"
+                raise layout.sheet.error(f"{problem}; read its column as text or as Int64", line)
+        yield line, cells
+
+
+def _state_entities(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    keys, head = Keys(layout, "id", reading), layout.place("head")
+    for line, cells in rows:
+        if cells[keys.place] and not cells[head]:
+            keys.state(cells)
+        else:
+            yield line, cells
+
+
+def _drop_negated(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    for line, cells in rows:
+        cell = cells[layout.place("negated")]
+        if cell.casefold() not in _TRUTH:
+            raise layout.sheet.error(f"negated must be true or false, and not {cell!r}", line)
+        if _TRUTH[cell.casefold()]:
+            reading.skipped["negated rows"] += 1
+        else:
+            yield line, cells
+
+
+def _state_non_facts(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    """RDF's statements of types, of labels and of other literals."""
+    pick = itemgetter(*map(layout.place, ROLES[:3]))
+    for line, cells in rows:
+        subject, predicate, value = pick(cells)
+        literal = _LITERAL.fullmatch(value)
+        if literal and predicate in ("rdfs:label", "skos:prefLabel") and (literal[2] or "en")[:2] == "en":
+            reading.labels.setdefault(subject, literal[1])
+        elif literal:
+            reading.skipped["statements about literals"] += 1
+        elif predicate == "rdf:type" and subject and value:
+            reading.builder.add_type(subject, value)
+        else:
+            yield line, cells
+
+
+def _blank_nulls(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    ends = layout.place("head"), layout.place("tail")
+    for line, cells in rows:
+        for at in ends:
+            cells[at] = "" if cells[at] in _NULLS else cells[at]
+        yield line, cells
+
+
+def _state_ends(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    ends = Keys(layout, "head", reading), Keys(layout, "tail", reading)
+    for line, cells in rows:
+        for keys in ends:
+            cells[keys.place] = cells[keys.place] and keys.state(cells)
+        yield line, cells
+
+
+def _state_relations(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    pick = itemgetter(layout.place("relation"), layout.place("relation label"))
+    for line, cells in rows:
+        if all(labelled := pick(cells)):
+            reading.builder.add_relation(*labelled)
+        yield line, cells
+
+
+def _drop_unlinked(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    """A foreign key may be empty."""
+    pick = itemgetter(layout.place("head"), layout.place("tail"))
+    for line, cells in rows:
+        if all(pick(cells)):
+            yield line, cells
+        else:
+            reading.skipped["rows with an empty key"] += 1
+
+
+def _weigh(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    """A weight is a confidence if all of its numbers could be one. The first that cannot undoes the rest."""
+    at, start = layout.place("confidence"), len(reading.builder)
+    for line, cells in rows:
+        if not _is_out_of_range(cells[at]):
+            yield line, cells
+            continue
+        reading.builder.make_certain(start)
+        reading.account.columns.pop("confidence", None)
+        reading.account.left_out.append(
+            f"{layout.heading('confidence') or 'weights'} ({cells[at]} is no confidence)"
+        )
+        for later, others in chain([(line, cells)], rows):
+            others[at] = ""
+            yield later, others
+
+
+def _is_out_of_range(cell: str) -> bool:
+    try:
+        confidence_of(cell or 1)
+    except InputError:
+        return bool(_NUMBER.fullmatch(cell))
+    return False
+
+
+def _go_both_ways(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    head, tail, direction = map(layout.place, ("head", "tail", "direction"))
+    for line, cells in rows:
+        yield line, cells
+        if cells[direction].casefold() in ("undirected", "mutual") and cells[head] != cells[tail]:
+            cells[head], cells[tail] = cells[tail], cells[head]
+            yield line, cells
