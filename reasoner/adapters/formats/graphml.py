@@ -82,6 +82,8 @@ class _Keys:
                 values.setdefault("label", drawn[0])
         if inline := element.attributes.get(_INLINE[kind]):
             values[_INLINE[kind]] = inline
+        if kind == "edge" and "id" in element.attributes:  # NetworkX writes a multigraph's keys here.
+            values.setdefault("id", element.attributes["id"])
         return values
 
 

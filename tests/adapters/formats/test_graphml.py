@@ -54,7 +54,7 @@ def test_what_networkx_writes_loads_as_its_graph_does(tmp_path):
     assert (account.format, account.columns["relation"], account.left_out) == (
         "GraphML",
         "relation",
-        ["weight"],
+        ["weight", "id"],
     )
 
 
@@ -72,7 +72,7 @@ TOOLS = {
         node(name="Ada", type="Person") + edge(name="Ada (knows) b", interaction="knows", s="knows"),
     ),
     "TinkerPop": ("", node(labelV="Person", name="Ada", type="x") + edge(labelE="knows", relation="old")),
-    "APOC": ("", node(tag='labels=":Person"', name="Ada") + edge('label="knows"', type="close")),
+    "APOC": ("", node(tag='labels=":Person"', name="Ada", type="x") + edge('label="knows"', type="close")),
     "yEd": (
         key("d1", "node", "type") + '<key for="edge" id="d2" yfiles.type="edgegraphics"/>',
         '<node id="group"><graph edgedefault="directed">'
@@ -100,7 +100,13 @@ def test_parallel_edges_stay_whatever_their_ids_and_defaults_fill_in(graphml):
     body = edge('id="x"', r="likes") + edge('id="x"', r="hates") + edge('id="y"')
     graph = read_graph(graphml(body, key("r", "all", "Relation", default="knows")))
     assert set(graph.relations) == {"likes", "hates", "knows"}
-    assert set(read_graph(graphml(edge('id="knows"') + edge('id="e1"'))).relations) == {"edge"}
+
+
+def test_an_edges_id_is_its_relation_only_on_request(graphml, caplog):
+    assert (list(read_graph(graphml(edge('id="e1"'))).relations), caplog.text) == (["edge"], "")
+    assert list(read_graph(path := graphml(edge('id="knows"'))).relations) == ["edge"]
+    assert "--columns relation=id" in caplog.text
+    assert list(read_graph(path, columns="relation=id").relations) == ["knows"]
 
 
 def test_an_undirected_edge_holds_both_ways_in_any_graph(graphml):
