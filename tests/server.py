@@ -11,7 +11,10 @@ from reasoner.api import Reasoner
 from reasoner.workspace.database import Address, local_server, write_address
 
 # The graphs are tiny, so a quick start matters more than compiled code.
-_LIGHT_JVM = "-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1"
+_LIGHT_JVM = (
+    "-Xms1g -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
 
 
 @dataclass(frozen=True)

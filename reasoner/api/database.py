@@ -51,20 +51,25 @@ class Database(Opened):
         *,
         database: str | None = None,
         key: str | Sequence[str] = (),
-        label_from: str | None = None,
+        label_from: str | Sequence[str] | None = None,
+        relation_from: str | None = None,
         node_labels: str | Sequence[str] = (),
         relationships: str | Sequence[str] = (),
         password: str | None = None,
     ) -> None:
         """Use a graph that is already in Neo4j, as it is. Attaching writes nothing to it.
 
-        The workspace must have no graph of its own. To change the options, attach again.
+        The workspace must have no graph of its own. To change the options, attach again. What is taken as
+        the key and the label of each kind of node is logged.
 
         Args:
             uri: The server's address, such as `bolt://localhost:7687`.
             database: The database to read. By default it is `NEO4J_DATABASE`, or else the server's default.
-            key: What identifies a node: one or more of `PROPERTY` and `LABEL=PROPERTY`.
-            label_from: The property that is shown as a node's name.
+            key: What identifies a node: one or more of `PROPERTY` and `LABEL=PROPERTY`. By default it is
+                a uniqueness constraint's property, or else a likely one such as `id` or `productID`.
+            label_from: What is shown as a node's name: one or more of `PROPERTY` and `LABEL=PROPERTY`. By
+                default it is a likely property such as `name` or `productName`.
+            relation_from: The property that names a relationship's relation, in place of its type.
             node_labels: Read only nodes with one of these labels.
             relationships: Read only relationships of these types.
             password: By default `NEO4J_PASSWORD`. It is not stored.
@@ -80,8 +85,15 @@ class Database(Opened):
         """
         from reasoner.pipelines import hosting
 
-        keys = {label: name for label, _, name in (each.rpartition("=") for each in _several(key))}
-        view = View(keys.pop("", None), keys, label_from, _several(node_labels), _several(relationships))
+        keys = dict(_by_label(key))
+        view = View(
+            key=keys.pop("", None),
+            keys=keys,
+            label_from=_by_label(label_from or ()),
+            node_labels=_several(node_labels),
+            relationships=_several(relationships),
+            relation_from=relation_from or None,
+        )
         hosting.attach(self._workspace, uri, view, database, password)
 
     def cypher(self, query: str) -> Cypher:
@@ -103,6 +115,11 @@ class Database(Opened):
         if isinstance(store, Neo4jStore):
             return store.cypher(resolved, VISIBLE)
         return compile_query(resolved, VISIBLE, View(), Directory())
+
+
+def _by_label(options: str | Sequence[str]) -> tuple[tuple[str, str], ...]:
+    """The label, or "" if there is none, and the property of each `[LABEL=]PROPERTY`."""
+    return tuple((label, name) for label, _, name in (each.rpartition("=") for each in _several(options)))
 
 
 def _several(names: str | Sequence[str]) -> tuple[str, ...]:

@@ -2,22 +2,24 @@
 
 import logging
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from reasoner.adapters.neo4j.layout import ENTITY, PREDICTED, View
+from reasoner.adapters.neo4j import notices
+from reasoner.adapters.neo4j.constraints import informed
+from reasoner.adapters.neo4j.layout import ENTITY, PREDICTED, Node, View
 from reasoner.adapters.neo4j.script import named_files, read_script
 from reasoner.adapters.neo4j.shell import run_steps
 from reasoner.adapters.neo4j.store import Neo4jStore
 from reasoner.adapters.store import Added
-from reasoner.errors import InputError, WorkspaceError
+from reasoner.errors import InputError, StoreError, WorkspaceError
 from reasoner.workspace.database import Address, local_server, open_store, read_address
 from reasoner.workspace.workspace import PATIENCE_SECONDS, Workspace
 
 _log = logging.getLogger(__name__)
 
-_OUR_NODES = View(node_labels=(ENTITY,))
+_OUR_NODES = (ENTITY,)
 
 
 def start(workspace: Workspace, docker: bool) -> str:
@@ -29,7 +31,7 @@ def start(workspace: Workspace, docker: bool) -> str:
             raise _elsewhere(workspace, current)
         server = local_server(workspace.root)
         uri = server.start(docker).uri
-        _switch(workspace, current or Address())
+        _switch(workspace, current or _informed(workspace, Address(), None)[0])
     _log.info("The user is neo4j, and the password is in %s", server.password_file)
     return uri
 
@@ -44,9 +46,11 @@ def stop(workspace: Workspace) -> bool:
 
 
 def attach(workspace: Workspace, uri: str, view: View, database: str | None, password: str | None) -> None:
-    """Read the graph from a database as it is. Attaching again replaces the address and the view."""
+    """Read the graph from a database as it is. Attaching again replaces the address and the options."""
     if PREDICTED in view.relationships:
         raise InputError(f"{PREDICTED} relationships hold predictions, and are never read as facts")
+    if view.relation_from in ("confidence", "split", "document", "reasoner"):
+        raise InputError(f"{view.relation_from!r} has its own meaning on a relationship, and is no relation")
     current = read_address(workspace.root)
     if current and current.uri is None:
         if not _is_at(workspace, current, uri):
@@ -56,15 +60,20 @@ def attach(workspace: Workspace, uri: str, view: View, database: str | None, pas
         raise WorkspaceError(f"{workspace.root} has a graph of its own: attach in another workspace (-w)")
     else:
         address = replace(_remote(uri, database), view=view, writable=False)
-    for name in _switch(workspace, address, password).unknown_names():
-        _log.warning("The database has no %s", name)
+    address, password = _informed(workspace, address, password)
+    if current and _has_identifiers(workspace, current, address):
+        address = replace(address, view=_keyed_as(address.view, current.view))
+    store = _switch(workspace, address, password)
+    notices.report_unknown_names(store.connection, address.view)
+    notices.report_nodes(store.directory())
+    notices.report_relationships(store.connection, address.view)
 
 
 def keep_in(workspace: Workspace, uri: str) -> None:
     """Keep the graph in a user's database from now on. What else is in there is not part of it."""
     current = read_address(workspace.root)
     if current is None:
-        _switch(workspace, replace(_remote(uri), view=_OUR_NODES))
+        _switch(workspace, replace(_remote(uri), view=View(node_labels=_OUR_NODES)))
     elif not _is_at(workspace, current, uri):
         raise _elsewhere(workspace, current)
     elif not current.writable:
@@ -81,16 +90,58 @@ def run_script(workspace: Workspace, path: Path, encoding: str) -> Added:
             "a Cypher script needs Neo4j: run `reasoner neo4j start` first, or give --neo4j URI", path
         )
     steps = read_script(path, encoding)
-    if address.view == _OUR_NODES:  # What the script makes is not ours, and is to be seen.
-        _switch(workspace, replace(address, view=View()), _store(workspace).connection.login.password)
     store = _store(workspace)
     store.require_writable()
+    seen = [node for node in store.directory().nodes.values() if not node.ours]
+    if address.view.node_labels == _OUR_NODES:  # What the script makes is not ours, and is to be seen.
+        store = _switch(workspace, address := replace(address, view=View()), store.connection.login.password)
     before = _sizes(workspace)
     with ExitStack() as stack:
         if address.uri is None:
             stack.enter_context(local_server(workspace.root).importing(path.parent, named_files(steps)))
-        run_steps(store.connection, steps, path)
+        try:
+            run_steps(store.connection, steps, path)
+        finally:  # A script that fails may have committed nodes and constraints too.
+            with suppress(StoreError):
+                _key_new_labels(workspace, address, seen)
+    notices.report_nodes(_store(workspace).directory(), known=_labels(seen))
     return Added(**{name: max(0, size - before[name]) for name, size in _sizes(workspace).items()})
+
+
+def _informed(workspace: Workspace, address: Address, password: str | None) -> tuple[Address, str | None]:
+    """The address with what its database's schema says, and the password, so that it is asked for once."""
+    with closing(open_store(workspace.root, address, password, workspace.ask_password)) as store:
+        view = informed(address.view, store.connection)
+    return replace(address, view=view), store.connection.login.password
+
+
+def _has_identifiers(workspace: Workspace, current: Address, new: Address) -> bool:
+    """Whether anything may rely on what a workspace calls other people's nodes."""
+    if current.view.node_labels == _OUR_NODES:
+        return False
+    again = (current.uri, current.database) == (new.uri, new.database) and current != Address()
+    return again or not current.view.guess_keys or bool(workspace.manifest().artifacts)
+
+
+def _keyed_as(view: View, old: View) -> View:
+    if not old.guess_keys or {*view.identities} != {*old.identities}:
+        _log.info("This workspace keeps its identifiers. A new one (-w) would take its keys from the schema.")
+    return replace(view, identities=old.identities, ignored=old.ignored, guess_keys=old.guess_keys)
+
+
+def _key_new_labels(workspace: Workspace, address: Address, seen: list[Node]) -> None:
+    """Take keys from a script's constraints, but none that would rename a node that was `seen` before it."""
+    if not address.view.guess_keys:
+        return
+    store, old = _store(workspace), {node.element_id for node in seen}
+    relabelled = (node for node in store.directory().nodes.values() if node.element_id in old)
+    settled = _labels([*seen, *relabelled])
+    if (view := informed(address.view, store.connection, settled)) != address.view:
+        _switch(workspace, replace(address, view=view), store.connection.login.password)
+
+
+def _labels(nodes: list[Node]) -> set[str]:
+    return {label for node in nodes for label in node.labels}
 
 
 def _switch(workspace: Workspace, address: Address, password: str | None = None) -> Neo4jStore:

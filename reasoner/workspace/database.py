@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from reasoner.adapters.neo4j.layout import View
+from reasoner.adapters.neo4j.layout import Identity, View
 from reasoner.errors import StoreError, WorkspaceError
 from reasoner.workspace.files import replacing
 
@@ -37,13 +37,29 @@ def read_address(root: Path) -> Address | None:
     path = root / ADDRESS_FILE
     try:
         fields = json.loads(path.read_bytes())
-        view = View(**fields["view"])
-        view = replace(view, node_labels=tuple(view.node_labels), relationships=tuple(view.relationships))
-        return Address(**fields | {"view": view})
+        return Address(**fields | {"view": _view(fields["view"])})
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (ValueError, LookupError, TypeError):
         raise WorkspaceError(f"{path} is damaged: delete it, then attach or start Neo4j again") from None
+
+
+def _view(fields: dict[str, Any]) -> View:
+    """The first release wrote no `guess_keys`, and at most one property in `label_from`."""
+    view, shown = View(**fields), fields.get("label_from") or ()
+    return replace(
+        view,
+        label_from=(("", shown),)
+        if isinstance(shown, str)
+        else tuple((label, name) for label, name in shown),
+        node_labels=tuple(view.node_labels),
+        relationships=tuple(view.relationships),
+        identities=tuple(
+            Identity(label, tuple(names), prefixed) for label, names, prefixed in view.identities
+        ),
+        ignored=tuple(view.ignored),
+        guess_keys=fields.get("guess_keys", False),
+    )
 
 
 def write_address(root: Path, address: Address) -> None:

@@ -43,7 +43,10 @@ class Cypher:
     text: str
     """The statement, which names each parameter as `$name`."""
     parameters: dict[str, Any]
-    """The key of each entity that the query names, and in `hidden` the splits to leave out."""
+    """The key of each entity that the query names, and in `hidden` the splits to leave out.
+
+    Where a property names the relations, each atom's relation is here too.
+    """
 
     def __str__(self) -> str:
         values = (
@@ -76,11 +79,13 @@ def compile_query(query: Query, up_to: Split, view: View, directory: Directory) 
         clauses.append(f"RETURN DISTINCT {', '.join(columns)}")
     else:
         clauses.append(f"RETURN {compiler.condition(query.formula)} AS holds")
-    return Cypher("\n".join(clauses), parameters)
+    return Cypher("\n".join(clauses), parameters | compiler.relations)
 
 
 class _Compiler:
     def __init__(self, view: View, answers: Iterable[Variable]):
+        self.relations: dict[str, str] = {}
+        """The parameters that hold relations."""
         self._view = view
         self._names: dict[Term, str] = {}
         self._taken: set[str] = set()
@@ -176,7 +181,11 @@ class _Compiler:
         among = f":{self._view.nodes}" if self._view.node_labels else ""
         head, tail = (self.name(term) + ("" if term in bound else among) for term in terms(atom))
         edge = self._fresh("r", 1)
-        return f"MATCH ({head})-[{edge}:{escape(atom.relation)}]->({tail}) WHERE {holds(edge)}"
+        test = holds(edge)
+        if self._view.relation_from is not None:
+            self.relations[edge] = atom.relation
+            test = f"{self._view.relation(edge)} = ${edge} AND {test}"
+        return f"MATCH ({head})-[{edge}:{self._view.types_of(atom.relation)}]->({tail}) WHERE {test}"
 
     def _scan(self, term: Term) -> str:
         return f"MATCH ({self.name(term)}:{self._view.nodes})"

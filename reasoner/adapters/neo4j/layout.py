@@ -7,8 +7,9 @@ types are relations.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from reasoner.graph import Split
 
@@ -23,19 +24,63 @@ _SPLITS = {str(split): split for split in Split}
 
 
 @dataclass(frozen=True)
+class Node:
+    element_id: str
+    labels: Sequence[str]
+    properties: Mapping[str, Any]
+
+    @property
+    def ours(self) -> bool:
+        return ENTITY in self.labels and isinstance(self.properties.get("id"), str)
+
+    @property
+    def types(self) -> list[str]:
+        return sorted(label for label in self.labels if label != ENTITY)
+
+    @property
+    def home(self) -> str | None:
+        """The document that the entity is local to."""
+        return self.properties.get("document") if self.ours else None
+
+    def has(self, *names: str) -> bool:
+        return all(self.properties.get(name) not in (None, "") for name in names)
+
+
+class Identity(NamedTuple):
+    """The properties that identify the nodes of a label, or any node if the label is empty."""
+
+    label: str
+    properties: tuple[str, ...]
+    prefixed: bool = False
+    """Whether identifiers begin with the label, as `Product:1` does."""
+
+    def of(self, node: Node) -> str:
+        key = "/".join(str(node.properties[name]) for name in self.properties)
+        return f"{self.label}:{key}" if self.prefixed else key
+
+
+@dataclass(frozen=True)
 class View:
-    """Which nodes and relationships count, and what the nodes are called."""
+    """Which nodes and relationships count, and what they are called."""
 
     key: str | None = None
-    """The property that identifies a node, tried before `id`, `name` and `title`."""
+    """The property that identifies a node, tried before any that the user did not choose."""
     keys: Mapping[str, str] = field(default_factory=dict)
     """The same for the nodes of one label, tried before `key`."""
-    label_from: str | None = None
-    """The property that is shown to people, tried before `name` and `title`."""
+    label_from: tuple[tuple[str, str], ...] = ()
+    """Pairs of a node label, or "" for any, and a property that is shown to people."""
     node_labels: tuple[str, ...] = ()
     """Only nodes with one of these labels count. Without any, all do."""
     relationships: tuple[str, ...] = ()
     """Only relationships of these types count. Without any, all but predictions do."""
+    relation_from: str | None = None
+    """The property that names a relationship's relation. One that lacks it goes by its type."""
+    identities: tuple[Identity, ...] = ()
+    """The keys that constraints gave, best first. They are kept, so that a later one shifts no identifier."""
+    ignored: tuple[str, ...] = ()
+    """The labels of nodes that hold another tool's settings."""
+    guess_keys: bool = True
+    """Whether a property such as `productID` is a key. The first release knew only id, name and title."""
 
     @property
     def filtered(self) -> bool:
@@ -44,7 +89,7 @@ class View:
     @property
     def nodes(self) -> str:
         """The label expression of the nodes that count."""
-        return any_of(self.node_labels) or f"!{CATALOG}"
+        return any_of(self.node_labels) or "&".join(f"!{escape(label)}" for label in (CATALOG, *self.ignored))
 
     @property
     def types(self) -> str:
@@ -53,7 +98,20 @@ class View:
 
     @property
     def chosen_properties(self) -> list[str]:
-        return [name for name in (*self.keys.values(), self.key, self.label_from) if name]
+        """The properties of nodes that the user has named."""
+        shown = (name for _, name in self.label_from)
+        return [name for name in (*self.keys.values(), self.key, *shown) if name]
+
+    def relation(self, relationship: str) -> str:
+        """The expression of a relationship's relation."""
+        if self.relation_from is None:
+            return f"type({relationship})"
+        named = f"nullIf(toStringOrNull({relationship}.{escape(self.relation_from)}), '')"
+        return f"coalesce({named}, type({relationship}))"
+
+    def types_of(self, *relations: str) -> str:
+        """The type expression of the relationships that may state some relations."""
+        return any_of(relations) if self.relation_from is None else self.types
 
 
 def escape(name: str) -> str:

@@ -1,36 +1,18 @@
 """Giving every node an identifier, whatever keys it has, and finding it again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
-from reasoner.adapters.neo4j.layout import ENTITY, View, qualities
-from reasoner.graph import Graph, GraphBuilder
+from reasoner.adapters.neo4j.keys import identity
+from reasoner.adapters.neo4j.layout import ENTITY, Identity, Node, View, qualities
+from reasoner.adapters.neo4j.names import Source, name_of, name_sources
+from reasoner.adapters.neo4j.neosemantics import is_resource, local_name, short_names
+from reasoner.graph import Graph, GraphBuilder, Vocabulary
 
 Relationship = tuple[str, str, str, object, object, object]
-"""The head's element id, the type, the tail's element id, and the raw confidence, split and document."""
-
-
-@dataclass(frozen=True)
-class Node:
-    element_id: str
-    labels: Sequence[str]
-    properties: Mapping[str, Any]
-
-    @property
-    def ours(self) -> bool:
-        return ENTITY in self.labels and isinstance(self.properties.get("id"), str)
-
-    @property
-    def types(self) -> list[str]:
-        return sorted(label for label in self.labels if label != ENTITY)
-
-    @property
-    def home(self) -> str | None:
-        """The document that the entity is local to."""
-        return self.properties.get("document") if self.ours else None
+"""The head's element id, the relation, the tail's element id, and the raw confidence, split and document."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +34,14 @@ class Directory:
     def __init__(self, nodes: Iterable[Node] = (), view: View | None = None):
         self._view = view or View()
         self.nodes: dict[str, Node] = {}
+        self.identities: dict[str, Identity | None] = {}
+        """What identifies each node, by its element id."""
+        self.numbered: list[str] = []
+        """The identifiers that hold a node's number."""
         sharing = defaultdict(list)
         for node in nodes:
-            sharing[self._key_text(node)].append(node)
+            self.identities[node.element_id] = found = identity(node, self._view)
+            sharing[found.of(node) if found else None].append(node)
         for key, group in sharing.items():
             owners = [node for node in group if node.ours] or group
             if key is not None and len(owners) == 1:
@@ -71,10 +58,14 @@ class Directory:
         node = self.nodes.get(identifier)
         if node is None or node.ours:
             return Key(ENTITY, "id", identifier)
-        name = self._key_property(node)
-        if name is None or not isinstance(node.properties[name], str | int):
+        if (found := self.identities[node.element_id]) is None:
             return None
-        keys = (Key(label, name, node.properties[name]) for label in node.types)
+        value = node.properties[name := found.properties[0]]
+        if not isinstance(value, str | int):
+            return None
+        # Nodes outside the view are not counted here, and a constraint's label has an index.
+        labels = [label for label in node.types if label in (self._view.node_labels or node.types)]
+        keys = (Key(label, name, value) for label in sorted(labels, key=lambda label: label != found.label))
         return next((key for key in keys if self._matches[key] == 1), None)
 
     def graph(self, relationships: Iterable[Relationship], relations: Mapping[str, str | None] = {}) -> Graph:
@@ -89,41 +80,51 @@ class Directory:
             for head, relation, tail, confidence, split, document in relationships
             if head in names and tail in names
         )
-        for relation in sorted({*relations, *(fact[0] for fact in facts)}):
-            builder.add_relation(relation, relations.get(relation))
+        stated = sorted({*relations, *(fact[0] for fact in facts)})
+        is_rdf = any(map(is_resource, self.nodes.values()))
+        short = short_names(stated if is_rdf else ())
+        for relation in stated:
+            builder.add_relation(relation, relations.get(relation) or short.get(relation))
         for relation, head, tail, confidence, split, document in facts:
             builder.add_fact(head, relation, tail, confidence, split, document or None)
-        return builder.build()
+        graph = builder.build()
+        types = Vocabulary(graph.types.kind, graph.types, short_names(graph.types if is_rdf else ()))
+        return replace(graph, types=types)
+
+    @cached_property
+    def name_sources(self) -> dict[str, Source]:
+        """The properties that are shown for each of other people's nodes, by its identifier."""
+        theirs = {identifier: node for identifier, node in self.nodes.items() if not node.ours}
+        return dict(zip(theirs, name_sources(theirs.values(), self._view), strict=True))
 
     def _tell_apart(self, key: str | None, group: list[Node]) -> None:
         uses = Counter(label for node in group for label in node.types)
         for node in group:
+            found = self.identities[node.element_id]
             label = min(node.types, key=uses.__getitem__, default="node")
-            identifier = label if key is None else f"{label}:{key}"
             number = "#" + node.element_id.rpartition(":")[2]
-            if key is None or uses[label] != 1:
-                identifier += number
+            if found is None:
+                identifier = label + number
+            elif found.prefixed:
+                identifier = f"{key}{number}"
+            else:
+                identifier = f"{label}:{key}{'' if uses[label] == 1 else number}"
             while identifier in self.nodes:
                 identifier += number
             self.nodes[identifier] = node
-
-    def _key_property(self, node: Node) -> str | None:
-        if node.ours:
-            return "id"
-        by_label = (name for label, name in self._view.keys.items() if label in node.labels)
-        return _first(node, *by_label, self._view.key, "id", "name", "title")
-
-    def _key_text(self, node: Node) -> str | None:
-        name = self._key_property(node)
-        return None if name is None else str(node.properties[name])
+            if identifier.endswith(number):
+                self.numbered.append(identifier)
 
     def _label(self, identifier: str, node: Node) -> str | None:
         if node.ours:
-            return str(node.properties["name"]) if _first(node, "name") else None
-        name = _first(node, self._view.label_from, "name", "title", self._key_property(node))
-        return (
-            None if name is None or str(node.properties[name]) == identifier else str(node.properties[name])
-        )
+            return str(node.properties["name"]) if node.has("name") else None
+        if source := self.name_sources[identifier]:
+            name = name_of(node, source)
+        elif is_resource(node):
+            name = local_name(str(node.properties["uri"]))
+        else:
+            name = found.of(node) if (found := self.identities[node.element_id]) else ""
+        return name if name and name != identifier else None
 
     @cached_property
     def _matches(self) -> Counter[Key]:
@@ -135,8 +136,3 @@ class Directory:
             if isinstance(value, str | int | float)
             for label in node.types
         )
-
-
-def _first(node: Node, *names: str | None) -> str | None:
-    """The first of some properties that a node has a value for."""
-    return next((name for name in names if name and node.properties.get(name) not in (None, "")), None)

@@ -7,7 +7,7 @@ from typing import Any
 
 from neo4j import Transaction
 
-from reasoner.adapters.neo4j.layout import ENTITY, View, escape, holds, splits_after
+from reasoner.adapters.neo4j.layout import ENTITY, View, holds, splits_after
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.graph.paths import Body, Context, Link, PathRequest, PathScope, PathStatistics
 
@@ -20,7 +20,7 @@ def count_paths(
 ) -> PathStatistics:
     given: dict[str, Any] = {
         "hidden": splits_after(scope.up_to),
-        "without": _relationships(transaction, directory, scope.without),
+        "without": _relationships(transaction, view, directory, scope.without),
         "pooled": scope.pooled,
         "relation": request.relation,
         "types": list(request.types),
@@ -42,7 +42,7 @@ def count_paths(
 
 
 def _relationships(
-    transaction: Transaction, directory: Directory, facts: Iterable[tuple[str, str, str]]
+    transaction: Transaction, view: View, directory: Directory, facts: Iterable[tuple[str, str, str]]
 ) -> list[str]:
     """The element ids of the relationships that state some facts. An empty directory has only our nodes."""
     if nodes := directory.nodes:
@@ -52,7 +52,9 @@ def _relationships(
         ]
     else:
         find, rows = f"MATCH (h:{ENTITY} {{id: row[0]}}) MATCH (t:{ENTITY} {{id: row[2]}})", list(facts)
-    statement = f"UNWIND $rows AS row {find} MATCH (h)-[r]->(t) WHERE type(r) = row[1] RETURN elementId(r)"
+    statement = f"""
+        UNWIND $rows AS row {find} MATCH (h)-[r]->(t) WHERE {view.relation("r")} = row[1] RETURN elementId(r)
+    """
     return transaction.run(statement, rows=rows).value()
 
 
@@ -61,8 +63,8 @@ def _targets(
 ) -> list[dict[str, Any]]:
     """The facts to connect. They are picked here, since only we know the identifiers of others' nodes."""
     statement = f"""
-        MATCH (h:{view.nodes})-[r:{escape(request.relation)}&({view.types})]->(t:{view.nodes})
-        WHERE h <> t AND {_COUNTS}
+        MATCH (h:{view.nodes})-[r:({view.types_of(request.relation)})&({view.types})]->(t:{view.nodes})
+        WHERE {view.relation("r")} = $relation AND h <> t AND {_COUNTS}
         WITH DISTINCT h, t, {_DOCUMENT} AS document
         RETURN collect([elementId(h), h.id, elementId(t), t.id, document])
     """
@@ -81,7 +83,8 @@ def _hubs(view: View) -> str:
     return f"""
         MATCH (n:{view.nodes}) WHERE COUNT {{ (n)--() }} > $max_degree
         MATCH (n)-[r:{view.types}]-(other:{view.nodes}) WHERE other <> n AND {_COUNTS}
-        WITH n, {_DOCUMENT} AS document, count(DISTINCT [type(r), startNode(r), endNode(r)]) AS degree
+        WITH n, {_DOCUMENT} AS document,
+             count(DISTINCT [{view.relation("r")}, startNode(r), endNode(r)]) AS degree
         WHERE degree > $max_degree
         RETURN document, collect(elementId(n))
     """
@@ -109,15 +112,15 @@ def _chain(view: View, length: int) -> str:
     """The bodies of one length from `h` to `t`. Parallel links are gathered, so each walk is made once."""
     nodes = ["h", *(f"n{each}" for each in range(1, length)), "t"]
     links = [f"links{each}" for each in range(length)]
-    clauses = []
+    relation, clauses = view.relation("r"), []
     for step, (source, node) in enumerate(pairwise(nodes)):
         if node == "t":
-            test = "NOT (type(r) = $relation AND startNode(r) = h)" if length == 1 else "true"
+            test = f"NOT ({relation} = $relation AND startNode(r) = h)" if length == 1 else "true"
         else:
             place = f"{node} IN beside_tail" if step == length - 2 else _inner(view, node)
             test = f"{place} AND NOT {node} IN [{', '.join(nodes[: step + 1])}, t]"
         carried = "".join(f"{name}, " for name in nodes[1:-1][: step + 1] + links[:step])
-        gathered = f"collect(DISTINCT [type(r), endNode(r) = {source}]) AS {links[step]}"
+        gathered = f"collect(DISTINCT [{relation}, endNode(r) = {source}]) AS {links[step]}"
         clauses.append(f"{_step(view, source, node, test)} WITH {carried}{gathered}")
     clauses.append(f"WITH DISTINCT {', '.join(links)}")
     clauses += [f"UNWIND {name} AS one_of_{name}" for name in links]

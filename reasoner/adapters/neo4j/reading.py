@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from neo4j import Transaction
 
-from reasoner.adapters.neo4j.layout import CATALOG, View
-from reasoner.adapters.neo4j.nodes import Directory, Node, Relationship
+from reasoner.adapters.neo4j.keys import key_words, word
+from reasoner.adapters.neo4j.layout import CATALOG, Node, View
+from reasoner.adapters.neo4j.names import name_properties
+from reasoner.adapters.neo4j.nodes import Directory, Relationship
 from reasoner.errors import StoreError
 from reasoner.graph import Graph
 
@@ -35,21 +37,31 @@ def read_catalog(transaction: Transaction, lock: bool) -> dict[str, str | None]:
 
 
 def read_nodes(transaction: Transaction, view: View) -> Directory:
-    names = sorted({"id", "name", "title", "document", *view.chosen_properties})
-    statement = f"MATCH (n:{view.nodes}) RETURN elementId(n), labels(n), [name IN $names | n[name]]"
-    rows = transaction.run(statement, names=names)
-    return Directory(
-        (Node(node, labels, dict(zip(names, values, strict=True))) for node, labels, values in rows), view
-    )
+    statement = f"""
+        MATCH (n:{view.nodes})
+        RETURN elementId(n), labels(n), [name IN keys(n) WHERE name IN $names | [name, n[name]]]
+    """
+    rows = transaction.run(statement, names=_telling_properties(transaction, view))
+    return Directory((Node(node, labels, dict(values)) for node, labels, values in rows), view)
+
+
+def _telling_properties(transaction: Transaction, view: View) -> list[str]:
+    """Those that may be a key or a name. The others, such as embeddings, stay in the database."""
+    labels, properties = (transaction.run(f"CALL db.{each}()").value() for each in ("labels", "propertyKeys"))
+    likely = {*key_words(labels)}
+    return [
+        "document",
+        *view.chosen_properties,
+        *(name for each in view.identities for name in each.properties),
+        *(name for name in properties if word(name) in likely),
+        *name_properties(properties, labels),
+    ]
 
 
 def _relationships(transaction: Transaction, view: View) -> Iterator[Relationship]:
     # The driver's cost is by the record, so one record holds all that leave a node.
-    statement = f"""
-        MATCH (h:{view.nodes})
-        RETURN elementId(h),
-               [(h)-[r:{view.types}]->(t) | [type(r), elementId(t), r.confidence, r.split, r.document]]
-    """
+    fact = f"[{view.relation('r')}, elementId(t), r.confidence, r.split, r.document]"
+    statement = f"MATCH (h:{view.nodes}) RETURN elementId(h), [(h)-[r:{view.types}]->(t) | {fact}]"
     for head, leaving in transaction.run(statement):
         for relation, tail, confidence, split, document in leaving:
             yield head, relation, tail, confidence, split, document

@@ -1,8 +1,7 @@
 """The `Store` on Neo4j, where the database answers formulas and counts paths."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 
 from reasoner.adapters.neo4j.compiler import Cypher, compile_query
 from reasoner.adapters.neo4j.connection import Connection, Login
@@ -40,7 +39,7 @@ class Neo4jStore:
         return hashlib.sha256(f"{self.connection.last_transaction()} {self._view}".encode()).hexdigest()
 
     def answers(self, query: Query, up_to: Split) -> set[tuple[str, ...]]:
-        directory = self._directory()
+        directory = self.directory()
         cypher = compile_query(query, up_to, self._view, directory)
         rows = self.connection.run(cypher.text, **cypher.parameters)
         if not query.variables:
@@ -53,7 +52,7 @@ class Neo4jStore:
         return {tuple(names[node.element_id] for node in row) for row in known}
 
     def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
-        directory = self._directory()
+        directory = self.directory()
         with self.connection.transaction() as transaction:
             return count_paths(transaction, self._view, directory, request, scope)
 
@@ -68,30 +67,9 @@ class Neo4jStore:
 
     def cypher(self, query: Query, up_to: Split) -> Cypher:
         """The statement that `answers` runs."""
-        return compile_query(query, up_to, self._view, self._directory())
+        return compile_query(query, up_to, self._view, self.directory())
 
-    def unknown_names(self) -> Iterator[str]:
-        """The labels, types and properties that the view names and the database lacks."""
-        view = self._view
-        for kind, procedure, names in [
-            ("label", "labels", [*view.node_labels, *view.keys]),
-            ("relationship type", "relationshipTypes", view.relationships),
-            ("property", "propertyKeys", view.chosen_properties),
-        ]:
-            there = {name for (name,) in self.connection.run(f"CALL db.{procedure}()")}
-            yield from (f"{kind} {name!r}" for name in names if name not in there)
-
-    def require_writable(self) -> None:
-        if not self._writable:
-            uri = self.connection.login.uri
-            raise StoreError(
-                f"{uri} is attached read-only: to write to it, use `reasoner load --neo4j {uri}`"
-            )
-
-    def close(self) -> None:
-        self.connection.close()
-
-    def _directory(self) -> Directory:
+    def directory(self) -> Directory:
         """The nodes by identifier, or none if they are all ours, which their `id` is enough to find."""
         revision = self.revision()
         if self._last_directory is None or self._last_directory[0] != revision:
@@ -104,8 +82,12 @@ class Neo4jStore:
                 )
         return self._last_directory[1]
 
+    def require_writable(self) -> None:
+        if not self._writable:
+            uri = self.connection.login.uri
+            raise StoreError(
+                f"{uri} is attached read-only: to write to it, use `reasoner load --neo4j {uri}`"
+            )
 
-def read_database(uri: str, user: str, password: str | None, database: str | None) -> Graph:
-    """The whole of a database, as `attach` would show it."""
-    with closing(Neo4jStore(Login(uri, user, password, database), View(), writable=False)) as store:
-        return store.read()
+    def close(self) -> None:
+        self.connection.close()

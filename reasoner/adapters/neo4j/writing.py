@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from neo4j import Transaction
 
 from reasoner.adapters.neo4j.connection import Connection
-from reasoner.adapters.neo4j.layout import CATALOG, ENTITY, PREDICTED, View, any_of, qualities
-from reasoner.adapters.neo4j.nodes import Node
+from reasoner.adapters.neo4j.layout import CATALOG, ENTITY, PREDICTED, Node, View, qualities
 from reasoner.adapters.neo4j.reading import FORMAT, read_catalog, read_nodes
 from reasoner.adapters.store import Added
 from reasoner.errors import StoreError
@@ -98,7 +97,7 @@ def _merge_nodes(
         if (node := stored.get(identifier)) is None:
             created.append(_Change(identifier, name, home, types))
             continue
-        name = None if name == node.properties["name"] else name
+        name = None if name == node.properties.get("name") else name
         home = None if home == node.home else home
         types = [each for each in types if each not in node.labels]
         if name or home or types:
@@ -115,18 +114,19 @@ def _merge_nodes(
 
 def _stored_rows(transaction: Transaction, view: View, graph: Graph) -> dict[_Row, tuple[float, str | None]]:
     """Each stored row of the graph's relations: its confidence, and our relationship for it, if any."""
-    in_use = [name for (name,) in transaction.run("CALL db.relationshipTypes()") if name in graph.relations]
-    if not in_use:
+    types = transaction.run("CALL db.relationshipTypes()").value()
+    if not (stating := view.types_of(*(name for name in types if name in graph.relations))):
         return {}
     statement = f"""
-        MATCH (h:{view.nodes})-[r:{any_of(in_use)}]->(t:{view.nodes})
+        MATCH (h:{view.nodes})-[r:{stating}]->(t:{view.nodes})
+        WITH h, r, t, {view.relation("r")} AS relation WHERE relation IN $relations
         RETURN elementId(h), collect([
-            type(r), elementId(t), r.confidence, r.split, r.document,
+            relation, elementId(t), r.confidence, r.split, r.document,
             CASE WHEN r.reasoner = true THEN elementId(r) END
         ])
     """
     rows: dict[_Row, tuple[float, str | None]] = {}
-    for head, leaving in transaction.run(statement):
+    for head, leaving in transaction.run(statement, relations=list(graph.relations)):
         for relation, tail, *properties, ours in leaving:
             confidence, split, document = qualities(*properties)
             row = head, relation, tail, split, document

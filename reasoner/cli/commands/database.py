@@ -21,11 +21,21 @@ def attach(
     ] = None,
     key: Annotated[
         list[str] | None,
-        typer.Option(metavar="[LABEL=]PROPERTY", help="What identifies a node. Default: id, name or title."),
+        typer.Option(
+            metavar="[LABEL=]PROPERTY",
+            help="What identifies a node. Default: a unique or likely property. May be repeated.",
+        ),
     ] = None,
     label_from: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="[LABEL=]PROPERTY",
+            help="The name shown for a node. Default: a likely property. May be repeated.",
+        ),
+    ] = None,
+    relation_from: Annotated[
         str | None,
-        typer.Option(metavar="PROPERTY", help="The name shown for a node. Default: name or title."),
+        typer.Option(metavar="PROPERTY", help="What names a relationship's relation. Default: its type."),
     ] = None,
     node_label: Annotated[
         list[str] | None,
@@ -47,6 +57,7 @@ def attach(
             database=database,
             key=key or (),
             label_from=label_from,
+            relation_from=relation_from,
             node_labels=node_label or (),
             relationships=relationship or (),
         )

@@ -27,7 +27,15 @@ UNTIDY = """
            (namesake)-[:LIVES_IN {confidence: 0}]->(town), (ada)-[:WROTE {confidence: 'high'}]->(book),
            (jo)-[:KNOWS]->(ada), (jo)-[:KNOWS]->(namesake), (jo)-[:KNOWS]->(jo), (blank)-[:KNOWS]->(jo),
            (namesake)-[:KNOWS {split: 'test'}]->(ada), (blank)-[:KNOWS]->(ada),
-           (namesake)-[:PREDICTED]->(book), (jo)-[:PREDICTED]->(ada)
+           (namesake)-[:PREDICTED]->(book), (jo)-[:PREDICTED {`k ind`: 'KNOWS'}]->(ada)
+"""
+# Relations on the edge: beside a type of the same name, twice over, and with values that are no names.
+NAMED = """
+    MATCH (ada:Author), (town:Town), (book:Book), (jo:Person)-[:KNOWS]->(jo)
+    CREATE (ada)-[:LINK {`k ind`: 'KNOWS'}]->(jo), (jo)-[:LINK {`k ind`: 'KNOWS'}]->(ada),
+           (ada)-[:KNOWS {`k ind`: "it's"}]->(book), (jo)-[:LINK {`k ind`: 7}]->(book),
+           (jo)-[:LINK {`k ind`: ''}]->(town), (town)-[:LINK {`k ind`: ['a']}]->(ada),
+           (book)-[:LINK {`k ind`: 'PREDICTED', split: 'valid'}]->(town)
 """
 DUMP = "MATCH (n:!ReasonerCatalog&!ReasonerEntity) RETURN labels(n), properties(n) ORDER BY n"
 
@@ -107,15 +115,20 @@ def test_a_mistyped_option_gets_a_notice(neo4j, tmp_path):
 
 @pytest.mark.parametrize(
     "view",
-    [View(), View(node_labels=("Person", "Town"), relationships=("KNOWS", "LIVES_IN"))],
-    ids=["all", "some"],
+    [
+        View(),
+        View(node_labels=("Person", "Town"), relationships=("KNOWS", "LIVES_IN")),
+        View(relation_from="k ind"),
+    ],
+    ids=["all", "some", "relations on the edge"],
 )
 def test_answers_and_path_statistics_equal_those_in_memory(neo4j, view):
     neo4j.run(UNTIDY)
+    neo4j.run(NAMED)
     with closing(Neo4jStore(neo4j.login, view, writable=False)) as store:
         graph = store.read()
-        assert_random_formulas_agree(store, graph, Random(len(graph.entities)))
-        for request in (PathRequest("KNOWS", ("Author", "Person")), PathRequest("KNOWS", max_degree=4)):
+        assert_random_formulas_agree(store, graph, Random(len(graph.entities)), formulas=30)
+        for request in (PathRequest("KNOWS", ("Author", "Person")), PathRequest("KNOWS", max_degree=6)):
             assert (
                 store.path_statistics(request, PathScope(Split.TEST))
                 == PathCounter(graph).count(request)
@@ -128,6 +141,19 @@ def test_answers_and_path_statistics_equal_those_in_memory(neo4j, view):
         scope = PathScope(Split.TEST, frozenset([first]))
         found = store.path_statistics(request, scope)
         assert found == PathCounter.within(graph, scope).count(request) != PathCounter(graph).count(request)
+
+
+def test_a_relation_on_the_edge_is_its_text_or_else_the_type(neo4j):
+    neo4j.run(UNTIDY)
+    neo4j.run(NAMED)
+    with closing(Neo4jStore(neo4j.login, View(relation_from="k ind"), writable=True)) as store:
+        assert store.read().relations.ids == ("7", "KNOWS", "LINK", "LIVES_IN", "PREDICTED", "WROTE", "it's")
+        assert store.add(graph_of(("Author:1", "it's", "Notes"), ("Notes", "it's", "Notes"))) == Added(
+            facts=1
+        )
+        query = resolve(parse("""?x : "it's"(?x, Notes)"""), store.read())
+        assert store.answers(query, Split.TRAIN) == {("Author:1",), ("Notes",)}
+        assert "it's" not in store.cypher(query, Split.TRAIN).text
 
 
 def test_facts_are_added_beside_other_peoples_data_which_never_changes(neo4j):
