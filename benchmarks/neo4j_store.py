@@ -14,8 +14,8 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from reasoner.adapters.formats.betae_queries import read_queries
-from reasoner.adapters.formats.dwie import NER_TYPES
+from reasoner.adapters.formats.folders.betae_queries import read_queries
+from reasoner.adapters.formats.folders.dwie import NER_TYPES
 from reasoner.adapters.inputs import read_graph
 from reasoner.adapters.neo4j.launchers import Java, waited
 from reasoner.api import Reasoner

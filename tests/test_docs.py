@@ -1,6 +1,7 @@
 """Every example in the docs runs: each `python` block, and each `$` line of a `console` block.
 
-What a `console` block shows under a command that needs no model must be what it prints.
+A `csv` block with a name is a file for them. What a `console` block shows under a command that needs no
+model must be what it prints.
 """
 
 import re
@@ -16,7 +17,7 @@ from tests.generators import EXAMPLE
 ROOT = Path(__file__).parent.parent
 # The examples of docs/neo4j.md need a server, and run with the Neo4j tests.
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "neo4j.md"})]
-BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(python|console|csv \S+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -32,6 +33,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         if language == "python":
             exec(text, namespace)
             continue
+        if language.startswith("csv "):
+            Path(language.removeprefix("csv ")).write_text(text)
+            continue
         for command, shown in COMMAND.findall(text):
             program, *arguments = shlex.split(command.replace("\\\n", ""), comments=True)
             typed = "".join(line[2:] + "\n" for line in shown.splitlines() if line.startswith(("› ", "… ")))
@@ -39,6 +43,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             assert (program, result.returncode) == ("reasoner", 0), f"{command}\n{result.stderr}"
             if arguments[0] == "ask" and shown and not list(tmp_path.glob("*/models")):
                 assert result.stdout.split() == shown.split(), command
+            if arguments[0] == "load" and shown:
+                assert (result.stderr + result.stdout).split() == shown.split(), command
 
 
 def test_the_papers_equations_lead_to_code():

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Unpack
@@ -63,8 +64,6 @@ def read_inputs(
 ) -> Read:
     """One graph from several inputs, whose names are fitted to those of the `stored` graph."""
     reading = Reading(options)
-    for path in options.properties:
-        entities.read_properties(path, reading)
     for given in inputs:
         if isinstance(given, str | PathLike):
             _read_path(Path(given).expanduser(), reading)
@@ -72,6 +71,8 @@ def read_inputs(
             with reading.accounting(f"the {type(given).__name__}", "a Python object"):
                 read_object(given, reading)
     unspent = options.for_other_tables(reading.heeded)
+    for path, node_type in options.properties:
+        entities.read_properties(path, replace(reading, options=replace(unspent, node_type=node_type)))
     if options.types:
         entities.read_types(options.types, reading, unspent)
     if options.labels:
@@ -79,6 +80,7 @@ def read_inputs(
     _refuse_unheeded(reading)
 
     before = stored() if stored and reading.accounts else GraphBuilder().build()
+    identities.warn_of_rivals(reading, before)
     labels.place(reading, before)
     identities.reconcile(reading, before)
     graph = reading.builder.build()

@@ -34,7 +34,7 @@ class Loading(Opened):
         relation: str | None = None,
         head_type: str | None = None,
         tail_type: str | None = None,
-        node_type: str | None = None,
+        node_type: str | Sequence[str] | None = None,
         separator: str | None = None,
         header: bool | None = None,
         sheet: str | None = None,
@@ -62,7 +62,8 @@ class Loading(Opened):
             relation: The relation of every row, as in an edge list or a table with a foreign key.
             head_type: The type whose keys the head column holds. The key 7 is then the entity `Type:7`.
             tail_type: The same for the tail column.
-            node_type: The same for the tables of `properties`, `labels` and `types`.
+            node_type: The same for the tables of `properties`, `labels` and `types`; or one type for
+                each of `properties`.
             separator: One character, "tab" or "space". By default it is found out.
             header: Whether tables have a header row. By default it is found out.
             sheet: The one sheet of an Excel workbook to read.

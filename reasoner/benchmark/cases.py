@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from reasoner.adapters.formats.betae_queries import read_queries, write_betae
+from reasoner.adapters.formats.folders.betae_queries import read_queries, write_betae
 from reasoner.errors import ReasonerError, WorkspaceError
 from reasoner.evaluation.sampling import Sampler, query_of
 from reasoner.evaluation.shapes import SHAPES, Case

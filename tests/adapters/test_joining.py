@@ -60,6 +60,15 @@ def test_a_bare_key_is_a_name_where_only_one_type_has_it(kg, warnings):
     assert '"2" is the key of "Product:2"' in warnings()[0]
 
 
+def test_a_node_table_that_renames_a_stored_entity_gets_a_warning_and_a_table_of_labels_does_not(
+    kg, file, warnings
+):
+    kg.load(labels=file("P1,eczema\n", "labels.csv"))
+    kg.load(file("id,name\nP1,Paris\nP2,cold\n"))
+    (warning,) = warnings()
+    assert '"P1" is "eczema" and "Paris". If' in warning
+
+
 def test_an_id_saved_as_a_float_beside_its_integer_gets_a_warning(file, warnings):
     read_graph(file("1,manages,2.0\n2,manages,3.0\n"))
     assert '"2.0" is not "2".' in warnings()[0]

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from reasoner.adapters.formats.betae_queries import read_queries
+from reasoner.adapters.formats.folders.betae_queries import read_queries
 from reasoner.adapters.inputs import read_graph
 from reasoner.evaluation.cycles import CYCLES
 from reasoner.evaluation.sampling import Sampler, query_of

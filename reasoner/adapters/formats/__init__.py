@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
-from reasoner.adapters.formats import betae, dwie, folder, graphml, rdf, triples
+from reasoner.adapters.formats import graphml, rdf, sif, triples
+from reasoner.adapters.formats.folders import betae, dwie, folder
 from reasoner.adapters.formats.reading import Reading
 
 
@@ -27,6 +28,7 @@ FORMATS: Mapping[str, Format] = {
     "rdfxml": rdf.RDFXML,
     "jsonld": rdf.JSONLD,
     "graphml": graphml,
+    "sif": sif,
     "triples": triples,
 }
 """The first that recognises a path reads it."""

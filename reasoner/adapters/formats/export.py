@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from reasoner.adapters.formats import betae, folder, rdf, triples
+from reasoner.adapters.formats import rdf, triples
+from reasoner.adapters.formats.folders import betae, folder
 from reasoner.adapters.formats.writing import new_path
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph

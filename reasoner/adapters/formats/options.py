@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
@@ -30,7 +31,7 @@ class ReadKeywords(TypedDict, total=False):
     relation: str | None
     head_type: str | None
     tail_type: str | None
-    node_type: str | None
+    node_type: str | Sequence[str] | None
     separator: str | None
     header: bool | None
     sheet: str | None
@@ -52,8 +53,8 @@ class ReadOptions:
     """A table of identifiers and their labels."""
     types: Path | None = None
     """A table of entities and their types."""
-    properties: tuple[Path, ...] = ()
-    """Tables with a row for each entity."""
+    properties: tuple[tuple[Path, str | None], ...] = ()
+    """Tables with a row for each entity, each with the type whose keys it holds."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """For some of `ROLES`, a header word, a position from 1, or "" to say that no column has the role."""
     relation: str | None = None
@@ -80,13 +81,12 @@ class ReadOptions:
     """For DWIE, whether an entity has its `type::` tags as types too."""
 
     @classmethod
-    def of(cls, **given: Any) -> "ReadOptions":
+    def of(cls, properties: Any = None, node_type: Any = None, **given: Any) -> "ReadOptions":
         """From options as a user gives them, where None leaves the default."""
         readers: Mapping[str, Any] = {
             **dict.fromkeys(("labels", "types", "split_list"), _path),
-            **dict.fromkeys(("relation", "head_type", "tail_type", "node_type"), _name),
+            **dict.fromkeys(("relation", "head_type", "tail_type"), _name),
             "split": Split.parse,
-            "properties": _paths,
             "columns": _columns,
             "separator": _separator,
         }
@@ -99,7 +99,12 @@ class ReadOptions:
         )
         if options.relation and options.columns.get("relation"):
             raise InputError("--relation and --columns both give the relation; leave one out")
-        return options
+        tables, types = list(map(_path, _several(properties))), list(map(_name, _several(node_type)))
+        if len(types) > 1 and len(types) != len(tables):
+            raise InputError("give --node-type once, or once for each --properties")
+        shared = types[0] if len(types) == 1 else None
+        paired = tuple(zip(tables, types if len(types) > 1 else repeat(shared), strict=False))
+        return replace(options, properties=paired, node_type=shared)
 
     def for_other_tables(self, spent: Collection[str] = _LAYOUT) -> "ReadOptions":
         """For tables that come with the inputs, such as their labels, and need not be laid out like them."""
@@ -111,8 +116,8 @@ def _path(given: AnyPath) -> Path:
     return Path(given).expanduser()
 
 
-def _paths(given: AnyPath | Sequence[AnyPath]) -> tuple[Path, ...]:
-    return tuple(map(_path, [given] if isinstance(given, str | PathLike) else given))
+def _several(given: Any) -> Sequence[Any]:
+    return [given] if isinstance(given, str | PathLike) else given or ()
 
 
 def _name(given: str) -> str:

@@ -1,14 +1,13 @@
 """What every reader is given, and what it fills in."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadOptions
-from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
 
@@ -32,6 +31,8 @@ class Reading:
     labels: dict[str, str] = field(default_factory=dict)
     """Labels from inputs that do not say whether they name an entity or a relation."""
     label_tables: list[Labels] = field(default_factory=list)
+    rival_labels: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Two labels that the inputs gave to one entity, which may really be two."""
     spare_labels: dict[str, str] = field(default_factory=dict)
     """Labels for whatever has no other, here or in the store."""
     skipped: Counter[str] = field(default_factory=Counter)
@@ -40,8 +41,8 @@ class Reading:
     """How each input so far was read."""
     heeded: set[str] = field(default_factory=set)
     """The options about columns that some reader has applied. Giving any other is a mistake."""
-    lent: Sheet | None = None
-    """A sheet that was only a header, which serves the files after it."""
+    lent: tuple[str | None, Sequence[str]] = (None, ())
+    """The separator and the cells of a file that was only a header, which serves the files after it."""
 
     @contextmanager
     def accounting(self, source: str, format: str) -> Iterator[None]:
@@ -62,6 +63,12 @@ class Reading:
     @property
     def split(self) -> Split:
         return self.options.split or Split.TRAIN
+
+    def add_entity(self, entity: str, label: str | None, home: str | None = None) -> None:
+        """State an entity, and note it if it has had another label."""
+        if label and self.builder.entity_labels.get(entity, label) != label:
+            self.rival_labels.setdefault(entity, (self.builder.entity_labels[entity], label))
+        self.builder.add_entity(entity, label or None, home)
 
     def refuse_split(self, path: Path) -> None:
         """Stop if a split was asked for, which an input that has its own would otherwise ignore."""

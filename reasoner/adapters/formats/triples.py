@@ -35,7 +35,7 @@ def read(path: Path, reading: Reading) -> None:
     before = len(reading.builder)
     read_facts(path, reading, reading.options.split)
     roles = reading.account.columns
-    if len(reading.builder) == before and "id" not in roles and not reading.lent:
+    if len(reading.builder) == before and "id" not in roles and not any(reading.lent):
         _log.warning("%s holds no facts.", path)
     named_for_a_split = path.name.lower().partition(".")[0] in ("valid", "dev", "test")
     if named_for_a_split and reading.options.split is None and "split" not in roles:
@@ -46,10 +46,9 @@ def read_facts(
     path: Path, reading: Reading, split: Split | None, order: Sequence[str] = (), first: Sequence[Step] = ()
 ) -> None:
     """Read a file whose columns may have a fixed `order`, and whose rows may need some steps `first`."""
-    options, lent = reading.options, reading.lent
-    if lent:
-        options = replace(options, separator=options.separator or lent.separator)
-    kind = InputTable.of(options, order, lent.sample[-1][1] if lent else ())
+    separator, header = reading.lent
+    options = replace(reading.options, separator=reading.options.separator or separator)
+    kind = InputTable.of(options, order, header)
     for sheet in _chosen(open_sheets(path, options, kind), kind, path):
         with reading.accounting(str(sheet.source), sheet.kind):
             read_sheet(sheet, kind, reading, _split_of(sheet) if split is None else split, first)
@@ -61,7 +60,8 @@ def read_sheet(
     options, start = reading.options, len(reading.builder)
     layout = kind.layout(sheet, options.header)
     if layout.above:
-        reading.lent = sheet if layout.dialect.lends and not layout.beneath else None
+        lends = layout.dialect.lends and not layout.beneath
+        reading.lent = (sheet.separator, layout.header) if lends else (None, ())
     state_rows(layout, reading, split or Split.TRAIN, first)
     if "head" not in layout.places:
         return

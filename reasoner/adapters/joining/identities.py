@@ -1,4 +1,4 @@
-"""New identifiers that mean something that the graph has already, under another one."""
+"""Two identifiers for one thing, and one identifier for two."""
 
 import logging
 from collections import defaultdict
@@ -12,6 +12,17 @@ from reasoner.graph.vocabulary import folded, quoted
 _log = logging.getLogger(__name__)
 
 _SHOWN = 3
+_TYPING = "--head-type, --tail-type or --node-type"
+
+
+def warn_of_rivals(reading: Reading, stored: Graph) -> None:
+    """An id that comes with two labels, or with another than its stored one, may stand for two things."""
+    old, new = stored.entities.labels, reading.builder.entity_labels
+    changed = {each: (old[each], label) for each, label in new.items() if old.get(each, label) != label}
+    if rivals := changed | reading.rival_labels:
+        problem = f"Some entities have had two labels, and keep the last: {_listed(rivals, 'is')}"
+        advice = f"give their tables {_TYPING}, or load them into separate workspaces"
+        _log.warning("%s. If those are different things, %s.", problem, advice)
 
 
 def reconcile(reading: Reading, stored: Graph) -> None:
@@ -62,7 +73,7 @@ def _warn_of_keys(new: Sequence[str], entities: Sequence[str], types: Collection
             keyed[key].append(entity)
     if keyed:
         problem = f"New entities hide others of the same name: {_listed(keyed, 'is the key of')}"
-        _log.warning("%s. If they mean the same, use --head-type, --tail-type or --node-type", problem)
+        _log.warning("%s. If they mean the same, use %s", problem, _TYPING)
 
 
 def _warn_of_floats(new: Sequence[str], *known: Collection[str]) -> None:

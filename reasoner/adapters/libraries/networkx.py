@@ -7,8 +7,9 @@ from typing import Any
 import networkx as nx
 
 from reasoner.adapters.formats.property_graph import KEY, Edge, PropertyGraph, state
+from reasoner.adapters.formats.property_graph.elements import text_of
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.libraries.python import identifier_of, rows, text_of, unloadable
+from reasoner.adapters.libraries.python import identifier_of, rows, unloadable
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph
 

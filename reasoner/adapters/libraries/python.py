@@ -1,9 +1,9 @@
 """Rows of Python values, and our own `Graph`."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, zip_longest
 
+from reasoner.adapters.formats.property_graph.elements import text_of
 from reasoner.adapters.formats.reading import Reading, confidence_of
 from reasoner.adapters.formats.tables.layouts.input_table import InputTable
 from reasoner.adapters.formats.tables.sheets.sheet import Sheet
@@ -11,9 +11,6 @@ from reasoner.adapters.formats.tables.sheets.values import sheet_of
 from reasoner.adapters.formats.triples import read_sheet
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
-
-UNNAMED_RELATION = "edge"
-"""The relation of an edge that names none."""
 
 Row = tuple[str, str, str, float, Split, str | None]
 
@@ -63,11 +60,6 @@ def state_fact(
         raise InputError(error.problem, place) from None
 
 
-def text_of(value: object) -> str | None:
-    is_missing = value is None or (isinstance(value, float) and math.isnan(value))
-    return None if is_missing else str(value) or None
-
-
 def identifier_of(value: object, role: str) -> str:
     if (text := text_of(value)) is None:
         raise InputError(f"the {role} is missing")
@@ -75,7 +67,7 @@ def identifier_of(value: object, role: str) -> str:
 
 
 def unloadable(given: object) -> InputError:
-    kinds = "a path, a list or array of triples, a pandas frame, or a NetworkX, rdflib, PyG or py2neo graph"
+    kinds = "a path, triples, a pandas frame, or a graph of NetworkX, rdflib, PyG, OGB or py2neo"
     return InputError(f"cannot load an object of type {type(given).__name__}: give {kinds}")
 
 

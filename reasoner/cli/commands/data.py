@@ -36,7 +36,7 @@ def load(
         str | None, typer.Option(metavar="NAME", help="Such as triples, turtle, graphml or cypher.")
     ] = None,
     columns: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
             metavar="head=C,relation=C,tail=C",
             help="C is a header word or a position from 1. Also confidence=, split= and document=.",
@@ -46,7 +46,8 @@ def load(
     head_type: Annotated[str | None, typer.Option(metavar="T", help="The heads are keys of type T.")] = None,
     tail_type: Annotated[str | None, typer.Option(metavar="T", help="The tails are keys of type T.")] = None,
     node_type: Annotated[
-        str | None, typer.Option(metavar="T", help="The same for --properties, --labels and --types.")
+        list[str] | None,
+        typer.Option(metavar="T", help="The same for --labels, --types and --properties, or one for each."),
     ] = None,
     separator: Annotated[str | None, typer.Option(metavar="S", help="One character, tab or space.")] = None,
     header: Annotated[
@@ -79,7 +80,7 @@ def load(
             types=types,
             format=format,
             properties=properties or (),
-            columns=columns,
+            columns=",".join(columns) if columns else None,
             relation=relation,
             head_type=head_type,
             tail_type=tail_type,

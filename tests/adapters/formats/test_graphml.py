@@ -126,7 +126,7 @@ def test_options_name_the_attributes(graphml, caplog):
 
 def test_files_that_give_one_id_to_different_nodes_are_warned_of(graphml, caplog):
     read_graph(graphml(node(name="Ada") + edge()), graphml(node(name="Bob") + edge(), name="other.graphml"))
-    assert "'a' was 'Ada' and is now 'Bob'" in caplog.text
+    assert '"a" is "Ada" and "Bob"' in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,5 @@
 """What a property graph says: its entities with their labels and types, and its facts."""
 
-import logging
-
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.property_graph.elements import (
     KEY,
@@ -14,8 +12,6 @@ from reasoner.adapters.formats.property_graph.roles import Roles, edge_roles, no
 from reasoner.adapters.formats.reading import Reading, confidence_of
 from reasoner.errors import InputError
 from reasoner.graph import Split
-
-_log = logging.getLogger(__name__)
 
 
 class _Picker:
@@ -51,18 +47,11 @@ def state(graph: PropertyGraph, reading: Reading) -> None:
 
 
 def _state_nodes(graph: PropertyGraph, picker: _Picker, reading: Reading) -> None:
-    builder, renamed = reading.builder, []
     for entity, attributes in graph.nodes.items():
         label, types, home = picker.pick(attributes)
-        if label is not None and builder.entity_labels.get(entity, str(label)) != str(label):
-            renamed.append((entity, builder.entity_labels[entity], str(label)))
-        builder.add_entity(entity, text_of(label), text_of(home))
+        reading.add_entity(entity, text_of(label), text_of(home))
         for each in _types(types):
-            builder.add_type(entity, each)
-    if renamed:
-        problem = "%s gives new labels to %d nodes of earlier inputs: %r was %r and is now %r."
-        advice = "Nodes with the same id are one entity, so load unrelated graphs into separate workspaces."
-        _log.warning(f"{problem} {advice}", reading.account.source, len(renamed), *renamed[0])
+            reading.builder.add_type(entity, each)
 
 
 def _state_edges(graph: PropertyGraph, picker: _Picker, reading: Reading) -> None:

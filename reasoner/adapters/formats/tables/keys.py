@@ -12,18 +12,14 @@ class Keys:
 
     def __init__(self, layout: Layout, role: str, reading: Reading):
         option, own = (f"{role}_type", f"{role} ") if role in ("head", "tail") else ("node_type", "")
+        label, last_name, types = (own + each for each in ("label", "last name", "type"))
         reading.heeded.add(option)
-        self.place, self._builder = layout.place(role), reading.builder
+        self.place, self._reading = layout.place(role), reading
         self._space: str | None = getattr(reading.options, option) or id_space(layout.heading(role))
         self._common = list(filter(None, [self._space, declared_type(layout.heading(role))]))
-        self._labels = [
-            layout.places[own + each] for each in ("label", "last name") if own + each in layout.places
-        ]
-        self._typed, self._separator = (
-            layout.place(f"{own}type"),
-            list_separator(layout.heading(f"{own}type")),
-        )
-        self.say_more = bool(self._common or self._labels or f"{own}type" in layout.places)
+        self._labels = [layout.places[each] for each in (label, last_name) if each in layout.places]
+        self._typed, self._separator = layout.place(types), list_separator(layout.heading(types))
+        self.say_more = bool(self._common or self._labels or types in layout.places)
         """Whether a row says more of its entity than a fact does."""
 
     def entity(self, cells: Sequence[str]) -> str:
@@ -34,9 +30,9 @@ class Keys:
 
     def state(self, cells: Sequence[str]) -> str:
         """State the entity of a row with its label and its types, and give its identifier."""
-        self._builder.add_entity(entity := self.entity(cells), self.label(cells) or None)
+        self._reading.add_entity(entity := self.entity(cells), self.label(cells))
         cell = cells[self._typed]
         own = map(str.strip, self._separator.split(cell)) if self._separator else [cell]
         for each in filter(None, (*self._common, *own)):
-            self._builder.add_type(entity, each)
+            self._reading.builder.add_type(entity, each)
         return entity

@@ -126,27 +126,31 @@ def _drop_unlinked(rows: Rows, layout: Layout, reading: Reading) -> Rows:
 
 def _weigh(rows: Rows, layout: Layout, reading: Reading) -> Rows:
     """A weight is a confidence if all of its numbers could be one. The first that cannot undoes the rest."""
-    at, start = layout.place("confidence"), len(reading.builder)
+    at, start, doubtful = layout.place("confidence"), len(reading.builder), list[Row]()
     for line, cells in rows:
-        if not _is_out_of_range(cells[at]):
+        if _is_confidence(cells[at]):
             yield line, cells
-            continue
-        reading.builder.make_certain(start)
-        reading.account.columns.pop("confidence", None)
-        reading.account.left_out.append(
-            f"{layout.heading('confidence') or 'weights'} ({cells[at]} is no confidence)"
-        )
-        for later, others in chain([(line, cells)], rows):
-            others[at] = ""
-            yield later, others
+        elif not _NUMBER.fullmatch(cells[at]):  # Such as NA, which is an error only in a confidence.
+            doubtful.append((line, cells))
+        else:
+            reading.builder.make_certain(start)
+            reading.account.columns.pop("confidence", None)
+            reading.account.left_out.append(
+                f"{layout.heading('confidence') or 'weights'} ({cells[at]} is no confidence)"
+            )
+            for later, others in chain(doubtful, [(line, cells)], rows):
+                others[at] = ""
+                yield later, others
+            return
+    yield from doubtful
 
 
-def _is_out_of_range(cell: str) -> bool:
+def _is_confidence(cell: str) -> bool:
     try:
         confidence_of(cell or 1)
     except InputError:
-        return bool(_NUMBER.fullmatch(cell))
-    return False
+        return False
+    return True
 
 
 def _go_both_ways(rows: Rows, layout: Layout, reading: Reading) -> Rows:

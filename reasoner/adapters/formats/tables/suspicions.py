@@ -81,11 +81,8 @@ def _starts_with_header(layout: Layout, facts: Ints) -> bool:
 
 
 def _looks_apart(cell: str, others: Sequence[str]) -> bool:
-    def look(text: str) -> tuple[bool, bool]:
-        return any(map(str.isdigit, text)), text.islower()
-
-    looks = set(map(look, others))
-    return len(others) > 1 and len(looks) == 1 and look(cell) not in looks
+    looks = (str.islower, str.istitle, lambda text: any(map(str.isdigit, text)))
+    return len(others) > 1 and any(all(look(each) != look(cell) for each in others) for look in looks)
 
 
 def _truer_relation(facts: Ints, builder: GraphBuilder) -> str | None:

@@ -97,6 +97,7 @@ def test_a_relation_has_an_id_and_a_name_too(file):
         ("probability", ("0.25", "1"), [0.25, 1]),
         ("weight", ("0.25", "1"), [0.25, 1]),
         ("weight", ("0.25", "17"), [1, 1]),
+        ("weight", ("n/a", "17"), [1, 1]),
         ("Score", ("0.25", "-3"), [1, 1]),
     ],
 )

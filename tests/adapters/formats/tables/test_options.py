@@ -78,6 +78,14 @@ def test_a_node_table_is_identified_by_its_id_or_else_its_first_column(file, con
     assert (graph.entities.ids, graph.entities.labels.get("7")) == (("7",), label)
 
 
+def test_equal_keys_of_two_node_tables_get_a_warning_unless_each_has_its_type(file, warnings):
+    tables = [file("id,name\n1,Chai\n", "products.csv"), file("id,name\n1,Hill Teas\n", "suppliers.csv")]
+    graph = read_graph(properties=tables, node_type=["Product", "Supplier"])
+    assert (graph.entities.labels, warnings()) == ({"Product:1": "Chai", "Supplier:1": "Hill Teas"}, [])
+    read_graph(properties=tables)
+    assert '"1" is "Chai" and "Hill Teas". If those are different things' in warnings()[0]
+
+
 @pytest.mark.parametrize("convert", [list, np.array, pd.DataFrame])
 def test_the_options_apply_to_rows_from_python(convert):
     graph = read_graph(convert([(1, 2), (2, 3)]), relation="r", head_type="A", tail_type="B")
@@ -105,6 +113,7 @@ def test_labels_need_not_be_laid_out_like_the_facts(file):
         ("a,r,b", {"relation": " "}, "not empty"),
         ("a,r,b", {"relation": "s"}, "'b' is not a number"),
         ("a,r,b", {"node_type": "T"}, "--node-type applies to none"),
+        ("a,r,b", {"node_type": ["T", "U"]}, "once for each --properties"),
         ("a,r,b", {"sheet": "Edges"}, "--sheet applies to none"),
         ("a,b\nc", {"relation": "s"}, "line 2: expected 2 columns"),
         ("a,b\nb,c", {}, "use --relation NAME"),

@@ -50,8 +50,9 @@ class Dialect:
         )
 
     def _columns(self, header: Sequence[str]) -> dict[str, list[int]]:
+        header = [cell.strip('"').replace(" ", "_") for cell in header]
         return {
-            role: [at for at, cell in enumerate(header) if re.fullmatch(pattern, cell.strip('"'), re.I)]
+            role: [at for at, cell in enumerate(header) if re.fullmatch(pattern, cell, re.I)]
             for role, pattern in {**self.needs, **self.may_have}.items()
         }
 
@@ -118,7 +119,7 @@ def dialect_of(header: Sequence[str], beneath: Sequence[Row]) -> Dialect:
 
 def id_space(header_cell: str) -> str | None:
     """`Person` for neo4j-admin's `:START_ID(Person)`."""
-    found = re.search(r":(?:start_|end_)?id\((.+?)\)", header_cell, re.I)
+    found = re.search(r":(?:start[_ ]|end[_ ])?id\((.+?)\)", header_cell, re.I)
     return found[1] if found else None
 
 

@@ -30,7 +30,8 @@ _DETAILS = {
     "negated": "negated",
 }
 _WEIGHTS = ("score", "weight")
-_KNOWN = set(re.findall(r"\w{3,}", " ".join((_ENDS, *_RELATIONS, *_DETAILS.values(), *ENTITIES))))
+_NOUNS = "action activity association attribute connection effect role value person user item"
+_KNOWN = set(re.findall(r"\w{3,}", " ".join((_ENDS, *_RELATIONS, *_DETAILS.values(), *ENTITIES, _NOUNS))))
 _FRACTION = re.compile(r"-?\d*[.,]\d+(e-?\d+)?")
 
 
@@ -49,8 +50,9 @@ def ends(header: Header, only_plain: bool = False) -> list[tuple[int, int]]:
     """Each pair of columns that could be the head and the tail. Words that go together come first."""
     mixable = _PLAIN if only_plain else _PLAIN + _MIXABLE
     together = _PLAIN if only_plain else mixable + _PAIRED + _NUMBERED
+    present = {word.stem for word in header.words}
     for stems in (together, product(*zip(*mixable, strict=True))):
-        if found := [pair for head, tail in stems for pair in header.pairs(head, tail)]:
+        if found := [pair for each in stems if present.issuperset(each) for pair in header.pairs(*each)]:
             return list(dict.fromkeys(found))
     return []
 

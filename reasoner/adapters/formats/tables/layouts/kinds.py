@@ -40,6 +40,8 @@ class Kind:
         if sure is not None and sure <= first:
             return sure
         for at, (_, cells) in enumerate(sample[: first + 1]):
+            if at and filled(cells) == 1:  # A title, or any row that was split by the wrong separator.
+                continue
             header = Header(cells, [row for row in sample[at + 1 :] if row[1] != cells])
             is_toy = not header.beneath and max(map(len, cells)) <= 2
             if named[at] > 1 or (not is_toy and self.recognises(header)):

@@ -23,7 +23,7 @@ _ADVICE = {
     1: "; a title is skipped only above a header row, and --separator names another separator",
     2: "; for a list of edges, use --relation NAME",
 }
-"""By the number of cells in a row that has too few."""
+"""By the number of cells in a row that has too few, where there is no header."""
 
 
 @dataclass(frozen=True)
@@ -114,4 +114,5 @@ class Layout:
     def _too_few(self, line: object, cells: Sequence[str]) -> InputError:
         needed, found = self.columns.needed, filled(cells)
         expected = f"{len(needed)} columns ({', '.join(needed)}) in {self.sheet.kind}"
-        return self.sheet.error(f"expected {expected}, but found {found}{_ADVICE.get(found, '')}", line)
+        advice = "" if self.header else _ADVICE.get(found, "")
+        return self.sheet.error(f"expected {expected}, but found {found}{advice}", line)

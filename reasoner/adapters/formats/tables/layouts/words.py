@@ -20,7 +20,7 @@ _KINDS = {
 }
 _DATA_TYPE = re.compile(r":(int|long|short|byte|float|double|boolean|string|char)(\[])?(\{.*})?$", re.I)
 _BOUNDARY = re.compile(r"[\W_]+|(?<=[a-z\d])(?=[A-Z])")
-_WORDLIKE = re.compile(r"[#?_]?\s*[^\W\d_](?!.*\d\d)[\w .()-]*")
+_WORDLIKE = re.compile(r"[#?_:~]?\s*[^\W\d_](?!.*\d\d)[\w .()-]*")
 
 
 class Word(NamedTuple):

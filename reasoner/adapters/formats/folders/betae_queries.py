@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from reasoner.adapters.formats import betae
-from reasoner.adapters.formats.pickles import read_pickle
+from reasoner.adapters.formats.folders import betae
+from reasoner.adapters.formats.folders.pickles import read_pickle
 from reasoner.adapters.formats.writing import new_path
 from reasoner.errors import InputError
 from reasoner.evaluation.shapes import NEGATION, SHAPES, UNION, Case

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats.pickles import read_pickle
+from reasoner.adapters.formats.folders.pickles import read_pickle
 
 DATA = defaultdict(set, {("e", ("r", "n")): {(70_000, (3, -2)), ()}, "Zoë": [1, {}], 5: set()})
 

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats.betae_queries import read_queries, write_betae
+from reasoner.adapters.formats.folders.betae_queries import read_queries, write_betae
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
 from reasoner.evaluation.shapes import SHAPES, Case

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reasoner.adapters.formats import numbered
+from reasoner.adapters.formats.folders import numbered
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables.entities import read_labels, read_types

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reasoner.adapters.formats.pickles import read_pickle
+from reasoner.adapters.formats.folders.pickles import read_pickle
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables.layouts.columns import FACTS
 from reasoner.adapters.formats.tables.plain import read_table
