@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from reasoner import Reasoner
 from reasoner.adapters.inputs import read_graph
@@ -38,6 +39,12 @@ def brief_calibration():
         yield
 
 
+@pytest.fixture
+def no_calibration(monkeypatch):
+    """For tests of training and of ranks of links, which calibration does not change."""
+    monkeypatch.setattr("reasoner.fusion.calibration._ROUNDS", 0)
+
+
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     import torch
@@ -57,27 +64,50 @@ def data():
 
 
 @pytest.fixture(scope="session")
-def geography(tmp_path_factory):
-    """A workspace of the bundled graph, with valid and test splits and a small model. Leave it unchanged."""
-    whole = read_graph(EXAMPLE)
-    test = hold_out(whole, seed=0, share=0.08)
-    valid = hold_out(whole.without(test), seed=1)
-    split = 2 * test.states(whole.facts) + valid.states(whole.facts)
-    with Reasoner.open(tmp_path_factory.mktemp("geography")) as kg:
-        kg.load(replace(whole, facts=replace(whole.facts, split=split)))
-        kg.train(dim=64, steps=500, rate=0.01, fuse=False)
-        return kg.path
+def built_once(tmp_path_factory):
+    """Of the processes that run tests side by side, the first builds a workspace, and each takes a copy."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def built(name, build):
+        original = shared / f"original-{name}"
+        with FileLock(original.with_suffix(".lock")):
+            if not original.exists():
+                draft = tmp_path_factory.mktemp("draft") / "workspace"
+                build(draft)
+                draft.rename(original)
+        return shutil.copytree(original, tmp_path_factory.mktemp(name) / "workspace")
+
+    return built
 
 
 @pytest.fixture(scope="session")
-def fused(geography, tmp_path_factory):
+def geography(built_once):
+    """A workspace of the bundled graph, with valid and test splits and a small model. Leave it unchanged."""
+
+    def build(path):
+        whole = read_graph(EXAMPLE)
+        test = hold_out(whole, seed=0, share=0.08)
+        valid = hold_out(whole.without(test), seed=1)
+        split = 2 * test.states(whole.facts) + valid.states(whole.facts)
+        with Reasoner.open(path) as kg:
+            kg.load(replace(whole, facts=replace(whole.facts, split=split)))
+            kg.train(dim=64, steps=500, rate=0.01, fuse=False)
+
+    return built_once("geography", build)
+
+
+@pytest.fixture(scope="session")
+def fused(geography, built_once):
     """The same with a second model, rules, and their fusion. Leave it unchanged."""
-    path = shutil.copytree(geography, tmp_path_factory.mktemp("fused") / "workspace")
-    with Reasoner.open(path) as kg:
-        kg.train("complex", dim=32, steps=150, fuse=False)
-        kg.mine(rounds=1, fuse=False)
-        kg.fuse(["sphere", "complex", "rules"])
-    return path
+
+    def build(path):
+        with Reasoner.open(shutil.copytree(geography, path)) as kg:
+            kg.train("complex", dim=32, steps=150, fuse=False)
+            kg.mine(rounds=1, fuse=False)
+            kg.fuse(["sphere", "complex", "rules"])
+
+    return built_once("fused", build)
 
 
 @pytest.fixture

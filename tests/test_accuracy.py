@@ -4,6 +4,8 @@ A floor is a filtered MRR on the test split. Each lies a little below the worst 
 ranking by popularity.
 """
 
+from functools import cache
+
 import pytest
 
 from reasoner import Reasoner
@@ -21,11 +23,12 @@ RUNS = {
 }
 RULES_FLOOR, FUSION_FLOOR = 0.93, 0.95
 
+pytestmark = pytest.mark.usefixtures("no_calibration")
+
 
 @pytest.fixture(scope="module")
 def kg(data, tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch, Reasoner.open(tmp_path_factory.mktemp("umls")) as opened:
-        patch.setattr("reasoner.fusion.calibration._ROUNDS", 0)  # Calibration changes no rank of a link.
+    with Reasoner.open(tmp_path_factory.mktemp("umls")) as opened:
         opened.load(data / "umls")
         yield opened
 
@@ -36,20 +39,24 @@ def trained(kg, scorer):
     return scorer
 
 
-def mrr(kg, use):
-    return kg.bench_links(use=use).results["by fact"].metrics.mrr
+@cache
+def report(kg, use):
+    return kg.bench_links(use=use)
+
+
+def mrr(results):
+    return results["by fact"].metrics.mrr
 
 
 @pytest.mark.parametrize("scorer", SCORERS)
 def test_a_scorer_reaches_its_floor(kg, scorer):
-    report, (_, floor) = kg.bench_links(use=trained(kg, scorer)), RUNS[scorer]
-    popularity = report.baselines["popularity"]["by fact"].metrics.mrr
-    assert report.results["by fact"].metrics.mrr > floor > popularity
+    found, (_, floor) = report(kg, trained(kg, scorer)), RUNS[scorer]
+    assert mrr(found.results) > floor > mrr(found.baselines["popularity"])
 
 
 def test_the_fusion_reaches_its_floor_and_beats_its_best_member(kg):
     kg.mine(rounds=1, max_length=2, fuse=False)
     members = kg.fuse([trained(kg, "sphere"), trained(kg, "complex"), "rules"]).members
-    alone = {member: mrr(kg, member) for member in members}
+    alone = {member: mrr(report(kg, member).results) for member in members}
     assert alone["rules"] > RULES_FLOOR
-    assert mrr(kg, "fusion") > max(FUSION_FLOOR, *alone.values())
+    assert mrr(report(kg, "fusion").results) > max(FUSION_FLOOR, *alone.values())

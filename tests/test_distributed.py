@@ -1,6 +1,7 @@
 """Two real processes under torchrun, on the loopback interface."""
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -18,10 +19,17 @@ TORCHRUN = [
     "--local-addr=127.0.0.1",
     "--nproc-per-node=2",
 ]
+AS_IT_IS = "-m", "reasoner"
+WITH_BRIEF_CALIBRATION = (
+    *("--no-python", sys.executable, "-c"),
+    "import reasoner.fusion.calibration as c; c._ROUNDS = 1; import reasoner.__main__",
+)
 
 
 def started(*arguments, restarts=0):
-    command = [*TORCHRUN, f"--max-restarts={restarts}", "-m", "reasoner", *map(str, arguments)]
+    """The ranks of a command that calibrates do so as briefly as this process."""
+    program = WITH_BRIEF_CALIBRATION if arguments[0] in ("train", "mine") else AS_IT_IS
+    command = [*TORCHRUN, f"--max-restarts={restarts}", *program, *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
@@ -43,20 +51,7 @@ def alone(geography, tmp_path):
 
 
 def test_training_reaches_the_same_mrr(workspace, alone):
-    arguments = (
-        "train",
-        "--dim",
-        32,
-        "--steps",
-        200,
-        "--rate",
-        0.01,
-        "--minutes",
-        1.5,
-        "--no-fuse",
-        "--json",
-        "-w",
-    )
+    arguments = shlex.split("train --dim 32 --steps 200 --rate 0.01 --minutes 1.5 --no-fuse --json -w")
     shared, single = json.loads(together(*arguments, workspace)), json.loads(run(*arguments, alone).stdout)
     assert shared["mrr"] == pytest.approx(single["mrr"], abs=0.02)
     assert shared["mrr"] > 2 * shared["curve"][0]["mrr"]

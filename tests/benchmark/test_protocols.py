@@ -109,8 +109,7 @@ def test_the_papers_settings_change_what_they_should(kg):
         assert [first == second for first, second in zip(usual, figures(**options), strict=True)] == same
 
 
-def test_seeds_give_a_spread_and_sweeps_and_plots_give_plots(kg, tmp_path, monkeypatch):
-    monkeypatch.setattr("reasoner.fusion.calibration._ROUNDS", 0)
+def test_seeds_give_a_spread_and_sweeps_and_plots_give_plots(kg, tmp_path, monkeypatch, no_calibration):
     monkeypatch.chdir(tmp_path)
     kg.train(name="tiny", dim=8, steps=30, fuse=False)
     alone, both = (kg.bench_links(seeds=seeds).results["by fact"] for seeds in ((), (0, 1)))

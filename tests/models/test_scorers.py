@@ -121,8 +121,7 @@ def test_projections_chain(kind):
 
 
 @every_scorer
-def test_it_learns_and_opens_again_as_it_was_saved(kind, tmp_path, monkeypatch):
-    monkeypatch.setattr("reasoner.fusion.calibration._ROUNDS", 0)
+def test_it_learns_and_opens_again_as_it_was_saved(kind, tmp_path, no_calibration):
     teams = [(f"p{each}", "likes", f"p{other}") for each in range(48) for other in range(each % 8, 48, 8)]
     with Reasoner.open(tmp_path) as kg:
         kg.load(teams)

@@ -14,8 +14,7 @@ SMALL = {"dim": 16, "steps": 60}
 
 
 @pytest.fixture
-def kg(tmp_path, monkeypatch):
-    monkeypatch.setattr("reasoner.fusion.calibration._ROUNDS", 0)  # Calibration has tests of its own.
+def kg(tmp_path, no_calibration):
     with Reasoner.open(tmp_path) as opened:
         opened.load(TEAMS)
         yield opened
