@@ -39,8 +39,8 @@ def contents(graph):
     }
 
 
-def assert_random_formulas_agree(store, graph, random, formulas=50):
-    for _ in range(formulas):
+def assert_random_formulas_agree(store, graph, random):
+    for _ in range(50):
         typed, split = random_query(random, graph, depth=random.choice([1, 2, 3])), random.choice(list(Split))
         query = resolve(typed, graph)
         rows = known_answers(query, graph.up_to(split))

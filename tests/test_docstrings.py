@@ -14,6 +14,7 @@ import pytest
 import reasoner
 import reasoner.rules
 from reasoner import Reasoner
+from reasoner.adapters.formats.account import Account
 from reasoner.adapters.neo4j.compiler import Cypher
 from reasoner.adapters.store import Added, Written
 from reasoner.benchmark.reliability import Reliability
@@ -35,7 +36,7 @@ EXPORTED = {name: getattr(module, name) for module in (reasoner, reasoner.rules)
 RETURNED = {
     each.__name__: each
     for each in (
-        *(Added, Clause, Cypher, Dropped, Evidence, Fitted, Info, Loaded, Measures, PathCount),
+        *(Account, Added, Clause, Cypher, Dropped, Evidence, Fitted, Info, Loaded, Measures, PathCount),
         *(Reliability, Report, RuleReport, Sweep, Trained, Vocabulary, Written),
     )
 }

@@ -9,6 +9,7 @@ import typer
 
 import reasoner
 import reasoner.rules
+from reasoner.adapters.formats.account import Account
 from reasoner.adapters.store import Added, Written
 from reasoner.benchmark.reports import Report, Result
 from reasoner.cli import app
@@ -30,6 +31,7 @@ from tests.command import run
 
 HERE = Path(__file__).parent
 COMMANDS = [
+    ["load", HERE.parent / "adapters/formats/exports/h-r-t/input.csv", "--dry-run"],
     ["info", "--paths", "knows"],
     [
         "ask",
@@ -52,7 +54,7 @@ COMMANDS = [
 ]
 # No module exports these, but programs read them from what the verbs return.
 RETURNED = [
-    *(Added, Loaded, Info, PathCount, Link, Vocabulary, Trained, Check, Fitted, Dropped, Written),
+    *(Account, Added, Loaded, Info, PathCount, Link, Vocabulary, Trained, Check, Fitted, Dropped, Written),
     *(Evidence, Step, Clause, Literal, Measures, Round, Report, Result, Metrics),
 ]
 

@@ -127,7 +127,7 @@ def test_answers_and_path_statistics_equal_those_in_memory(neo4j, view):
     neo4j.run(NAMED)
     with closing(Neo4jStore(neo4j.login, view, writable=False)) as store:
         graph = store.read()
-        assert_random_formulas_agree(store, graph, Random(len(graph.entities)), formulas=30)
+        assert_random_formulas_agree(store, graph, Random(len(graph.entities)))
         for request in (PathRequest("KNOWS", ("Author", "Person")), PathRequest("KNOWS", max_degree=6)):
             assert (
                 store.path_statistics(request, PathScope(Split.TEST))

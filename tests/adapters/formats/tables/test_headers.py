@@ -55,6 +55,14 @@ def test_a_header_stays_one_where_its_words_are_data_too(file):
     assert triples_of(read_graph(file("from,to,type\nto,word,type\n"))) == {("to", "type", "word")}
 
 
+def test_a_title_that_looks_like_a_fact_is_skipped_between_spaces_and_else_on_request(file):
+    assert triples_of(read_graph(file("Our small graph\nfrom to type\na b knows\nb c knows\n"))) == TWO
+    path = file("Saved,3 May,2024\n:START_ID,:END_ID,:TYPE,x,y\na,b,knows\nb,c,knows\n")
+    with pytest.raises(InputError, match="line 1: this looks like data, but line 2 looks like the header"):
+        read_graph(path)
+    assert triples_of(read_graph(path, header=True)) == TWO
+
+
 def test_a_header_with_two_readings_is_refused_with_the_option_for_each(file):
     path = file("source,target,type,label\na,b,social,knows\nb,c,social,knows\n")
     options = [f"head=source,relation={each},tail=target" for each in ("type", "label")]
@@ -117,7 +125,7 @@ def test_a_bad_confidence_is_refused_unless_its_column_is_left_out(file, column,
 
 @pytest.mark.parametrize(
     "header",
-    ["Name,Type", "name;class", "Drug,Category", "node_id,node_type", "entity,type_name", ":ID,:LABEL"],
+    ["Name,Type", "name;class", "DrugID,Category", "node_id,node_type", "entity,type_name", ":ID,:LABEL"],
 )
 def test_a_header_of_types_is_no_entity(file, header):
     separator = ";" if ";" in header else ","

@@ -46,7 +46,7 @@ def test_columns_in_another_order_are_noticed_and_the_usual_order_never_is(file,
         ("person,relation,person\nada,knows,bob\ncy,likes,di\n", ("ada", "knows", "bob")),
         ("a.name,type(r),b.name\nada,knows,bob\nbob,knows,cy\n", ("ada", "knows", "bob")),
         ("Wer,Bei wem,Was\nada,bob,kennt\nbob,cy,kennt\ncy,di,kennt\n", ("ada", "kennt", "bob")),
-        ("Saved,by,Ada\nfrom,to,type\na,b,knows\nb,c,knows\n", ("a", "knows", "b")),
+        ("Saved,by,Ada\nh,t,r\na,b,knows\nb,c,knows\n", ("a", "knows", "b")),
     ],
 )
 def test_an_unknown_header_gets_a_warning_whose_options_mend_it(file, content, meant, warnings):
@@ -56,7 +56,7 @@ def test_an_unknown_header_gets_a_warning_whose_options_mend_it(file, content, m
     *flags, columns = shlex.split(warning.partition(" use ")[2])
     mended = triples_of(read_graph(file(content), columns=columns, header="--header" in flags or None))
     assert meant in mended
-    assert not any(set(triple) <= {*header, "from", "to", "type"} for triple in mended)
+    assert not any(set(triple) <= {*header, *"htr"} for triple in mended)
 
 
 def test_an_edge_list_can_have_an_unknown_header_too(file, warnings):

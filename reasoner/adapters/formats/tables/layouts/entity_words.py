@@ -5,7 +5,7 @@ Each function gives the column in each role, or nothing if the header is not tha
 
 from reasoner.adapters.formats.tables.layouts.columns import TYPES
 from reasoner.adapters.formats.tables.layouts.dialects import id_space
-from reasoner.adapters.formats.tables.layouts.words import ENTITIES, Header, Word, is_wordlike
+from reasoner.adapters.formats.tables.layouts.words import ENTITIES, Header, Word
 
 _ID = Word("", "id")
 _NAMES = (*ENTITIES, "full", "display", "preferred", "pref", "common", "company")
@@ -23,8 +23,6 @@ def of_labels(header: Header) -> dict[str, int]:
 def of_types(header: Header) -> dict[str, int]:
     ids = [*_fixed(header, "id"), *header.named("entity"), *header.find(_ID), *header.named("node")]
     ids += [*header.of_kind("id"), *header.of_kind("name")]
-    if len(header.cells) == 2 and all(map(is_wordlike, header.cells)):
-        ids += [0, 1]
     plain = TYPES.locate(header.cells).get("type")
     for typed in (*_fixed(header, "type"), *_types(header, ids[:1]), *([] if plain is None else [plain])):
         return next(({"entity": at, "type": typed} for at in ids if at != typed), {})

@@ -19,7 +19,7 @@ _PLAIN, _MIXABLE, _PAIRED, _NUMBERED = (
 _RELATIONS = (
     "relation predicate relationship",
     "relation:type relationship:type predicate:type",
-    "r p rel rel:type pred edge:type edge:name interaction interaction:type link:type metaedge",
+    "r p rel rel:type pred etype edge:type edge:name link:type interaction interaction:type metaedge",
     ":type :name kind edge: link: property verb",
 )
 """Stems, perhaps with their one kind. A later line counts only if no earlier one has a column."""

@@ -14,7 +14,7 @@ from reasoner.adapters.formats.tables.layouts.columns import EDGES, FACTS, NODES
 from reasoner.adapters.formats.tables.layouts.kinds import Kind
 from reasoner.adapters.formats.tables.layouts.layout import Layout
 from reasoner.adapters.formats.tables.layouts.words import Header
-from reasoner.adapters.formats.tables.sheets.sheet import Row, Sheet, filled
+from reasoner.adapters.formats.tables.sheets.sheet import Row, Sheet, column, filled
 from reasoner.streams import LINE_LIMIT
 
 _log = logging.getLogger(__name__)
@@ -52,8 +52,8 @@ class InputTable(Kind):
         ends = fact_words.ends(header)
         if not ends or header.fixed:
             return bool(header.fixed or entity_words.of_nodes(header)) and not header.recurs()
-        if ends == [(0, 1)] and "".join(header.cells[:2]).isalpha() and len(header.cells[0]) > 2:
-            return True  # No relation is called `to` or `dst`.
+        if ends == [(0, 1)] and fact_words.is_header_word(header.cells[0]):
+            return header.cells[1] not in column(header.beneath, 1)  # As data, `to` would be a relation.
         # As data, `start,leads_to,end` has its columns in the same roles.
         could_be_data = ends == [(0, 2)] and filled(header.cells) in self.widths
         return not (header.recurs() or (could_be_data and not fact_words.relations(header)))
@@ -74,7 +74,7 @@ class InputTable(Kind):
             places = _over(places, entity_words.of_nodes(header) if "id" in places else {})
             places = self._reading(layout, header, places)
             places = _over(places, fact_words.details(header, places))
-        unwanted = [role for role, column in self.options.columns.items() if not column]
+        unwanted = [role for role, name in self.options.columns.items() if not name]
         unwanted += ["relation", "relation label"] if self.options.relation else []
         return replace(
             layout, places={r: at for r, at in (_triple(places) | places).items() if r not in unwanted}
@@ -129,7 +129,11 @@ class InputTable(Kind):
 
 def _ask_for_relation(layout: Layout, places: Places) -> None:
     ends = _triple(places)
-    others = [at for at, cell in enumerate(layout.header) if cell and at not in ends.values()]
+    others = [
+        at
+        for at, cell in enumerate(layout.header)
+        if cell and at not in ends.values() and not fact_words.is_weight(cell)
+    ]
     choices = [layout.option(_triple(ends | {"relation": at})) for at in others[:_READINGS_SHOWN]]
     problem, advice = "no column is known to be the relation", " or ".join(["--relation NAME", *choices])
     if not layout.dialect.unnamed:

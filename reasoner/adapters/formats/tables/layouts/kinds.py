@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from reasoner.adapters.formats.tables.layouts import entity_words
+from reasoner.adapters.formats.tables.layouts import entity_words, fact_words
 from reasoner.adapters.formats.tables.layouts.columns import LABELS, TYPES, Columns
 from reasoner.adapters.formats.tables.layouts.layout import Layout
 from reasoner.adapters.formats.tables.layouts.words import Header
@@ -31,20 +31,23 @@ class Kind:
     def header_in(self, sample: Sequence[Row]) -> int | None:
         """Which row of a sample is the header.
 
-        The words of `columns` make one wherever they stand. Any others, such as `from` or `type`, could
-        be data, so they make a header only above all of the data.
+        The words of `columns` make one wherever they stand. Others, such as `h,r,t` or `x,type,id`, could
+        be data. They make a header above all the data, and elsewhere only if they can be nothing else.
         """
         named = [self.columns.named_by(cells) for _, cells in sample]
         sure = named.index(self.columns.required) if self.columns.required in named else None
         first = next((at for at, (_, cells) in enumerate(sample) if self._is_data(cells)), len(sample))
         if sure is not None and sure <= first:
             return sure
-        for at, (_, cells) in enumerate(sample[: first + 1]):
+        for at, (_, cells) in enumerate(sample[:sure]):
+            if at <= first and named[at] > 1:
+                return at
             if at and filled(cells) == 1:  # A title, or any row that was split by the wrong separator.
                 continue
-            header = Header(cells, [row for row in sample[at + 1 :] if row[1] != cells])
-            is_toy = not header.beneath and max(map(len, cells)) <= 2
-            if named[at] > 1 or (not is_toy and self.recognises(header)):
+            others = [row for row in sample[min(at, first) :] if row[1] != cells]
+            header = Header(cells, others)
+            is_likely = at <= first and (others or all(map(fact_words.is_header_word, filter(None, cells))))
+            if (is_likely or _is_unmistakable(header)) and self.recognises(header):
                 return at
         return sure
 
@@ -72,7 +75,7 @@ class Kind:
             return Layout(sheet, self.columns)
         line, header = sheet.sample[at]
         for title, cells in sheet.sample[:at]:
-            if self._is_data(cells) and not has_header:
+            if self._is_data(cells) and not has_header and sheet.separator != " ":  # Any title has spaces.
                 problem = f"this looks like data, but line {line} looks like the header"
                 raise sheet.error(f"{problem}; put a header row first, or use --header or --no-header", title)
         return Layout(sheet, self.columns, header, above=at + 1)
@@ -83,6 +86,13 @@ class Kind:
 
 LABEL_TABLE = Kind(LABELS, entity_words.of_labels)
 TYPE_TABLE = Kind(TYPES, entity_words.of_types)
+
+
+def _is_unmistakable(header: Header) -> bool:
+    if not any(map(fact_words.is_header_word, header.cells)):
+        return False
+    ends = fact_words.ends(header)
+    return bool(header.fixed or (ends and ends != [(0, 2)] and fact_words.relations(header)))
 
 
 def _first_full_row(sample: Sequence[Row]) -> int:
