@@ -1,7 +1,6 @@
 """The meaning of a query, by brute force over all assignments, and `Atoms` to try it on."""
 
 from functools import reduce
-from itertools import product
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from reasoner.graph.arrays import offsets_of
 from reasoner.logic.atoms import Atoms, Evidence, Rows
 from reasoner.logic.planning.orientation import Orientation
 
-BOTH = {"product": lambda a, b: a * b, "godel": min, "lukasiewicz": lambda a, b: max(0, a + b - 1)}
+BOTH = {"product": np.multiply, "godel": np.minimum, "lukasiewicz": lambda a, b: np.maximum(0, a + b - 1)}
 
 
 def either(tnorm):
@@ -18,11 +17,12 @@ def either(tnorm):
 
 
 def brute_force(query, atoms, tnorm="product"):
-    """The truth of every tuple of entities, for a resolved query."""
+    """The truth of every tuple of entities, for a resolved query. Each variable is an axis of the arrays."""
     graph, orientation = atoms.graph, Orientation(query)
-    everyone = range(len(graph.entities))
-    tensor = [atoms.dense(each, np.array(everyone)).tolist() for each in range(2 * len(graph.relations))]
-    typings = set(map(tuple, graph.typings.tolist()))
+    everyone = np.arange(len(graph.entities))
+    tensor = np.array([atoms.dense(each, everyone) for each in range(2 * len(graph.relations))], float)
+    typings = np.zeros((len(everyone), len(graph.types)))
+    typings[*graph.typings.T] = 1
 
     def truth(formula, given):
         def value(term):
@@ -31,22 +31,24 @@ def brute_force(query, atoms, tnorm="product"):
         match formula:
             case Atom():
                 relation, source, target = orientation.edge(formula, graph)
-                return tensor[relation][value(source)][value(target)]
+                return tensor[relation, value(source), value(target)]
             case HasType(name, term):
-                return float((value(term), graph.types.index(name)) in typings)
+                return typings[value(term), graph.types.index(name)]
             case Equal(left, right, negated):
-                return float((value(left) == value(right)) != negated)
+                return 1.0 * (np.equal(value(left), value(right)) != negated)
             case And(operands):
                 return reduce(BOTH[tnorm], (truth(each, given) for each in operands))
             case Or(operands):
                 return reduce(either(tnorm), (truth(each, given) for each in operands))
             case Not(operand):
-                return 1 - min(1, atoms.negation_scale * truth(operand, given))
+                return 1 - np.minimum(1, atoms.negation_scale * truth(operand, given))
             case Exists(variable, body):
-                return max(truth(body, {**given, variable: each}) for each in everyone)
+                outer = {each: values[..., None] for each, values in given.items()}
+                return np.atleast_1d(truth(body, outer | {variable: everyone})).max(axis=-1)
 
-    tuples = product(everyone, repeat=len(query.variables))
-    return {each: truth(query.formula, dict(zip(query.variables, each, strict=True))) for each in tuples}
+    shape = (len(everyone),) * len(query.variables)
+    truths = truth(query.formula, dict(zip(query.variables, np.indices(shape, sparse=True), strict=True)))
+    return dict(zip(np.ndindex(shape), np.broadcast_to(truths, shape).ravel().tolist(), strict=True))
 
 
 class RandomAtoms(Atoms):
