@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Unpack
@@ -15,7 +16,7 @@ from reasoner.adapters.formats.tables import entities
 from reasoner.adapters.joining import identities, labels, overlaps
 from reasoner.adapters.libraries import read_object
 from reasoner.errors import InputError
-from reasoner.graph import Graph, GraphBuilder
+from reasoner.graph import Graph, GraphBuilder, Split
 
 _log = logging.getLogger(__name__)
 
@@ -59,10 +60,17 @@ def read_graph(*sources: object, **options: Unpack[ReadKeywords]) -> Graph:
     return read.graph
 
 
+def nothing_stored(since: Split) -> Graph:
+    return GraphBuilder().build()
+
+
 def read_inputs(
-    inputs: Iterable[object], options: ReadOptions, stored: Callable[[], Graph] | None = None
+    inputs: Iterable[object], options: ReadOptions, stored: Callable[[Split], Graph] = nothing_stored
 ) -> Read:
-    """One graph from several inputs, whose names are fitted to those of the `stored` graph."""
+    """One graph from several inputs, whose names are fitted to those of the graph that is stored.
+
+    `stored` gives that graph with at least the facts from a split on. Its training facts are seldom needed.
+    """
     reading = Reading(options)
     for given in inputs:
         if isinstance(given, str | PathLike):
@@ -79,12 +87,12 @@ def read_inputs(
         entities.read_labels(options.labels, reading, unspent)
     _refuse_unheeded(reading)
 
-    before = stored() if stored and reading.accounts else GraphBuilder().build()
+    before = (stored if reading.accounts else nothing_stored)(Split.VALID)
     identities.warn_of_rivals(reading, before)
     labels.place(reading, before)
     identities.reconcile(reading, before)
     graph = reading.builder.build()
-    overlaps.report(graph, before)
+    overlaps.report(graph, before, cache(lambda: stored(Split.TRAIN).only(Split.TRAIN)))
     reading.skipped["repeated facts"] += len(reading.builder) - len(graph.facts)
     return Read(graph, dict(+reading.skipped), reading.accounts)
 

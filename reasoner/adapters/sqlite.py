@@ -99,9 +99,10 @@ class SqliteStore:
                 self._db.execute("UPDATE revision SET token = ?", [uuid4().hex])
         return added
 
-    def read(self) -> Graph:
+    def read(self, since: Split = Split.TRAIN) -> Graph:
         with self._transaction("DEFERRED"), suppress(TypeError, ValueError, OverflowError):
-            rows = np.fromiter(self._db.execute("SELECT * FROM fact"), _FACT)
+            condition = f"WHERE split >= {since:d}" if since else ""  # A damaged split must still be seen.
+            rows = np.fromiter(self._db.execute(f"SELECT * FROM fact {condition}"), _FACT)
             graph = Graph(
                 entities=self._vocabulary("entity"),
                 relations=self._vocabulary("relation"),

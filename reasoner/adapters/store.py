@@ -42,8 +42,8 @@ class Store(Protocol):
     def add(self, graph: Graph) -> Added:
         """Merge a graph in by identifier, all or nothing. Adding it again adds nothing."""
 
-    def read(self) -> Graph:
-        """Everything that is stored, in every split. The same contents give the same numbering."""
+    def read(self, since: Split = Split.TRAIN) -> Graph:
+        """All names and types, and the facts from one split on. The same contents give the same numbering."""
 
     def revision(self) -> str:
         """A token that changes whenever `read` would."""

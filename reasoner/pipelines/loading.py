@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import astuple, dataclass
 from functools import partial
 from os import PathLike
@@ -10,12 +9,12 @@ from pathlib import Path
 
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadOptions
-from reasoner.adapters.inputs import read_inputs
+from reasoner.adapters.inputs import nothing_stored, read_inputs
 from reasoner.adapters.store import Added
 from reasoner.errors import InputError, StoreError
-from reasoner.graph import Graph, GraphBuilder
+from reasoner.graph import Graph, Split
 from reasoner.workspace.snapshot import Snapshots
-from reasoner.workspace.workspace import PATIENCE_SECONDS
+from reasoner.workspace.workspace import PATIENCE_SECONDS, Workspace
 
 _log = logging.getLogger(__name__)
 
@@ -42,7 +41,7 @@ def load(
         raise InputError("there is nothing to load: name a file or a folder")
     scripts = [script for given in inputs if (script := _script(given, options))]
     others = [given for given in inputs if not _script(given, options)]
-    read = read_inputs(others, options, partial(_stored, snapshots, is_moving=neo4j is not None))
+    read = read_inputs(others, options, partial(_stored, snapshots.workspace, neo4j is not None))
     graph, skipped, workspace = read.graph, read.skipped, snapshots.workspace
     accounts = [*read.accounts, *(Account(str(script), "a Cypher script") for script in scripts)]
     if dry_run:
@@ -66,12 +65,14 @@ def load(
     return Loaded(added, skipped, accounts)
 
 
-def _stored(snapshots: Snapshots, is_moving: bool) -> Graph:
+def _stored(workspace: Workspace, is_moving: bool, since: Split) -> Graph:
     """The graph so far. A workspace that is given a new database need not be able to reach its old one."""
-    with suppress(*[StoreError] if is_moving else []):
-        if snapshots.workspace.has_store:
-            return snapshots.take().graph
-    return GraphBuilder().build()
+    try:
+        return workspace.read_graph(since) if workspace.has_store else nothing_stored(since)
+    except StoreError:
+        if is_moving:
+            return nothing_stored(since)
+        raise
 
 
 def _script(given: object, options: ReadOptions) -> Path | None:

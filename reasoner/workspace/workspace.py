@@ -15,7 +15,7 @@ from reasoner.adapters.sqlite import SqliteStore
 from reasoner.adapters.store import Store
 from reasoner.distributed import process_group
 from reasoner.errors import WorkspaceError
-from reasoner.graph import Graph
+from reasoner.graph import Graph, Split
 from reasoner.workspace.database import (
     ADDRESS_FILE,
     Address,
@@ -121,12 +121,13 @@ class Workspace:
             self.close()
             self._connected, manifest.neo4j = (address, store), True
 
-    def read_graph(self) -> Graph:
-        """Everything that is stored, from the cache if that has the store's revision."""
+    def read_graph(self, since: Split = Split.TRAIN) -> Graph:
+        """What is stored, from the cache if that has the store's revision. Earlier splits may be left out."""
         store, path = self.store, self.cache / "graph.npz"
         if (graph := read_graph_cache(path, revision := store.revision())) is None:
-            graph = store.read()
-            write_graph_cache(path, revision, graph)
+            graph = store.read(since)
+            if since == Split.TRAIN:
+                write_graph_cache(path, revision, graph)
         return graph
 
     @contextmanager

@@ -56,6 +56,13 @@ def test_all_that_a_graph_says_comes_back_after_reopening(store, reopen):
         assert contents(again.read()) == contents(furnished())
 
 
+def test_the_later_splits_can_be_read_alone_with_all_the_names(store):
+    store.add(graph_of(("a", "r", "b"), ("b", "s", "c", 1, Split.VALID), ("c", "s", "d", 1, Split.TEST)))
+    graph = store.read(since=Split.VALID)
+    assert triples_of(graph) == {("b", "s", "c"), ("c", "s", "d")}
+    assert (graph.entities.ids, graph.relations.ids) == (("a", "b", "c", "d"), ("r", "s"))
+
+
 def test_adding_twice_adds_nothing_and_keeps_the_revision_and_numbering(store):
     store.add(furnished())
     revision, first = store.revision(), store.read()

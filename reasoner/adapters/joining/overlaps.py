@@ -1,27 +1,24 @@
 """Held-out facts that are training facts too, and so test nothing."""
 
 import logging
+from collections.abc import Callable
 
 from reasoner.graph import Graph, Split
 
 _log = logging.getLogger(__name__)
 
 
-def report(new: Graph, stored: Graph) -> None:
+def report(new: Graph, stored: Graph, stored_train: Callable[[], Graph]) -> None:
     """Count them over both graphs, if the new one has a part in any."""
-    if not len(new.facts):
-        return
-    new_train, old_train = new.only(Split.TRAIN), stored.only(Split.TRAIN)
     for split in (Split.VALID, Split.TEST):
         held, old = new.only(split), stored.only(split)
-        if not len(held.facts) and not len(old.facts):
+        if not (len(held.facts) or len(old.facts)):
             continue
-        old = old.without(held)
-        unseen, old_unseen = held.without(new_train).without(old_train), old.without(new_train)
-        if held.size + old.size > unseen.size + old_unseen.size:
-            total = held.size + old.size
-            seen = total - unseen.size - old_unseen.without(old_train).size
-            _log.warning(
-                "%s of the %s %s facts are also training facts, so they are not held out.",
-                *(f"{seen:,}", f"{total:,}", split),
-            )
+        train, old = new.only(Split.TRAIN), old.without(held)
+        unseen, old_unseen = held.without(train), old.without(train)
+        if len(unseen.facts):
+            unseen = unseen.without(stored_train())
+        if (total := held.size + old.size) > unseen.size + old_unseen.size:
+            seen = total - unseen.size - old_unseen.without(stored_train()).size
+            problem = f"{seen:,} of the {total:,} {split} facts are also training facts"
+            _log.warning("%s, so they are not held out.", problem)

@@ -31,9 +31,10 @@ class Neo4jStore:
         self.require_writable()
         return write_graph(self.connection, self._view, graph)
 
-    def read(self) -> Graph:
-        with self.connection.transaction() as transaction:
-            return read_graph(transaction, self._view, lock=self._writable)
+    def read(self, since: Split = Split.TRAIN) -> Graph:
+        with self.connection.transaction() as transaction:  # Only the relationships tell all the relations.
+            graph = read_graph(transaction, self._view, lock=self._writable)
+        return graph.select(graph.facts.split >= since) if since else graph
 
     def revision(self) -> str:
         return hashlib.sha256(f"{self.connection.last_transaction()} {self._view}".encode()).hexdigest()
