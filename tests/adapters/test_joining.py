@@ -39,6 +39,12 @@ def test_labels_are_matched_on_request(kg, file, warnings):
     assert (answers(kg, "?x : treats(?x, psoriasis)"), warnings()) == (["D1", "D3"], [])
 
 
+def test_a_column_of_one_types_keys_may_hold_its_labels(kg, file):
+    kg.load(properties=file("id,name\n1,cold\n"), node_type="Song")
+    kg.load([("D1", "cold")], relation="likes", tail_type="Song", match_labels=True)
+    assert answers(kg, "?x : likes(D1, ?x)") == ["Song:1"]
+
+
 def test_a_label_of_two_entities_is_not_matched(kg):
     with pytest.raises(InputError, match='"cold" is the label of "P2" and "P3"'):
         kg.load([("D3", "R1", "cold")], match_labels=True)

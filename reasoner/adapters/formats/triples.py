@@ -15,7 +15,7 @@ from reasoner.adapters.formats.tables.layouts.words import Header
 from reasoner.adapters.formats.tables.sheets.opening import choose_a_sheet, open_sheets
 from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.adapters.formats.tables.steps import Step
-from reasoner.adapters.formats.tables.suspicions import suspect_facts
+from reasoner.adapters.formats.tables.suspicions import suspect_entities, suspect_facts
 from reasoner.adapters.formats.tables.writer import write_table
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
@@ -64,6 +64,7 @@ def read_sheet(
         reading.lent = (sheet.separator, layout.header) if lends else (None, ())
     state_rows(layout, reading, split or Split.TRAIN, first)
     if "head" not in layout.places:
+        suspect_entities(layout)
         return
     reading.heeded |= {"columns", "relation"}
     if options.relation:

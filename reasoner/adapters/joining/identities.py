@@ -27,10 +27,11 @@ def warn_of_rivals(reading: Reading, stored: Graph) -> None:
 
 def reconcile(reading: Reading, stored: Graph) -> None:
     """With `match_labels` a label stands for its identifier. Otherwise it would hide that, so warn."""
-    builder = reading.builder
-    entities = _namesakes(builder.entities, builder.entity_labels, stored.entities)
+    builder, options = reading.builder, reading.options
+    types = set(filter(None, [options.head_type, options.tail_type]))
+    entities = _namesakes(builder.entities, builder.entity_labels, stored.entities, types)
     relations = _namesakes(builder.relations, builder.relation_labels, stored.relations)
-    if reading.options.match_labels and (entities or relations):
+    if options.match_labels and (entities or relations):
         builder.rename(_only("entity", entities), _only("relation", relations))
         _log.info("Names matched by their labels: %s.", _listed(entities | relations, "is"))
     else:
@@ -43,18 +44,28 @@ def reconcile(reading: Reading, stored: Graph) -> None:
     _warn_of_floats(new, builder.entities, stored.entities)
 
 
-def _namesakes(names: Collection[str], labels: Mapping[str, str], stored: Vocabulary) -> dict[str, list[str]]:
-    """For each new name with no label, those whose label it is, as a query would find them."""
-    if not (labels or stored.labels):
-        return {}
-    new = [each for each in names if each not in labels and each not in stored]
-    wanted, holders = set(map(folded, new)), defaultdict(list)
-    every = {**stored.labels, **labels} if new else {}
-    for identifier, label in every.items():
+def _namesakes(
+    names: Collection[str], labels: Mapping[str, str], stored: Vocabulary, types: Collection[str] = ()
+) -> dict[str, list[str]]:
+    """For each new name with no label, those whose label it is, as a query would find them.
+
+    For some `types`, a label may stand in place of the key: `Product:Chai` is the namesake of `Product:1`.
+    """
+    new = (
+        [each for each in names if each not in labels and each not in stored]
+        if labels or stored.labels
+        else []
+    )
+    called = list({**stored.labels, **labels}.items()) if new else []
+    called += [
+        (each, f"{kind}:{label}") for kind in types for each, label in called if each.startswith(f"{kind}:")
+    ]
+    wanted, alike, exact = set(map(folded, new)), defaultdict(list), defaultdict(list)
+    for identifier, label in called:
         if (name := folded(label)) in wanted:
-            holders[name].append(identifier)
-    alike = {each: holders[folded(each)] for each in new if folded(each) in holders}
-    return {name: [each for each in found if every[each] == name] or found for name, found in alike.items()}
+            alike[name].append(identifier)
+            exact[label].append(identifier)
+    return {each: exact[each] or alike[folded(each)] for each in new if folded(each) in alike}
 
 
 def _only(kind: str, namesakes: Mapping[str, Sequence[str]]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Signs that a table whose columns were taken by position means something else. They only ever warn."""
+"""Signs that a table means something else than it was read as. They only ever warn."""
 
 import logging
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from reasoner.adapters.formats.options import ROLES
 from reasoner.adapters.formats.tables.layouts import fact_words
 from reasoner.adapters.formats.tables.layouts.layout import Layout
-from reasoner.adapters.formats.tables.layouts.words import Header, is_wordlike
+from reasoner.adapters.formats.tables.layouts.words import Header, Word, is_wordlike
 from reasoner.adapters.formats.tables.sheets.sheet import column
 from reasoner.graph import GraphBuilder, Ints
 
@@ -39,6 +39,22 @@ def suspect_facts(layout: Layout, builder: GraphBuilder, start: int, *, header: 
     if signs:
         problem = f"{layout.sheet.source or 'The table'}: {', and '.join(signs)}"
         _log.warning("%s. If that is so, use %s%s", problem, flag, layout.option(places))
+
+
+def suspect_entities(layout: Layout) -> None:
+    """A table with an `id` and a `type` may be one of facts, whose ends are two of the columns left out."""
+    spare = [at for at in range(len(layout.header)) if at not in layout.places.values()]
+    ends = [
+        at
+        for at in spare
+        if Word.of(layout.header[at]).kind == "id"
+        or any(cell[0].isalpha() for cell in column(layout.beneath, at))
+    ]
+    if len(ends) > 1 and not layout.dialect.name:
+        relation = layout.places.get("type", layout.place("label"))
+        option = layout.option({"head": ends[0], "relation": relation, "tail": ends[1]})
+        problem = f"{layout.sheet.source or 'The table'} is read as entities, with no facts"
+        _log.warning("%s. If it holds facts, say which column is what, as with %s", problem, option)
 
 
 def suspect_types(layout: Layout, builder: GraphBuilder) -> None:

@@ -78,6 +78,12 @@ def test_a_small_clean_file_is_not_suspect(file, content, warnings):
     assert warnings() == []
 
 
+def test_facts_that_pass_for_a_table_of_entities_get_a_warning(file, warnings):
+    read_graph(file("Id,Label,timeset,degree,country\n1,Ada,,3,UK\n"))
+    read_graph(file("id,type,person_id,company\n1,works_at,7,Mill\n"))
+    assert [each.rpartition(" ")[2] for each in warnings()] == ["head=person_id,relation=type,tail=company"]
+
+
 def test_a_tie_between_commas_and_pipes_is_mentioned(file, warnings):
     assert triples_of(read_graph(file("a|x,r,b|y\n"))) == {("a|x", "r", "b|y")}
     assert "--separator '|'" in warnings()[0]

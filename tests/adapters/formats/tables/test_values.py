@@ -7,6 +7,7 @@ from datetime import date
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow.parquet
 import pytest
 
 from reasoner import InputError, read_graph
@@ -91,6 +92,12 @@ def test_parquet_reads_as_its_frame_does(tmp_path):
     assert frame["dst"].dtype == float
     for given in (frame, tmp_path / "train.parquet", tmp_path):
         assert triples_of(read_graph(given)) == CHAIN
+
+
+def test_parquet_is_held_to_the_limit_on_rows(tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"head": pyarrow.nulls(1 << 25)}), tmp_path / "facts.parquet")
+    with pytest.raises(InputError, match="over 200 times its size"):
+        read_graph(tmp_path / "facts.parquet")
 
 
 def test_a_list_of_categories_in_parquet_gives_several_types(tmp_path):

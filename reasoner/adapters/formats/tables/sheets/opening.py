@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, time
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.tables.sheets.delimited import read_delimited
 from reasoner.adapters.formats.tables.sheets.sheet import Expected, Row, Sheet
-from reasoner.adapters.formats.tables.sheets.values import sheet_of, text_of
+from reasoner.adapters.formats.tables.sheets.values import cell_of, sheet_of
 from reasoner.errors import InputError
 from reasoner.streams import check_growth, read_bytes, read_zip, suffix_of
 
@@ -70,13 +71,15 @@ def _cells(page: Any, path: Path) -> Iterator[Row]:
 
 
 def _shown(cell: Any) -> str:
-    """Excel keeps 007 as the number 7 in the format 000, and an error such as #N/A is no value."""
+    """Excel keeps a date as its midnight, and 007 as 7 in the format 000. An error such as #N/A is empty."""
     value = None if cell.data_type == "e" else cell.value
     if isinstance(value, float) and value.is_integer():
         value = int(value)
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
     if type(value) is int and set(cell.number_format) == {"0"}:
         return str(value).zfill(len(cell.number_format))
-    return text_of(value)
+    return cell_of(value)
 
 
 def _parquet(path: Path) -> Sheet:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ def sheet_of(
     return Sheet(source, kind, _rows(columns, index), names=() if is_unnamed else header)
 
 
-def text_of(value: object) -> str:
+def cell_of(value: object) -> str:
     """A value as a cell, which is empty if the value is missing."""
     match value:
         case str():
@@ -34,8 +33,6 @@ def text_of(value: object) -> str:
             return ""
         case bytes():
             return _decoded(value)
-        case datetime() if value.time() == time() and not value.tzinfo:
-            return str(value.date())
         case _:
             return str(value)
 
@@ -50,8 +47,8 @@ def _texts(values: Sequence[Any]) -> list[str]:
     """One empty cell turns a column of integers into floats, and 2.0 must still be the entity 2."""
     floats = [each for each in values if isinstance(each, float | np.floating) and not math.isnan(each)]
     if not floats or not all(float(each).is_integer() for each in floats):
-        return list(map(text_of, values))
-    return [_whole(each) if isinstance(each, float | np.floating) else text_of(each) for each in values]
+        return list(map(cell_of, values))
+    return [_whole(each) if isinstance(each, float | np.floating) else cell_of(each) for each in values]
 
 
 def _whole(value: Any) -> str:
