@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import get_type_hints
 
 import reasoner
-from reasoner.adapters.formats.reading import ReadKeywords, ReadOptions
+from reasoner.adapters.formats.options import ReadKeywords, ReadOptions
 from reasoner.rules.options import MiningKeywords, MiningOptions
 
 

@@ -31,7 +31,7 @@ from tests.command import run
 
 HERE = Path(__file__).parent
 COMMANDS = [
-    ["load", HERE.parent / "adapters/formats/exports/h-r-t/input.csv", "--dry-run"],
+    ["load", HERE.parent / "adapters/formats/other_tools/h-r-t/input.csv", "--dry-run"],
     ["info", "--paths", "knows"],
     [
         "ask",

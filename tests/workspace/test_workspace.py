@@ -191,7 +191,9 @@ def test_during_a_write_readers_see_the_last_state_and_writers_are_told(root, mo
 def test_loads_at_once_into_a_new_workspace_all_land(tmp_path):
     files = [many_facts(tmp_path / f"{relation}.tsv", 5_000, relation) for relation in "rst"]
     loads = [spawn("load", file, "-w", tmp_path / "w") for file in files]
-    assert [(each.communicate()[1], each.returncode) for each in loads] == [("", 0)] * 3
+    for file, load in zip(files, loads, strict=True):
+        (notice,) = load.communicate()[1].splitlines()
+        assert (notice.startswith(f"Read {file} as"), load.returncode) == (True, 0)
     assert stored(tmp_path / "w").size == 15_000
 
 

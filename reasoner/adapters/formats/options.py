@@ -135,6 +135,8 @@ def _columns(given: str | Mapping[str, str | int]) -> dict[str, str]:
     if unknown := [role for role in columns if role not in ROLES]:
         example = "write it as head=COLUMN,relation=COLUMN,tail=COLUMN"
         raise InputError(f"--columns has {unknown[0]!r}, which is none of {', '.join(ROLES)}; {example}")
+    if "" in (columns.get("head"), columns.get("tail")):
+        raise InputError("--columns needs a column after head= and after tail=")
     if len(columns) < len(pairs):
         raise InputError("--columns gives one role twice")
     return columns

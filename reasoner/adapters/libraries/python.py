@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, zip_longest
 
+import numpy as np
+
 from reasoner.adapters.formats.property_graph.elements import text_of
 from reasoner.adapters.formats.reading import Reading, confidence_of
 from reasoner.adapters.formats.tables.layouts.input_table import InputTable
@@ -11,6 +13,8 @@ from reasoner.adapters.formats.tables.sheets.values import sheet_of
 from reasoner.adapters.formats.triples import read_sheet
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
+
+_ROW = tuple, list, np.ndarray
 
 Row = tuple[str, str, str, float, Split, str | None]
 
@@ -25,7 +29,7 @@ def read(given: object, reading: Reading) -> None:
         return read_values(sheet_of("", "a table", (), _columns(given), count()), reading)
     reading.account.format = "rows of head, relation and tail"
     for number, row in enumerate(given):
-        if not isinstance(row, tuple | list) or not 3 <= len(row) <= 6:
+        if not isinstance(row, _ROW) or not 3 <= len(row) <= 6:
             expected = "head, relation, tail, and perhaps confidence, split and document"
             raise InputError(f"expected a tuple of {expected}", f"row {number}")
         state_fact(reading, f"row {number}", *row)
@@ -90,7 +94,7 @@ def rows(graph: Graph) -> Iterator[Row]:
 def _columns(given: Iterable[object]) -> Iterable[Sequence[object]]:
     table = []
     for number, row in enumerate(given):
-        if not isinstance(row, tuple | list):
+        if not isinstance(row, _ROW):
             raise InputError("expected a tuple", f"row {number}")
         table.append(row)
     return zip_longest(*table)

@@ -104,6 +104,8 @@ def test_labels_need_not_be_laid_out_like_the_facts(file):
         ("a,r,b", {"columns": "start=1"}, "'start', which is none of head, relation"),
         ("a,r,b", {"columns": "head=1,head=2"}, "one role twice"),
         ("a,r,b", {"columns": "head=1,tail=1"}, "one column two roles"),
+        ("a,r,b", {"columns": "head="}, "needs a column after head="),
+        ("a,r,b", {"columns": "relation="}, "the relation is missing"),
         ("a,r,b", {"columns": "head=0"}, "names '0', which is not one column of 1"),
         ("a,r,b", {"columns": "head=1,relation=2,tail=4"}, "names '4'"),
         ("x,y,z\na,r,b", {"columns": "head=x,relation=y,tail=w"}, r"names 'w', .* 1 \(x\), 2 \(y\), 3 \(z\)"),

@@ -132,11 +132,12 @@ ROWS = [(1, "manages", 2), (2, "manages", 3)]
     "array",
     [
         np.array(ROWS),
+        list(np.array(ROWS)),
         np.array(ROWS, dtype="S"),
         np.array([(1, "manages", 2.0), (2, "manages", 3.0)], dtype=object),
         np.rec.fromrecords([row[::-1] for row in ROWS], names="to,type,from"),
     ],
-    ids=["text", "bytes", "objects", "records"],
+    ids=["text", "rows", "bytes", "objects", "records"],
 )
 def test_an_array_has_a_row_for_each_fact(array):
     assert triples_of(read_graph(array)) == CHAIN

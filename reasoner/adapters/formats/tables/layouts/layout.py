@@ -104,7 +104,7 @@ class Layout:
         """The error for a row in which a required cell is empty."""
         if filled(cells) == 1 < self.columns.required and self.sheet.separator:
             return self._too_few(line, cells)
-        role = next(role for role, place in self.places.items() if not cells[place])
+        role = next(role for role in self.columns.needed if not cells[self.place(role)])
         return self.sheet.error(f"the {role} is missing", line)
 
     def error(self, problem: str) -> InputError:

@@ -1,4 +1,4 @@
-"""Files as other tools write them. Each folder of `exports` has an input and the facts that it means."""
+"""Files as other tools write them. Each folder of `other_tools` has an input and its facts."""
 
 import csv
 import re
@@ -10,7 +10,7 @@ import pytest
 from reasoner import read_graph
 from tests.contents import contents, triples_of
 
-EXPORTS = Path(__file__).parent / "exports"
+EXPORTS = Path(__file__).parent / "other_tools"
 SUSPECT = ["head-tail-relation", "unknown-header"]
 CLEAR = sorted({each.name for each in EXPORTS.iterdir()} - set(SUSPECT))
 HEADED = ["apoc", "from-to-type", "gephi", "h-r-t", "kgx", "neo4j-admin", "primekg", "weight-above-one"]
