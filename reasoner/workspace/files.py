@@ -4,10 +4,14 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from glob import glob
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from reasoner.errors import WorkspaceError
+
+_WRITTEN_IN = (".", "*", "cache/*", "cache/*/*")  # Not all of a workspace, which may hold a server's data.
 
 
 @contextmanager
@@ -21,11 +25,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        for lock in list(path.parent.glob(".*.partial/lock")):
-            with suppress(OSError):  # A writer fills its folder only once it holds the lock.
-                if len(list(lock.parent.iterdir())) > 1:
-                    FileLock(lock).acquire(blocking=False).lock.release()
-                    shutil.rmtree(lock.parent)
+        _clear_abandoned(path.parent)
         with (
             TemporaryDirectory(".partial", ".", path.parent, ignore_cleanup_errors=True) as folder,
             FileLock(Path(folder, "lock")),
@@ -36,3 +36,17 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.replace(path)
     except OSError as error:
         raise WorkspaceError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """Delete what killed writers left in a folder and, if it is part of a workspace, in the rest of that."""
+    from filelock import FileLock
+
+    roots = [each for each in (folder, *folder.parents[:3]) if os.access(each / "workspace.json", os.F_OK)]
+    for root, inner in [(folder, "."), *product(roots[:1], _WRITTEN_IN)]:
+        # Unlike `Path.glob`, this passes over a folder that another writer deletes meanwhile.
+        for lock in map(root.joinpath, glob(f"{inner}/.*.partial/lock", root_dir=root)):  # noqa: PTH207
+            with suppress(OSError):  # A writer fills its folder only once it holds the lock.
+                if len(list(lock.parent.iterdir())) > 1:
+                    FileLock(lock).acquire(blocking=False).lock.release()
+                    shutil.rmtree(lock.parent)

@@ -51,7 +51,7 @@ class Journal:
         if self._folder is not None:
             try:
                 self._folder.mkdir(parents=True, exist_ok=True)
-                with (self._folder / f"{self._group.rank}.jsonl").open("a") as file:
+                with (self._folder / f"{self._group.rank}.jsonl").open("a", encoding="utf-8") as file:
                     file.write("\n" + json.dumps([name, result]))
             except OSError as error:
                 raise WorkspaceError(f"cannot write to {self._folder}: {error.strerror}") from error

@@ -23,6 +23,16 @@ import os, sys, reasoner
 os.fsync = lambda _: os.kill(os.getpid(), 9)
 reasoner.Reasoner.open(sys.argv[1]).mine(rounds=1, max_length=1, fuse=False)
 """
+# It dies when its file reaches a size, in whatever temporary file safetensors writes to.
+KILLED_IN_SAFETENSORS = """
+import pathlib, resource, signal, sys, numpy, safetensors.numpy
+from reasoner.workspace.files import replacing
+with replacing(pathlib.Path(sys.argv[1])) as scratch:
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+    safetensors.numpy.save_file({"weights": numpy.zeros(1000)}, scratch)
+"""
 
 
 @pytest.fixture
@@ -53,12 +63,21 @@ def test_a_full_disk_gets_a_message_and_leaves_the_last_state(kg, job):
     assert list(kg.path.rglob("*.partial")) == []
 
 
-def test_a_kill_leaves_the_last_state_and_the_next_run_clears_up(kg):
+def test_a_kill_leaves_the_last_state_and_the_next_job_of_any_kind_clears_up(kg):
     before = learned(kg)
     assert subprocess.run([sys.executable, "-c", KILLED, kg.path]).returncode == -signal.SIGKILL
     assert (learned(kg), len(list(kg.path.glob("rules/*.partial")))) == (before, 1)
-    JOBS["mine"](kg)
+    kg.drop("complex")
     assert list(kg.path.rglob("*.partial")) == []
+
+
+@pytest.mark.parametrize("folder", ["models", "cache/tensors/key"])
+def test_a_kill_inside_the_writing_of_tensors_leaves_nothing_for_good(kg, folder):
+    killed = subprocess.run([sys.executable, "-c", KILLED_IN_SAFETENSORS, kg.path / folder / "large"])
+    left = [path for path in (kg.path / folder).glob(".*/*") if path.name != "lock"]
+    assert (killed.returncode, len(left)) == (-signal.SIGXFSZ, 1)
+    kg.save_rules(kg.rules(), "copy")
+    assert list((kg.path / folder).glob(".*")) == []
 
 
 def test_writers_in_one_folder_leave_each_others_scratch_files_alone(tmp_path):

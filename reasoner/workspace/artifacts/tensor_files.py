@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,8 +24,11 @@ class TensorFile:
     record: dict[str, Any]
 
     def tensors(self, prefix: str = "") -> dict[str, "Tensor"]:
-        """Those whose names start with a prefix, by the rest of their names."""
-        with safe_open(self.path, "pt") as file:
+        """Those whose names start with a prefix, by the rest of their names.
+
+        They are read, not mapped: Windows would not let a mapped file be replaced or deleted.
+        """
+        with safe_open(self.path, "pt", backend="pread") as file:
             names = file.keys()
             return {name[len(prefix) :]: file.get_tensor(name) for name in names if name.startswith(prefix)}
 
@@ -34,6 +37,8 @@ def write_tensors(path: Path, record: Mapping[str, Any], tensors: Mapping[str, "
     from safetensors.torch import save_file
 
     with replacing(path) as scratch:
+        scratch.touch()
+        usual = scratch.stat().st_mode
         try:
             save_file(
                 {name: each.cpu().contiguous() for name, each in tensors.items()},
@@ -42,13 +47,16 @@ def write_tensors(path: Path, record: Mapping[str, Any], tensors: Mapping[str, "
             )
         except SafetensorError as error:
             raise OSError(error) from error
+        # safetensors puts a private file in that one's place. Not every file system has modes to change.
+        with suppress(OSError):
+            scratch.chmod(usual)
 
 
 @contextmanager
 def reading(path: Path, command: str) -> Iterator[TensorFile]:
     """Whatever the block cannot make sense of is reported as damage, with the command that mends it."""
     try:
-        with safe_open(path, "np") as file:
+        with safe_open(path, "np", backend="pread") as file:
             record = json.loads(file.metadata()["reasoner"])
         if record["format"] > FORMAT:
             raise WorkspaceError(f"{path} is from a newer release: upgrade reasoner")
