@@ -9,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
+    import torch
     from torch import Tensor
 
 _Item = TypeVar("_Item")
@@ -37,19 +38,21 @@ class ProcessGroup:
         lengths = torch.zeros(self.size, dtype=torch.int64)
         lengths[self.rank] = len(rows)
         counts = self.all_reduce(lengths).tolist()
-        padded = rows.new_zeros(max(counts), *rows.shape[1:])
+        device, group = _route(rows)
+        padded = rows.new_zeros(max(counts), *rows.shape[1:], device=device)
         padded[: len(rows)] = rows
         parts = [torch.empty_like(padded) for _ in counts]
-        torch.distributed.all_gather(parts, padded)
-        return [part[:count] for part, count in zip(parts, counts, strict=True)]
+        torch.distributed.all_gather(parts, padded, group)
+        return [part[:count].to(rows.device) for part, count in zip(parts, counts, strict=True)]
 
     def all_reduce(self, values: "Tensor") -> "Tensor":
         """The sum over the ranks, in place."""
         import torch
 
-        _join()
-        torch.distributed.all_reduce(values)
-        return values
+        device, group = _route(values)
+        sent = values.to(device)
+        torch.distributed.all_reduce(sent, group=group)
+        return values.copy_(sent)
 
     def all_gather_text(self, text: str) -> list[str]:
         """Each rank's text."""
@@ -80,11 +83,23 @@ def process_group() -> ProcessGroup:
     )
 
 
+def _route(values: "Tensor") -> tuple["torch.device", "torch.distributed.ProcessGroup | None"]:
+    """The device on which a tensor is exchanged, and the group. None is the default one, over gloo."""
+    import torch
+
+    nccl = _join()
+    return (values.device, nccl) if values.is_cuda and nccl is not None else (torch.device("cpu"), None)
+
+
 @cache
-def _join() -> None:
+def _join() -> "torch.distributed.ProcessGroup | None":
+    """Meet the other ranks. If each has a GPU to itself, as NCCL demands, this gives a group over NCCL."""
     import torch
 
     if not torch.distributed.is_initialized():
-        backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo"
-        torch.distributed.init_process_group(backend, timeout=_PATIENCE)
+        torch.distributed.init_process_group("gloo", timeout=_PATIENCE)
         atexit.register(torch.distributed.destroy_process_group)
+    gpus = torch.cuda.device_count() if torch.distributed.is_nccl_available() else 0
+    sharing = torch.tensor([int(gpus < int(os.environ["LOCAL_WORLD_SIZE"]))])
+    torch.distributed.all_reduce(sharing)  # Machines may differ, and all must choose alike.
+    return None if sharing else torch.distributed.new_group(timeout=_PATIENCE, backend="nccl")

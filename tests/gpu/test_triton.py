@@ -1,13 +1,15 @@
 """The CUDA kernels: on a GPU if there is one, and always in Triton's interpreter and compiler."""
 
 import os
+import shutil
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 import torch
 
-from reasoner.gpu.kernels.pairwise import Targets
+from reasoner.gpu.kernels.pairwise import Targets, _triton_launches
 from reasoner.models.scorers import cone, cyle, gqe, query2box, sphere
 
 triton = pytest.importorskip("triton", reason="Triton comes with torch's CUDA build")
@@ -36,6 +38,7 @@ def test_kernels_equal_the_plain_formula_forwards_and_backwards(kernel, queries,
     torch.manual_seed(0)
     device, sizes = "cpu" if INTERPRETING else "cuda", [rows] * queries + [count] * targets
     planes = [torch.randn(size, dim, device=device, requires_grad=True) for size in sizes]
+    assert _triton_launches(torch.device(device))
     seeds = torch.randn(rows, count, device=device)
     sums = [way(planes[:queries], Targets(*planes[queries:])) for way in (kernel.with_triton, kernel.plain)]
     torch.testing.assert_close(*sums, atol=1e-4, rtol=1e-4)
@@ -69,3 +72,27 @@ def test_kernels_compile_ahead_of_time(kernel, queries, targets, architecture):
         )
         assert f".target sm_{architecture}" in compiled.asm["ptx"]
         assert compiled.asm["cubin"].startswith(b"\x7fELF")
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="Triton may have built its launcher already")
+@pytest.mark.parametrize(("missing", "cause"), [("compiler", "find C compiler"), ("headers", "Python.h")])
+def test_without_what_triton_builds_with_the_plain_formula_runs_after_one_notice(
+    missing, cause, monkeypatch, tmp_path, caplog, capfd
+):
+    """Triton is told of a GPU, and really tries to build. Meta tensors stand for those of that GPU."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setenv("TRITON_LIBCUDA_PATH", str(tmp_path))
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    monkeypatch.delenv("CC", raising=False)
+    if missing == "compiler":
+        monkeypatch.setenv("PATH", str(tmp_path))
+    elif shutil.which("gcc"):
+        monkeypatch.setattr(sysconfig, "get_paths", lambda scheme: {"include": str(tmp_path)})
+    else:
+        pytest.skip("there is no C compiler")
+    _triton_launches.cache_clear()
+    queries, targets = [torch.empty(2, 4, device="meta")], Targets(torch.empty(3, 4, device="meta"))
+    assert [gqe.manhattan(queries, targets).shape for _ in range(2)] == [(2, 3)] * 2
+    (notice,) = caplog.messages
+    assert "plain formulas run instead" in notice
+    assert cause in notice.partition("The cause")[2] + capfd.readouterr().err

@@ -1,8 +1,10 @@
 """Σ over dimensions of a term, for every pair of a query and a target, without the 3-D tensor."""
 
+import logging
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.util import find_spec
+from subprocess import CalledProcessError
 from typing import Any
 
 import torch
@@ -14,7 +16,8 @@ from reasoner.gpu.kernels.lanes import WIDTH
 from reasoner.gpu.kernels.terms import Term
 from reasoner.gpu.kernels.tiles import SLAB, Planes, compile_loops
 
-_HAS_TRITON = find_spec("triton") is not None  # It comes with torch's CUDA build, on Linux.
+_log = logging.getLogger(__name__)
+
 _SLICE = 2**24  # Elements that the plain formula may broadcast to at once.
 
 
@@ -48,8 +51,8 @@ class PairwiseSum:
 
     def __call__(self, queries: Sequence[Tensor], targets: Targets) -> Tensor:
         """[queries, targets] from planes of shape [queries, dim]."""
-        if queries[0].device.type != "cpu":
-            return self.with_triton(queries, targets) if _HAS_TRITON else self.plain(queries, targets)
+        if (device := queries[0].device).type != "cpu":
+            return (self.with_triton if _triton_launches(device) else self.plain)(queries, targets)
         sums: Tensor = _Fused.apply(self, targets, *queries, *targets.planes)
         return sums
 
@@ -109,6 +112,26 @@ class _WithTriton(torch.autograd.Function):
 
         planes = ctx.saved_tensors
         return None, None, *cuda.backward(ctx.term, planes[: ctx.split], planes[ctx.split :], seeds)
+
+
+@cache
+def _triton_launches(device: torch.device) -> bool:
+    """Triton builds its launcher from C at the first launch, so only a launch shows whether it can."""
+    if find_spec("triton") is None:  # It comes with torch's CUDA build, on Linux.
+        return False
+    from reasoner.gpu.kernels import cuda
+
+    planes = torch.zeros(1, 2, 2, device=device)
+    try:
+        cuda.forward(lambda query, target: query * target, planes, planes)
+    except (RuntimeError, CalledProcessError, OSError, ImportError, AssertionError) as error:
+        _log.warning(
+            "Triton cannot launch its kernels, so the slower plain formulas run instead. It needs a C "
+            "compiler, Python's headers (Python.h) and the CUDA driver's library. The cause: %s",
+            f"{error.cmd[0]} failed." if isinstance(error, CalledProcessError) else error,
+        )
+        return False
+    return True
 
 
 def _padded(plane: Tensor) -> Tensor:
