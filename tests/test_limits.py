@@ -100,4 +100,4 @@ def test_a_hub_of_a_million_edges_is_loaded_and_crossed_twice(tmp_path):
     status, out, err = capped(
         "ask", "?x, ?y : r(?h, ?x) and r(?h, ?y) and ?x != ?y", "--top", 3, "-w", tmp_path
     )
-    assert (status, out.count("known")) == (0, 3), err
+    assert (status, out.count("1.000   known")) == (0, 3), err

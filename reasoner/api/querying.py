@@ -44,6 +44,7 @@ class Querying(Opened):
 
         Returns:
             `Answers`, best first. Each has its names, its score, whether it is known, and its proof.
+            Their `more` tells whether `top` left any out.
 
         Example:
             >>> answers = kg.ask("?x : borders(Portugal, ?x)", top=2)
@@ -59,15 +60,22 @@ class Querying(Opened):
         options, norm = PredictorOptions(use, normalise, epsilon, negation_scale), TNorm.parse(tnorm)
         snapshot, budget = self._snapshots.take(), Budget(sources, seconds=timeout)
         if known:
-            return ask_known(snapshot, query, top, norm, budget)
+            return ask_known(snapshot, query, top, budget)
         return ask(snapshot, query, options, top, norm, budget)
 
     @restartable
-    def why_not(self, query: str, *entities: str, tnorm: str = "product", use: str | None = None) -> Answer:
+    def why_not(
+        self,
+        query: str,
+        *entities: str,
+        tnorm: str = "product",
+        use: str | None = None,
+        timeout: float = TIMEOUT,
+    ) -> Answer:
         """Score and prove an answer of your choice, however low it ranks.
 
         Args:
-            query: A query, as in `ask`; and so for `tnorm` and `use`.
+            query: A query, as in `ask`; and so for `tnorm`, `use` and `timeout`.
             entities: An identifier or a label for each answer variable.
 
         Returns:
@@ -82,7 +90,7 @@ class Querying(Opened):
         from reasoner.pipelines.asking import why_not
 
         return why_not(
-            self._snapshots.take(), query, entities, use, TNorm.parse(tnorm), Budget(seconds=TIMEOUT)
+            self._snapshots.take(), query, entities, use, TNorm.parse(tnorm), Budget(seconds=timeout)
         )
 
     @restartable
@@ -98,8 +106,10 @@ class Querying(Opened):
         """
         return self._snapshots.take().predictor(PredictorOptions(use)).name
 
-    def plan(self, query: str) -> str:
+    def plan(self, query: str, *, timeout: float = TIMEOUT) -> str:
         """Show how a query would be evaluated, without running it.
+
+        Each answer variable has its own plan. After `timeout` seconds, no further one is made.
 
         Returns:
             An indented outline of the order in which its variables would be eliminated.
@@ -112,7 +122,7 @@ class Querying(Opened):
         """
         from reasoner.pipelines.asking import plan
 
-        return plan(self._snapshots.take(), query)
+        return plan(self._snapshots.take(), query, Budget(seconds=timeout))
 
     def define(self, name: str, query: str) -> None:
         """Name a query of one or two answer variables, for later ones to use like a type or a relation.

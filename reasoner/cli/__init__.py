@@ -24,7 +24,7 @@ from reasoner.cli.commands import (
     querying,
     rules,
 )
-from reasoner.cli.output import Notices, report_error
+from reasoner.cli.output import Notices, escape_what_cannot_be_encoded, report_error
 from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
 
@@ -52,7 +52,8 @@ def main() -> None:
     logger.setLevel(logging.INFO)
     if not process_group().is_main:
         logger.setLevel(logging.ERROR)
-        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
+        sys.stdout = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    escape_what_cannot_be_encoded()
     try:
         app(prog_name="reasoner")
     except BrokenPipeError:

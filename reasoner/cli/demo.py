@@ -17,7 +17,7 @@ from reasoner.evaluation.holdout import hold_out
 from reasoner.grammar import parse, quote, resolve
 from reasoner.graph import Graph, Split
 from reasoner.logic.known import known_answers
-from reasoner.logic.results.wording import truth_text
+from reasoner.logic.results.wording import Wording, status, truth_text
 
 _QUESTIONS = {
     "Which countries border {}?": "?x : borders(?x, {})",
@@ -95,16 +95,19 @@ def _show_a_find(kg: Reasoner, whole: Graph, question: str, pattern: str, countr
         if predicted and predicted[0].ids[0] in true:
             say(f"\n{question.format(name)}", "bold")
             say(query, "cyan")
+            wording, threatened = Wording(kg.graph), any(each.threat for each in answers)
+            headers = ["answer", "score", "status", "true?", *["threatened by"] * threatened]
             rows = (
                 [
                     each.names[0],
                     truth_text(each.score),
-                    "known" if each.known else "predicted",
+                    status(each),
                     "yes" if each.ids[0] in true else "no",
+                    *[wording.threat(each)] * threatened,
                 ]
                 for each in answers
             )
-            terminal().print(table(["answer", "score", "status", "true?"], rows, numeric=[1]))
+            terminal().print(table(headers, rows, numeric=[1]))
             say()
             terminal().print(proof_tree(predicted[0], kg.graph))
             return

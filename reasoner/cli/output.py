@@ -1,6 +1,12 @@
-"""Results go to standard output; progress and notices to standard error. Users' text stays text."""
+"""Results go to standard output; progress and notices to standard error. Users' text stays text.
 
+What people read is in the stream's own encoding, with escapes for whatever that lacks or a terminal would
+obey. What programs read loses nothing on its way to a pipe or a file.
+"""
+
+import codecs
 import csv
+import io
 import json
 import logging
 import re
@@ -8,8 +14,9 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
+from reasoner.controls import visible, visible_in_line
 from reasoner.distributed import process_group
 from reasoner.progress import OnProgress, Progress, silent
 
@@ -18,9 +25,15 @@ if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
-# A terminal would obey these, so they are shown as their escapes.
-_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if code not in (9, 10)}
 _UNWRAPPED = 10_000
+# JSON allows these as they are, but a terminal obeys them, a reader ends a line at them, or UTF-8 has none.
+_UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+def escape_what_cannot_be_encoded() -> None:
+    """Make standard output do as standard error does, in place of raising an error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @cache
@@ -38,7 +51,7 @@ def plain(text: object, style: str = "") -> "Text":
     """Text to be shown as it is, whatever it holds."""
     from rich.text import Text
 
-    return Text(str(text).translate(_CONTROLS), style)
+    return Text(visible(str(text)), style)
 
 
 def say(text: object = "", style: str = "") -> None:
@@ -46,20 +59,38 @@ def say(text: object = "", style: str = "") -> None:
 
 
 def say_json(value: object) -> None:
-    """Print a value as one line of JSON."""
-    stream = terminal().file
-    stream.write(json.dumps(value, ensure_ascii=False) + "\n")
-    stream.flush()
+    """Print a value as one line of JSON. Where the stream is not UTF-8 it is ASCII, which all can read."""
+    text = json.dumps(value, ensure_ascii=_encoding() != "utf-8")
+    sys.stdout.write(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")
+    sys.stdout.flush()
+
+
+def say_lines(lines: Iterable[str]) -> None:
+    """Print lines that another program may read, such as those of a rule file."""
+    _data_stream().writelines(f"{line}\n" for line in (map(visible, lines) if sys.stdout.isatty() else lines))
 
 
 def say_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A cell that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
-    writer = csv.writer(sys.stdout)
+    shown = sys.stdout.isatty()
+
+    def text(cell: str) -> str:
+        return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", visible_in_line(cell) if shown else cell)
+
+    writer = csv.writer(_data_stream(), lineterminator="\n" if shown else "\r\n")
     writer.writerow(columns)
-    for row in rows:
-        writer.writerow(
-            re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", cell) if isinstance(cell, str) else cell for cell in row
-        )
+    writer.writerows([text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+
+
+def _data_stream() -> TextIO:
+    """Standard output. From now on, a pipe or a file gets UTF-8, and line ends as they are written."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")
+    return sys.stdout
+
+
+def _encoding() -> str:
+    return codecs.lookup(sys.stdout.encoding or "utf-8").name
 
 
 def note(text: object, style: str = "dim") -> None:
@@ -72,12 +103,19 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], numeric: Ite
     from rich.table import Table
     from rich.text import Text
 
-    right = set(numeric)
+    right, encoding = set(numeric), _encoding()
+
+    def measurable(cell: object) -> Text:
+        """Escapes are wider than what they stand for, so they come before the columns are laid out."""
+        text = cell if isinstance(cell, Text) else plain(cell)
+        text.plain = text.plain.encode(encoding, "backslashreplace").decode(encoding)
+        return text
+
     result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column, header in enumerate(headers):
-        result.add_column(plain(header), justify="right" if column in right else "left", overflow="fold")
+        result.add_column(measurable(header), justify="right" if column in right else "left", overflow="fold")
     for row in rows:
-        result.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+        result.add_row(*map(measurable, row))
     return result
 
 

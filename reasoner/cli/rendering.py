@@ -12,7 +12,7 @@ from reasoner.logic.atoms import Evidence
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.results.predictions import Predictions
 from reasoner.logic.results.proofs import Proof
-from reasoner.logic.results.wording import Wording, truth_text
+from reasoner.logic.results.wording import Wording, status, truth_text, verdict
 
 if TYPE_CHECKING:
     from reasoner.pipelines.training import Trained
@@ -20,19 +20,33 @@ if TYPE_CHECKING:
 _RULES_SHOWN = 2  # For one fact. JSON has the rest.
 
 
-def show_answers(answers: Answers, graph: Graph, *, explain: bool = False) -> None:
+def show_answers(
+    answers: Answers, graph: Graph, top: int, *, explain: bool = False, console: bool = False
+) -> None:
+    """With `console`, advice names the console's commands in place of flags."""
+    wording = Wording(graph)
     if not answers.variables:
-        say(f"Yes: {truth_text(answers[0].score)}, {_status(answers[0]).plain}." if answers else "No.")
+        say(verdict(answers))
+        if answers and answers[0].threat:
+            say(f"It is threatened by the prediction {wording.threat(answers[0])}.")
     elif answers:
-        terminal().print(_answer_table(answers))
+        terminal().print(_answer_table(answers, wording))
     else:
-        say("No answers.")
+        say("No answers." if answers.exact else "No answers were found.")
     if explain:
         for place, answer in enumerate(answers, 1):
             say()
             terminal().print(proof_tree(answer, graph, f"{place}. " if answers.variables else ""))
-    if not answers.exact:
-        note(f"A deeper search could change this list ({'; '.join(answers.cuts)}).")
+    if omitted := _omitted(answers, top, console):
+        say(omitted, "dim")
+    _note_cuts(answers)
+
+
+def note_omissions(answers: Answers, top: int) -> None:
+    """Say on standard error what the rows on standard output cannot."""
+    if omitted := _omitted(answers, top, console=False):
+        note(omitted)
+    _note_cuts(answers)
 
 
 def show_predictions(found: Predictions, graph: Graph, *, explain: bool = False) -> None:
@@ -59,11 +73,15 @@ def show_why_not(answer: Answer, graph: Graph) -> None:
     else:
         against = "The strongest evidence against it" if answer.proof.negates(weakest) else "The weakest link"
         say(f"{against}: {Wording(graph).claim(weakest)}, at {truth_text(weakest.truth)}.")
+    lower, upper = map(truth_text, answer.bounds)
+    if lower != upper:
+        note(f"A deeper search could give it any score from {lower} to {upper}.")
 
 
 def training_summary(trained: "Trained") -> str:
     held_out = f", with {trained.held_out:,} more held out" if trained.held_out else ""
-    ending = "" if trained.finished else " It was interrupted: --resume goes on."
+    ending = f" Its scores are {trained.calibration}."
+    ending += "" if trained.finished else " It was interrupted: --resume goes on."
     if trained.fused:
         ending = f" Queries use the fusion of {', '.join(trained.fused)} and the graph's structure."
     return (
@@ -79,9 +97,28 @@ def proof_tree(answer: Answer, graph: Graph, prefix: str = "") -> RenderableType
     return tree
 
 
-def _answer_table(answers: Answers) -> RenderableType:
+def _omitted(answers: Answers, top: int, console: bool) -> str:
+    if answers.more_known and not answers.variables:
+        return "It does hold on the stored facts alone."
+    if answers.more_known:
+        how = "/known on with /top 0" if console else "--known --top 0"
+        return f"There are more known answers: {how} lists them all."
+    if answers.more and len(answers) == top:
+        return f"There are more answers: {'/' if console else '--'}top 0 lists them all."
+    return "There are more answers, beyond the limits of the search." if answers.more else ""
+
+
+def _note_cuts(answers: Answers) -> None:
+    if not answers.exact:
+        result = "list" if answers.variables else "verdict"
+        note(f"A deeper search could change this {result} ({'; '.join(answers.cuts)}).")
+
+
+def _answer_table(answers: Answers, wording: Wording) -> RenderableType:
     labelled = any(answer.ids != answer.names for answer in answers)
+    threatened = any(answer.threat for answer in answers)
     headers = ["#", *(f"?{name}" for name in answers.variables), "score", "status", *["id"] * labelled]
+    headers += ["threatened by"] * threatened
     rows = (
         [
             place,
@@ -89,6 +126,7 @@ def _answer_table(answers: Answers) -> RenderableType:
             truth_text(answer.score),
             _status(answer),
             *[plain(", ".join(answer.ids), "dim")] * labelled,
+            *[plain(wording.threat(answer), "yellow")] * threatened,
         ]
         for place, answer in enumerate(answers, 1)
     )
@@ -127,8 +165,4 @@ def _predictor(evidence: Evidence) -> str:
 
 
 def _status(answer: Answer) -> Text:
-    return (
-        Text("known", "green")
-        if answer.known
-        else Text("predicted" if answer.score else "no answer", "yellow")
-    )
+    return Text(status(answer), "green" if answer.known else "yellow")

@@ -20,11 +20,14 @@ from reasoner.grammar.formula import (
 )
 
 _BARE = re.compile(r"(?!(and|or|not|exists)\Z)\w+", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x7f-\x9f]")  # Those that JSON leaves as they are.
 
 
 def quote(name: str) -> str:
     """A name as it is written in a query: bare where it can be."""
-    return name if _BARE.fullmatch(name) else json.dumps(name, ensure_ascii=False)
+    if _BARE.fullmatch(name):
+        return name
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(name, ensure_ascii=False))
 
 
 def unparse(node: Query | Formula | Term) -> str:

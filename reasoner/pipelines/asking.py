@@ -7,10 +7,9 @@ from reasoner.errors import QueryError
 from reasoner.grammar import unparse
 from reasoner.graph import VISIBLE
 from reasoner.logic import asking
-from reasoner.logic.execution.budget import Budget
-from reasoner.logic.execution.search import Search
+from reasoner.logic.execution.budget import Budget, Spending
 from reasoner.logic.facts import FactAtoms
-from reasoner.logic.planning.plan import outline
+from reasoner.logic.planning.plan import Plans, outline
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.tnorms import TNorm
 from reasoner.workspace.predictors import PredictorOptions
@@ -24,15 +23,14 @@ def ask(
     return asking.ask(query, snapshot.predictor(options).atoms, top, tnorm, budget)
 
 
-def ask_known(snapshot: Snapshot, text: str, top: int, tnorm: TNorm, budget: Budget) -> Answers:
+def ask_known(snapshot: Snapshot, text: str, top: int, budget: Budget) -> Answers:
     """A database answers, unless it has moved on from the snapshot. SQLite has no query engine but ours."""
     query, store = snapshot.resolved(text), snapshot.workspace.store
-    facts = FactAtoms(snapshot.visible, classical=True)
     if not isinstance(store, SqliteStore):
         found = store.answers(query, VISIBLE)
         if store.revision() == snapshot.revision.token:
-            return asking.list_known(query, facts, found, top)
-    return asking.ask(query, facts, top, tnorm, budget)
+            return asking.list_known(query, FactAtoms(snapshot.visible, classical=True), found, top)
+    return asking.ask_known(query, snapshot.visible, top, budget)
 
 
 def why_not(
@@ -46,10 +44,13 @@ def why_not(
     return asking.assess(query, snapshot.predictor(PredictorOptions(use)).atoms, numbers, tnorm, budget)
 
 
-def plan(snapshot: Snapshot, text: str) -> str:
+def plan(snapshot: Snapshot, text: str, budget: Budget) -> str:
     query = snapshot.resolved(text)
-    plans = Search(query, FactAtoms(snapshot.visible)).plans
+    spending, plans, lines = Spending(budget), Plans(query), list[str]()
     titles = [f"for each {unparse(variable)}:" for variable in query.variables] or ["whether:"]
-    return "\n".join(
-        line for title, each in zip(titles, plans, strict=True) for line in (title, *outline(each, "  "))
-    )
+    for place, title in enumerate(titles):
+        if place and spending.out_of_time():
+            lines.append(f"{title} not planned: {spending.cuts[0]}")
+            break
+        lines += [title, *outline(plans[place], "  ")]
+    return "\n".join(lines)

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Text
 
+from reasoner.controls import visible
 from reasoner.graph import Graph
 from reasoner.logic.atoms import Step
 from reasoner.logic.results.answers import Answer
@@ -45,7 +46,7 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
             tags = [
                 f"({'' if each.truth else 'not '}{each.relation})" for each in types if each.head == entity
             ]
-            label = "\n".join([textwrap.fill(wording.entity(entity), 20), *tags])
+            label = "\n".join([textwrap.fill(visible(wording.entity(entity)), 20), *tags])
             box = {
                 "boxstyle": "round,pad=0.45",
                 "facecolor": "gold" if entity in answer.ids else "whitesmoke",
@@ -56,7 +57,7 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
             for place, fact in enumerate(facts):
                 bend = _BEND * (place - (len(facts) - 1) / 2) * (1 if fact.head < fact.tail else -1)
                 truth = "" if fact.truth == 1 else f" {truth_text(fact.truth)}"
-                label = textwrap.fill(wording.relation(fact.relation), 24) + truth
+                label = textwrap.fill(visible(wording.relation(fact.relation)), 24) + truth
                 _draw_edge(axes, boxes[fact.head], boxes[fact.tail], bend, label, _STYLES[kinds[fact]])
         used = [kind for kind in _STYLES if kind in kinds.values()]
         figure.legend(

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -25,7 +26,7 @@ def test_json_has_the_promised_keys_and_a_proof_that_mirrors_the_formula(geograp
     result = json.loads(run("ask", NEIGHBOURS, "--json", "--explain", "-w", geography).stdout)
     first, last = result["answers"][0], result["answers"][-1]
     assert (result["variables"], len(result["answers"])) == (["x"], 10)
-    assert list(first) == ["ids", "names", "score", "bounds", "known", "proof"]
+    assert list(first) == ["ids", "names", "score", "bounds", "known", "threat", "proof"]
     assert (first["known"], last["known"]) == (True, False)
     proof = first["proof"]
     assert (proof["op"], proof["variable"], proof["truth"]) == ("exists", "c", first["score"])
@@ -131,3 +132,78 @@ def test_help_and_stored_facts_do_without_the_slow_imports(odd):
     script += f"reasoner.Reasoner.open({str(odd.path)!r}).ask(': s(a, b)');"
     script += "print({'torch', 'numba', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_every_form_of_output_says_that_there_are_more_answers(odd, tmp_path):
+    query, notice = "?x : r(a, ?x)", "There are more known answers: --known --top 0 lists them all.\n"
+    (tmp_path / "queries.txt").write_text(query)
+    for top, more in ((len(ODD) - 1, True), (len(ODD), False)):
+        for known in ([], ["--known"]):
+            options = "--top", top, *known, "-w", odd.path
+            assert run("ask", query, *options).stdout.endswith(notice) == more
+            assert run("ask", query, "--csv", *options).stderr == notice * more
+            assert json.loads(run("ask", query, "--json", *options).stdout)["more"] is more
+            assert json.loads(run("ask", "--file", tmp_path / "queries.txt", *options).stdout)["more"] is more
+        assert (
+            "/top 0 lists" in run("console", "-w", odd.path, stdin=f"/top {top}\n{query}\n").stdout
+        ) == more
+
+
+def test_answers_that_are_left_out_are_called_known_only_if_one_is(geography):
+    shown = run("ask", "?x : borders(Portugal, ?x)", "-w", geography).stdout
+    assert shown.endswith("There are more answers: --top 0 lists them all.\n")
+
+
+def test_a_known_answer_that_scores_nothing_is_not_lost_in_silence(odd):
+    options = "--tnorm", "lukasiewicz", "-w", odd.path
+    assert run("ask", "?x : s(a, ?x) and s(a, ?x)", *options).stdout.startswith(
+        "No answers.\nThere are more known"
+    )
+    assert (
+        run("ask", ": s(a, b) and s(a, b)", *options).stdout
+        == "No.\nIt does hold on the stored facts alone.\n"
+    )
+
+
+def test_a_verdict_is_worded_by_its_score(odd, geography):
+    for formula, workspace, verdict in [
+        ("borders(Chad, Paris)", geography, r"Unlikely: \S+, predicted."),
+        ("not borders(Chad, Paris)", geography, r"Yes: 0.9\d+, known.\nIt is threatened .*\(Chad, Paris\).*"),
+        ("not s(a, b)", odd.path, r"Likely: 0.500, predicted."),
+        ("s(a, b) and s(b, c)", odd.path, r"Doubtful: 0.400, known."),
+    ]:
+        assert re.fullmatch(verdict, run("ask", f": {formula}", "-w", workspace).stdout.strip()), formula
+
+
+def test_a_known_answer_names_the_prediction_that_threatens_it(geography):
+    query = "?x : borders(Portugal, ?x) and not pays_in(?x, USD)"
+    header, _, row, *_ = run("ask", query, "-w", geography).stdout.splitlines()
+    assert (header.split()[-2:], "pays_in(Spain, " in row) == (["threatened", "by"], True)
+    first, *others = json.loads(run("ask", query, "--json", "-w", geography).stdout)["answers"]
+    assert first["threat"]["truth"] == pytest.approx(1 - first["score"], abs=0.01)
+    assert not any("threat" in each for each in others)
+
+
+@pytest.fixture
+def hurried(tmp_path):
+    """The options for a search that has time to try one entity, on a graph where all but e0 have a loop."""
+    with Reasoner.open(tmp_path) as kg:
+        kg.load([("e0", "r", "e1"), *((f"e{at}", "r", f"e{at}") for at in range(1, 5))])
+    return "--timeout", 1e-9, "-w", tmp_path
+
+
+def test_what_a_timeout_leaves_open_is_called_neither_known_nor_predicted(hurried):
+    query = "?x : not exists ?y . r(?x, ?y) and r(?y, ?x)"
+    shown = run("ask", query, *hurried).stdout
+    assert ("unsettled" in shown, "predicted" in shown) == (True, False)
+    assert json.loads(run("ask", query, "--json", *hurried).stdout)["answers"][-1]["settled"] is False
+    known = run("ask", query, "--known", *hurried)
+    assert (known.stdout, "timeout" in known.stderr) == ("No answers were found.\n", True)
+    why_not = run("ask", query, "--why-not", "e4", *hurried)
+    assert ("unsettled" in why_not.stdout, "any score from 0.000 to 1.000" in why_not.stderr) == (True, True)
+    assert run("ask", ": r(?x, ?y) and r(?y, ?x) and ?x != e1", *hurried).stdout.startswith("Undecided")
+
+
+def test_planning_stops_at_the_timeout(hurried):
+    shown = run("ask", "?x, ?y : r(?x, ?y)", "--plan", *hurried).stdout
+    assert shown.endswith("for each ?y: not planned: stopped at the timeout of 1e-09 s\n")

@@ -56,7 +56,7 @@ def test_a_mined_rule_can_be_listed_and_asked(workspace):
         kg.mine(relation="in_country", max_length=1, constants=False)
     result = run("console", "--use", "facts", "-w", workspace, stdin="/rules in_country\n/rule 1\n")
     assert "in_country(X,Y) <= capital_of(X,Y)" in result.stdout
-    assert result.stdout.count("known") == 10
+    assert result.stdout.count("1.000   known") == 10
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
+import math
+from dataclasses import astuple, replace
 from functools import reduce
 from random import Random
 
+import numpy as np
 import pytest
 
 from reasoner.grammar import resolve, unparse
-from reasoner.logic.asking import ask, assess
+from reasoner.logic.asking import ask, ask_known, assess, list_known
 from reasoner.logic.execution.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import known_answers
@@ -80,6 +83,9 @@ def test_bounds_hold_the_true_score_under_tiny_budgets(tnorm):
             assert lower - CLOSE <= expected[numbers(answer, graph)] <= upper + CLOSE, unparse(query)
             assert lower <= answer.score == answer.proof.truth <= upper
         assert bool(answers.cuts) != answers.exact
+        classical = brute_force(query, FactAtoms(graph, classical=True))
+        assert all(each.known == classical[numbers(each, graph)] for each in answers if each.settled)
+        assert not answers.more_known or sum(classical.values()) > sum(each.known for each in answers)
         if answers.exact:
             best = sorted((each for each in expected.values() if each > CLOSE), reverse=True)[: top or None]
             assert [each.score for each in answers if each.score > CLOSE] == pytest.approx(best), unparse(
@@ -110,3 +116,52 @@ def test_any_entity_can_be_assessed():
         assert assess(query, atoms, entities, TNorm.PRODUCT, Budget()).score == pytest.approx(
             truth, abs=CLOSE
         )
+
+
+@pytest.mark.parametrize("predicted", [False, True])
+def test_more_tells_whether_answers_are_left_out_and_whether_one_is_known(predicted):
+    outcomes = set()
+    for random, graph, query in cases(("more", predicted)):
+        atoms = RandomAtoms(graph, random.randrange(99), None, 2.5) if predicted else FactAtoms(graph)
+        above_zero = {each for each, truth in brute_force(query, atoms, "godel").items() if truth}
+        known = {
+            each for each, truth in brute_force(query, FactAtoms(graph, classical=True)).items() if truth
+        }
+        top = random.choice([0, 1, 3, len(known), len(above_zero)])
+        answers = ask(query, atoms, top, TNorm.GODEL, Budget(glance=math.inf))
+        listed = {numbers(each, graph) for each in answers}
+        assert (answers.more, answers.more_known) == (bool(above_zero - listed), bool(known - listed))
+        outcomes.add((answers.more, answers.more_known))
+    assert outcomes >= {(False, False), (True, False), (True, True)}
+
+
+def test_known_answers_are_listed_alike_from_a_database_and_are_true_under_a_timeout():
+    for random, graph, query in cases("listed"):
+        facts, top = FactAtoms(graph, classical=True), random.choice([0, 1, 3, 5])
+        known = [each for each, truth in brute_force(query, facts).items() if truth]
+        answers = ask_known(query, graph, top, Budget())
+        assert [numbers(each, graph) for each in answers] == known[: top or None]
+        assert answers.more == (len(answers) < len(known))
+        assert answers == list_known(
+            query, facts, [[graph.entities.ids[at] for at in each] for each in known], top
+        )
+        hurried = ask_known(query, graph, top, Budget(seconds=1e-9))
+        assert all(each.known and each.score == 1 and numbers(each, graph) in known for each in hurried)
+        assert not hurried.more or len(hurried) < len(known)
+        assert not hurried.exact or len(hurried) == len(answers)
+
+
+def test_a_known_answer_below_one_names_a_negated_prediction_of_its_proof():
+    threats = 0
+    for random, graph, query in cases("threat"):
+        graph = replace(graph, facts=replace(graph.facts, confidence=np.ones_like(graph.facts.confidence)))
+        for answer in ask(query, RandomAtoms(graph, random.randrange(99)), 3, TNorm.PRODUCT, Budget()):
+            assert (answer.threat is not None) == (answer.known and answer.score < 1), unparse(query)
+            against = [
+                (leaf.head, leaf.relation, leaf.tail, leaf.truth)
+                for leaf in answer.proof.leaves()
+                if answer.proof.negates(leaf) and not leaf.stored
+            ]
+            assert answer.threat is None or astuple(answer.threat) in against
+            threats += answer.threat is not None
+    assert threats > 20

@@ -1,14 +1,17 @@
+from itertools import pairwise
+from unittest.mock import patch
+
 import pytest
 
 from reasoner.grammar import parse, resolve, unparse
 from reasoner.grammar.formula import leaves
 from reasoner.graph import GraphBuilder
-from reasoner.logic.asking import ask
+from reasoner.logic.asking import ask, ask_known
 from reasoner.logic.execution.budget import Budget
 from reasoner.logic.execution.search import Search
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.planning.orientation import Orientation
-from reasoner.logic.planning.plan import branching_depth
+from reasoner.logic.planning.plan import Plans, _Planner, branching_depth
 from reasoner.logic.tnorms import TNorm
 from tests.generators import graph_of
 from tests.oracle import RandomAtoms
@@ -81,3 +84,25 @@ def test_a_stored_cycle_is_found_among_more_candidates_than_the_budget_allows():
     assert [(answer.ids, answer.known) for answer in answers] == [
         ((f"e{each}",), True) for each in (250, 251, 252)
     ]
+
+
+def chain(graph, length=64):
+    names = [f"?v{at}" for at in range(length)]
+    atoms = (f"r({head}, {tail})" for head, tail in pairwise(names))
+    return resolve(parse(f"{', '.join(names)} : {' and '.join(atoms)}"), graph)
+
+
+def test_the_plans_of_a_chain_place_each_variable_once():
+    query = chain(graph := ring(100))
+    with patch.object(_Planner, "_outermost", autospec=True, side_effect=_Planner._outermost) as placing:
+        answers = ask(query, FactAtoms(graph), 1, TNorm.PRODUCT, Budget())
+    assert (answers[0].ids, answers.exact) == (graph.entities.ids[:64], True)
+    assert placing.call_count == 63
+
+
+def test_past_the_timeout_no_further_plan_is_made_and_witnesses_complete_the_answers():
+    query = chain(graph := ring(100))
+    with patch.object(Plans, "__getitem__", autospec=True, side_effect=Plans.__getitem__) as planning:
+        answers = ask_known(query, graph, 2, Budget(seconds=1e-9))
+    assert [each.ids for each in answers] == [graph.entities.ids[:64], graph.entities.ids[1:65]]
+    assert planning.call_count == 1

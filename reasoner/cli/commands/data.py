@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reasoner.cli.options import AsJson, WorkspacePath, opened
-from reasoner.cli.output import say, say_json, table, terminal
+from reasoner.cli.output import say, say_json, say_lines, table, terminal
 
 if TYPE_CHECKING:
     from reasoner.pipelines.loading import Loaded
@@ -181,7 +181,7 @@ def fetch(
     """Download a standard data set from its publisher, and print its folder."""
     from reasoner.api import Reasoner
 
-    say(Reasoner.fetch(name, to))
+    say_lines([str(Reasoner.fetch(name, to))])
 
 
 def _show_paths(chains: "Sequence[PathCount]") -> None:

@@ -20,7 +20,7 @@ from reasoner.cli.options import (
     WorkspacePath,
     opened,
 )
-from reasoner.cli.output import say, say_csv, say_json
+from reasoner.cli.output import say, say_csv, say_json, say_lines
 from reasoner.errors import InputError, QueryError, ReasonerError
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def ask(
     workspace: WorkspacePath = None,
 ) -> None:
     """Answer a query, from stored facts and from predicted ones."""
-    from reasoner.cli.rendering import show_answers, show_why_not
+    from reasoner.cli.rendering import note_omissions, show_answers, show_why_not
 
     if (query is None) == (file is None):
         raise ReasonerError("give either a query or --file")
@@ -91,10 +91,12 @@ def ask(
                     say_json(answer(text).to_json(explain=explain))
                 except QueryError as error:
                     raise InputError(str(error).removeprefix("line 1, "), file, line) from None
-        elif plan or cypher:
-            say(kg.plan(query) if plan else kg.cypher(query))
+        elif plan:
+            say(kg.plan(query, timeout=timeout))
+        elif cypher:
+            say_lines([str(kg.cypher(query))])
         elif why_not:
-            found = kg.why_not(query, *why_not, tnorm=tnorm, use="facts" if known else use)
+            found = kg.why_not(query, *why_not, tnorm=tnorm, use="facts" if known else use, timeout=timeout)
             if draw:
                 kg.draw_proof(found, draw)
             if as_json:
@@ -111,8 +113,9 @@ def ask(
                 say_json(answers.to_json(explain=explain))
             elif as_csv:
                 say_csv(*answers.to_table())
+                note_omissions(answers, top)
             else:
-                show_answers(answers, kg.graph, explain=explain)
+                show_answers(answers, kg.graph, top, explain=explain)
 
 
 @commands.command()

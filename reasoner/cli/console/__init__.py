@@ -33,9 +33,17 @@ def run_console(kg: Reasoner, use: str | None) -> bool:
 
 def _piped_entries() -> Iterator[str]:
     entry = ""
-    for line in sys.stdin:
+    for line in _piped_lines():
         entry += "" if line.lstrip().startswith("#") else line
         if not line.strip() or not is_unfinished(entry):
             yield entry
             entry = ""
     yield entry
+
+
+def _piped_lines() -> Iterator[str]:
+    try:
+        yield from (line.removeprefix("\ufeff") for line in sys.stdin)
+    except UnicodeError:
+        problem = f"the input is not {sys.stdin.encoding} text: name its encoding in PYTHONIOENCODING"
+        raise ReasonerError(problem) from None

@@ -92,7 +92,7 @@ class Session:
             timeout=self._seconds,
         )
         self._query, self._answers = query, answers
-        show_answers(answers, self._kg.graph)
+        show_answers(answers, self._kg.graph, self._count, console=True)
         if terminal().is_terminal:
             say(f"{1000 * (time.monotonic() - started):,.0f} ms", "dim")
 
@@ -106,7 +106,11 @@ class Session:
         """Show what holds an entity back in the last query."""
         use = "facts" if self._only_known else self._predictor
         answer = self._kg.why_not(
-            self._or_last(""), *map(_unquoted, _NAME.findall(names)), tnorm=self._norm, use=use
+            self._or_last(""),
+            *map(_unquoted, _NAME.findall(names)),
+            tnorm=self._norm,
+            use=use,
+            timeout=self._seconds,
         )
         show_why_not(answer, self._kg.graph)
 
@@ -120,7 +124,7 @@ class Session:
     @_command("[QUERY]")
     def _plan(self, query: str) -> None:
         """Show how a query, or the last one, is evaluated."""
-        say(self._kg.plan(self._or_last(query)))
+        say(self._kg.plan(self._or_last(query), timeout=self._seconds))
 
     @_command("[QUERY]")
     def _cypher(self, query: str) -> None:

@@ -10,6 +10,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
 from reasoner.cli.console.commands import COMMANDS
+from reasoner.controls import visible_in_line
 from reasoner.grammar import quote
 from reasoner.graph import Graph, Vocabulary
 
@@ -87,5 +88,6 @@ class QueryCompleter(Completer):
 
 def _offers(matches: Iterable[tuple[str, str]], start: int, suffix: str, kind: str) -> list[Completion]:
     return [
-        Completion(quote(name) + suffix, start, display=shown, display_meta=kind) for name, shown in matches
+        Completion(quote(name) + suffix, start, display=visible_in_line(shown), display_meta=kind)
+        for name, shown in matches
     ]

@@ -18,6 +18,8 @@ class Budget:
     seconds: float = math.inf
     small: int = 256
     """A graph of at most this many entities is searched in full, as stored facts always are."""
+    glance: float = 0.25
+    """The seconds spent in looking for a known answer that the list leaves out."""
 
     def __post_init__(self) -> None:
         if (self.beam_width is not None and self.beam_width < 1) or self.branches < 1 or not self.seconds > 0:

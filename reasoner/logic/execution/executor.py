@@ -97,6 +97,8 @@ class Executor:
             supported = self._atoms.predicts or self._selector.supported(node.link, node.variable, given)
             order = strongest(own.upper * supported, self._size)
             return self._condition(node, own, order, focus, given, demand)
+        if self._spending.out_of_time():  # Choosing well would search the rest of the plan at every level.
+            return self._condition(node, own, strongest(own.found, 1), focus, given, demand)
         branches = self._branches
         share = max(1, round(branches ** (1 / (1 + branching_depth(node.link)))))
         order = likeliest(share)

@@ -1,18 +1,17 @@
 """The best assignments of a query's answer variables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reasoner.grammar.formula import Atom, Constant, Exists, Query, Variable, leaves
+from reasoner.grammar.formula import Atom, Constant, Query, Variable, leaves
 from reasoner.graph import Floats, Ints
 from reasoner.logic.atoms import Atoms
 from reasoner.logic.execution.beam import Given
 from reasoner.logic.execution.budget import Budget, Spending
 from reasoner.logic.execution.executor import Executor
 from reasoner.logic.execution.truths import Truths, strongest
-from reasoner.logic.planning.orientation import Orientation
-from reasoner.logic.planning.plan import Plan, make_plan
+from reasoner.logic.planning.plan import Plans
 from reasoner.logic.tnorms import TNorm
 
 
@@ -50,6 +49,16 @@ class Assignments:
         return list(zip(*columns, strict=True)) if columns else [()] * len(self)
 
 
+@dataclass(frozen=True)
+class LeftOut:
+    """What a search knows of the assignments that it did not keep."""
+
+    bound: float = 0.0
+    """None of them is truer than this."""
+    some: bool = False
+    """Whether it met one that is above 0."""
+
+
 class Search:
     """One resolved query on one `Atoms`.
 
@@ -59,18 +68,18 @@ class Search:
     """
 
     def __init__(
-        self, query: Query, atoms: Atoms, tnorm: TNorm = TNorm.PRODUCT, budget: Budget | None = None
+        self,
+        query: Query,
+        atoms: Atoms,
+        tnorm: TNorm = TNorm.PRODUCT,
+        budget: Budget | None = None,
+        plans: Plans | None = None,
     ):
         self.query, self.atoms, self.tnorm = query, atoms, tnorm
-        self.orientation = Orientation(query)
         self.spending = Spending(budget or Budget())
+        self.plans = plans or Plans(query)
+        self.orientation, self._foci = self.plans.orientation, self.plans.foci
         self._executor = Executor(atoms, self.orientation, tnorm, self.spending)
-        self._foci: tuple[Variable | None, ...] = query.variables or (None,)
-        self.plans: list[Plan] = []
-        formula = query.formula
-        for focus in reversed(self._foci):
-            self.plans.insert(0, make_plan(formula, focus, self.orientation))
-            formula = Exists(focus, formula) if focus else formula
 
     def anchors(self) -> tuple[Ints, Ints]:
         """The directed relations and the heads of the whole rows that the query's constants need."""
@@ -99,11 +108,11 @@ class Search:
         wanted = np.bincount(entities, minlength=len(self.atoms.graph.entities)).astype(np.float64)
         return Assignments.of(self.truths(prefix, wanted), entities, self._foci[-1], self._given(prefix))
 
-    def best(self, count: int) -> tuple[Assignments, float]:
-        """Up to `count` assignments above 0, best first, and a bound on the truth of all others."""
-        kept = _TopK(count)
+    def best(self, count: int) -> tuple[Assignments, LeftOut]:
+        """Up to `count` assignments above 0, best first, and what is known of all others."""
+        kept = _TopK(count, self.atoms.predicts)
         self._extend((), kept)
-        return kept.settle(), kept.others
+        return kept.settle(), kept.left_out
 
     def _given(self, prefix: tuple[int, ...]) -> Given:
         return dict(zip(self.query.variables, prefix, strict=False))
@@ -113,6 +122,12 @@ class Search:
         if focus is None or len(prefix) + 1 == len(self._foci):
             taken = strongest(truths.found, kept.count)
             kept.add(Assignments.of(truths, taken, focus, self._given(prefix)))
+        elif self.spending.out_of_time():
+            # The later answer variables have witnesses, which complete each value without more plans.
+            taken = strongest(truths.found, kept.count)
+            some = Assignments.of(truths, taken, focus, self._given(prefix))
+            kept.add(some if truths.lower is truths.found else replace(some, lower=np.zeros(len(some))))
+            kept.left_out = replace(kept.left_out, bound=max(kept.left_out.bound, float(truths.upper.max())))
         else:
             spending, pruned = self.spending, self._executor.pruned
             priority = truths.found if pruned else truths.upper
@@ -127,18 +142,17 @@ class Search:
             taken = order[:tried]
             if pruned:
                 spending.cut(focus, f"tried only its best {tried} values")
-        kept.others = max(kept.others, float(np.delete(truths.upper, taken).max(initial=0)))
+        kept.pass_over(truths, taken)
 
 
 class _TopK:
     """The best assignments so far."""
 
-    def __init__(self, count: int):
-        self.count = count
+    def __init__(self, count: int, predicts: bool):
+        self.count, self._predicts = count, predicts
         self.bar = 0.0
         """What a further assignment must beat."""
-        self.others = 0.0
-        """A bound on those that were passed over."""
+        self.left_out = LeftOut()
         self._parts: list[Assignments] = []
         self._held = 0
 
@@ -148,9 +162,16 @@ class _TopK:
         if self._held >= self.count:
             self.bar = float(self.settle().found[-1])
 
+    def pass_over(self, candidates: Truths | Assignments, taken: Ints) -> None:
+        """Note the candidates that are not taken."""
+        bound = float(np.delete(candidates.upper, taken).max(initial=self.left_out.bound))
+        # On stored facts only a timeout parts the two, and what it left open is not yet an answer.
+        truths = candidates.found if self._predicts else candidates.lower
+        self.left_out = LeftOut(bound, self.left_out.some or bool(np.delete(truths, taken).any()))
+
     def settle(self) -> Assignments:
         held = Assignments.concatenate(self._parts)
         best = strongest(held.found, self.count)
-        self.others = max(self.others, float(np.delete(held.upper, best).max(initial=0)))
+        self.pass_over(held, best)
         self._parts, self._held = [held[best]], len(best)
         return self._parts[0]

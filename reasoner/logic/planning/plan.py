@@ -6,7 +6,7 @@ connective is monotone, so neither changes a truth value. Normal forms would, an
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 
 import networkx as nx
 
@@ -18,10 +18,12 @@ from reasoner.grammar.formula import (
     Leaf,
     Not,
     Or,
+    Query,
     Variable,
     children,
     free_variables,
     map_children,
+    terms,
 )
 from reasoner.grammar.printing import unparse
 from reasoner.logic.planning.orientation import Orientation
@@ -63,9 +65,26 @@ Plan = Leaf | All | Either | Negate | Eliminate
 """Evaluates to a truth value for each entity that one variable, the focus, may take."""
 
 
-def make_plan(formula: Formula, focus: Variable | None, orientation: Orientation) -> Plan:
-    """Plan a resolved formula. Free variables other than the focus must be given when it runs."""
-    return _Planner(orientation).plan(_sink_quantifiers(formula), focus)
+class Plans:
+    """A plan for each answer variable of a resolved query, or just one if it has none.
+
+    In each, the earlier answer variables must be given, and the later ones are existential. It is made
+    when it is first needed, so a search that runs out of time does not wait for the rest.
+    """
+
+    def __init__(self, query: Query):
+        self.orientation = Orientation(query)
+        self.foci: tuple[Variable | None, ...] = query.variables or (None,)
+        self._planner = _Planner(self.orientation)
+        self._formulas = [_sink_quantifiers(query.formula)]
+        for variable in reversed(query.variables[1:]):
+            self._formulas.insert(0, _sink(variable, self._formulas[0]))
+        self._made: dict[int, Plan] = {}
+
+    def __getitem__(self, place: int) -> Plan:
+        if place not in self._made:
+            self._made[place] = self._planner.plan(self._formulas[place], self.foci[place])
+        return self._made[place]
 
 
 def parts_of(plan: Plan) -> tuple[Plan, ...]:
@@ -121,10 +140,15 @@ def _sink_quantifiers(formula: Formula) -> Formula:
 
 def _sink(variable: Variable, formula: Formula) -> Formula:
     """∃variable, placed around the smallest part that holds all of its occurrences."""
-    holders = [child for child in children(formula) if variable in free_variables(child)]
+    if isinstance(formula, Leaf):
+        return Exists(variable, formula) if variable in terms(formula) else formula
+    # A part that lacks the variable comes back as the same object, so one pass finds the holders.
+    parts = ((child, _sink(variable, child)) for child in children(formula))
+    holders = list(islice(((child, sunk) for child, sunk in parts if sunk is not child), 2))
     if len(holders) == 1 and not isinstance(formula, Not):
-        return map_children(formula, lambda child: _sink(variable, child) if child is holders[0] else child)
-    return Exists(variable, formula) if variable in free_variables(formula) else formula
+        ((holder, sunk),) = holders
+        return map_children(formula, lambda child: sunk if child is holder else child)
+    return Exists(variable, formula) if holders else formula
 
 
 @dataclass(frozen=True)
@@ -136,6 +160,7 @@ class _Conjunct:
 class _Planner:
     def __init__(self, orientation: Orientation):
         self._orientation = orientation
+        self._eliminations: dict[object, Eliminate] = {}
 
     def plan(self, formula: Formula, focus: Variable | None) -> Plan:
         match formula:
@@ -167,6 +192,16 @@ class _Planner:
     def _group(self, group: list[_Conjunct], variables: set[Variable], focus: Variable | None) -> Plan:
         if variables.isdisjoint(group[0].free):
             return self.plan(group[0].formula, focus)
+        # The plans of one query have much in common. Its formulas outlive this, so their ids are keys.
+        bound = frozenset(variables.intersection(each for conjunct in group for each in conjunct.free))
+        key = tuple(id(conjunct.formula) for conjunct in group), bound, focus
+        if key not in self._eliminations:
+            self._eliminations[key] = self._eliminate(group, variables, focus)
+        return self._eliminations[key]
+
+    def _eliminate(
+        self, group: list[_Conjunct], variables: set[Variable], focus: Variable | None
+    ) -> Eliminate:
         variable = self._outermost(group, variables, focus)
         inner = variables - {variable}
         own: list[list[_Conjunct]] = []

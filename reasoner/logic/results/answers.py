@@ -1,10 +1,11 @@
 """What a query returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from reasoner.logic.atoms import Step
 from reasoner.logic.results.tabular import Tabular
 
 if TYPE_CHECKING:
@@ -26,6 +27,14 @@ class Answer:
     known: bool
     """Whether the answer holds classically on the stored facts."""
     _prove: Callable[[], "Proof"] = field(repr=False, compare=False)
+    settled: bool = True
+    """False if the time ran out before `known` could be decided. `known` is then false too."""
+    _find_threat: Callable[[], Step | None] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def threat(self) -> Step | None:
+        """For a known answer, the predicted fact under `not` that lowers its score the most, if any does."""
+        return self._find_threat() if self._find_threat else None
 
     @cached_property
     def proof(self) -> "Proof":
@@ -37,13 +46,16 @@ class Answer:
 
         Returns:
             A dictionary of `ids`, `names`, `score`, `bounds` and `known`, and with `explain` also `proof`.
+            It has `settled` only if that is false, and `threat` only if there is one.
 
         Example:
             >>> kg.ask("?x : borders(Portugal, ?x)", known=True)[0].to_json()
             {'ids': ['country/ES'], 'names': ['Spain'], 'score': 1.0, 'bounds': [1.0, 1.0], 'known': True}
         """
-        fields = {"ids": list(self.ids), "names": list(self.names), "score": self.score}
+        fields: dict[str, Any] = {"ids": list(self.ids), "names": list(self.names), "score": self.score}
         fields |= {"bounds": list(self.bounds), "known": self.known}
+        fields |= {} if self.settled else {"settled": False}
+        fields |= {"threat": asdict(self.threat)} if self.threat else {}
         return fields | ({"proof": self.proof.to_json()} if explain else {})
 
 
@@ -61,6 +73,10 @@ class Answers(Tabular[Answer]):
     """Whether these are certainly the best answers, with their true scores."""
     cuts: tuple[str, ...] = ()
     """Where the search was cut short, if that could have changed the list."""
+    more: bool = False
+    """Whether the search found answers above zero that the list leaves out."""
+    more_known: bool = False
+    """Whether it found a known answer that the list leaves out, even one that scores zero."""
 
     @property
     def _items(self) -> tuple[Answer, ...]:
@@ -70,7 +86,7 @@ class Answers(Tabular[Answer]):
         """Describe the answers in plain values. With `explain`, each has its proof.
 
         Returns:
-            A dictionary of `variables`, `exact` and `answers`, and also `cuts` if there are any.
+            A dictionary of `variables`, `exact`, `more` and `answers`, and also `cuts` if there are any.
 
         Example:
             >>> result = kg.ask("?x : borders(Portugal, ?x)", known=True).to_json()
@@ -78,7 +94,12 @@ class Answers(Tabular[Answer]):
             (['x'], True, ['Spain'])
         """
         listed = [answer.to_json(explain=explain) for answer in self]
-        result = {"variables": list(self.variables), "exact": self.exact, "answers": listed}
+        result = {
+            "variables": list(self.variables),
+            "exact": self.exact,
+            "more": self.more,
+            "answers": listed,
+        }
         return result | ({"cuts": list(self.cuts)} if self.cuts else {})
 
     def to_table(self) -> tuple[list[str], list[tuple[object, ...]]]:

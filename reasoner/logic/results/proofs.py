@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any, Literal, assert_never
 
 import numpy as np
@@ -21,7 +21,7 @@ from reasoner.grammar.formula import (
     children,
 )
 from reasoner.graph import Floats, Ints
-from reasoner.logic.atoms import Evidence
+from reasoner.logic.atoms import Evidence, Step
 from reasoner.logic.execution.search import Assignments, Search
 from reasoner.logic.tnorms import negation
 
@@ -167,11 +167,40 @@ class Prover:
     def proof(self, row: int) -> Proof:
         return self._prove(self._search.query.formula, row)
 
+    def threat(self, row: int) -> Step | None:
+        """The predicted fact under `not` that costs an assignment the most, without seeking its evidence."""
+        return next(self._threats(self._search.query.formula, row, negated=False), None)
+
+    def _threats(self, formula: Formula, row: int, negated: bool) -> Iterator[Step]:
+        def loss(part: Formula) -> float:
+            truth = float(self._truths[id(part)][row])
+            return truth if negated else 1 - truth
+
+        if not loss(formula):
+            return
+        if isinstance(formula, Atom) and negated:
+            relation, *ends = self._search.orientation.edge(formula, self._graph)
+            if self._graph.adjacency.locate(relation, *(self._entity(each, row) for each in ends)) < 0:
+                head, tail = (self._name(each, row) for each in (formula.head, formula.tail))
+                yield Step(head, formula.relation, tail, loss(formula))
+        for child in sorted(children(formula), key=loss, reverse=True):
+            yield from self._threats(child, row, negated != isinstance(formula, Not))
+
+    def _entity(self, term: Term, row: int) -> Ints:
+        """[1]"""
+        if isinstance(term, Constant):
+            return np.array([self._graph.entities.index(term.name)])
+        return self._values(term)[row : row + 1]
+
+    def _name(self, term: Term, row: int) -> str:
+        return self._graph.entities.ids[self._entity(term, row).item()]
+
     def _values(self, term: Term) -> Ints:
         if isinstance(term, Constant):
             return np.full(len(self._assignments), self._graph.entities.index(term.name))
         # A quantifier whose variable never occurs is not searched: any entity will do.
-        return self._assignments.values.get(term, np.zeros(len(self._assignments), np.int64))
+        values = self._assignments.values.get(term)
+        return np.zeros(len(self._assignments), np.int64) if values is None else values
 
     def _evaluate(self, formula: Formula) -> Floats:
         atoms, tnorm = self._search.atoms, self._search.tnorm
@@ -198,16 +227,14 @@ class Prover:
         return truths
 
     def _prove(self, formula: Formula, row: int) -> Proof:
-        def name(term: Term) -> str:
-            return self._graph.entities.ids[int(self._values(term)[row])]
-
+        name = partial(self._name, row=row)
         truth = float(self._truths[id(formula)][row])
         parts = tuple(self._prove(child, row) for child in children(formula))
         match formula:
             case Atom(label, head, tail):
                 relation, *ends = self._search.orientation.edge(formula, self._graph)
                 evidence = self._search.atoms.evidence(
-                    relation, *(int(self._values(each)[row]) for each in ends)
+                    relation, *(self._entity(each, row).item() for each in ends)
                 )
                 return Proof(
                     "atom", truth, head=name(head), relation=label, tail=name(tail), evidence=evidence

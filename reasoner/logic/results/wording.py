@@ -1,9 +1,10 @@
-"""The parts of a proof in words, with labels in place of identifiers."""
+"""Answers and the parts of their proofs in words, with labels in place of identifiers."""
 
 from typing import assert_never
 
 from reasoner.grammar import quote
 from reasoner.graph import Graph
+from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.results.proofs import Proof
 
 
@@ -19,6 +20,12 @@ class Wording:
 
     def fact(self, head: str | None, relation: str | None, tail: str | None) -> str:
         return f"{quote(self.relation(relation))}({quote(self.entity(head))}, {quote(self.entity(tail))})"
+
+    def threat(self, answer: Answer) -> str:
+        """The prediction that counts against a known answer, with its truth, or "" if none does."""
+        if not (fact := answer.threat):
+            return ""
+        return f"{self.fact(fact.head, fact.relation, fact.tail)} at {truth_text(fact.truth)}"
 
     def claim(self, proof: Proof) -> str:
         """One node of a proof, without its children."""
@@ -37,6 +44,26 @@ class Wording:
                 return proof.op
             case _:
                 assert_never(proof.op)
+
+
+def status(answer: Answer) -> str:
+    if not answer.settled:
+        return "unsettled"
+    return "known" if answer.known else "predicted" if answer.score else "no answer"
+
+
+def verdict(answers: Answers) -> str:
+    """The reply to a yes/no query. Only what is known, and scores at least a half, gets a plain yes."""
+    if not answers:
+        return "No." if answers.exact else "Undecided: the search found nothing for it."
+    (answer,) = answers
+    if not answer.settled:
+        word = "Undecided"
+    elif answer.known:
+        word = "Yes" if answer.score >= 0.5 else "Doubtful"
+    else:
+        word = "Likely" if answer.score >= 0.5 else "Unlikely"
+    return f"{word}: {truth_text(answer.score)}, {status(answer)}."
 
 
 def truth_text(truth: float) -> str:
