@@ -75,7 +75,8 @@ def local_server(root: Path) -> "LocalServer":
 
 def open_store(root: Path, address: Address, password: str | None, ask: AskPassword | None) -> "Neo4jStore":
     """Connect. A password that is needed comes from `NEO4J_PASSWORD`, or else from `ask`."""
-    from reasoner.adapters.neo4j.connection import Login, LoginError
+    from reasoner.adapters.neo4j.failures import LoginError
+    from reasoner.adapters.neo4j.login import Login
     from reasoner.adapters.neo4j.store import Neo4jStore
 
     if address.uri is None:

@@ -173,9 +173,10 @@ class _Compiler:
     def _union(self, branches: Iterable[Formula], given: Sequence[Term], wanted: Sequence[Term]) -> str:
         clauses: list[str] = []
         returned = f"RETURN {self._listed(wanted)}"
+        imported = [f"WITH {self._listed(given)}"] if given else []  # `CALL (x) {` would need Neo4j 5.23.
         for branch in branches:
-            clauses += ["UNION", *self.search(branch, given, wanted), returned]
-        return f"CALL ({', '.join(map(self.name, given))}) {_block(clauses[1:])}"
+            clauses += ["UNION", *imported, *self.search(branch, given, wanted), returned]
+        return f"CALL {_block(clauses[1:])}"
 
     def _match(self, atom: Atom, bound: Sequence[Term]) -> str:
         among = f":{self._view.nodes}" if self._view.node_labels else ""

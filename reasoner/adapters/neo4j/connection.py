@@ -1,76 +1,115 @@
-"""Talking to a server, with one clear message for each way in which that fails."""
+"""Talking to a server, in transactions that the driver tries again if they fail for a passing reason."""
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
-from neo4j import Driver, GraphDatabase, NotificationMinimumSeverity, Session, Transaction
-from neo4j import exceptions as failures
+import neo4j
+from neo4j import Driver, GraphDatabase, ManagedTransaction, NotificationMinimumSeverity, ServerInfo, Session
+from neo4j.exceptions import ConfigurationError, DriverError, Neo4jError, SessionExpired, TransientError
 
+from reasoner.adapters.neo4j.failures import explained, is_out_of_memory
+from reasoner.adapters.neo4j.login import Login as Login
 from reasoner.errors import InputError, StoreError
 
-_OLDEST = (5, 26)
-"""The first release with dynamic labels and types."""
+OLDEST = (5, 5)
 _PATIENCE_SECONDS = 4
+_OWN_PATIENCE_SECONDS = 60
+"""A server that is known to run is only busy, and is worth the wait."""
+_RETRY_SECONDS = 5
+"""The driver pauses for about 1, 2 and 4 s, and gives up at the first failure that comes later than this."""
+_QUIET_BOLT = (5, 2)
+"""The first version of the protocol in which notifications can be turned off."""
 
 # Without a handler, the driver's own account of a failure would be printed beside ours.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
+Transaction: TypeAlias = ManagedTransaction | neo4j.Transaction
+_Result = TypeVar("_Result")
 
-class LoginError(StoreError):
-    """A user name or password that the server refuses."""
 
-
-@dataclass(frozen=True)
-class Login:
-    uri: str
-    user: str = "neo4j"
-    password: str | None = field(default=None, repr=False)
-    """None for a server that has authentication off."""
-    database: str | None = None
-    """None for the user's home database."""
+class _RollbackError(Exception):
+    """Carries a result out of a managed transaction, which only an exception rolls back."""
 
 
 class Connection:
-    """Nothing is retried, so a failure is reported within seconds."""
-
-    def __init__(self, login: Login):
+    def __init__(self, login: Login, retrying: bool = True):
         self.login = login
+        self.release: tuple[int, ...] = ()
+        """The server's, such as (5, 26, 30), once it is verified and if it tells."""
+        self._retry_seconds = _RETRY_SECONDS if retrying else 0
+        self._notifications: NotificationMinimumSeverity | None = None
         self._driver = _driver(login)
 
     def verify(self) -> None:
         """Make sure that the database answers, and is recent enough. If not, the connection is closed."""
         try:
             with self.session() as session:
-                agent = session.run("RETURN 1").consume().server.agent
-            release = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
-            if release and (int(release[1]), int(release[2])) < _OLDEST:
-                raise StoreError(
-                    f"{self.login.uri} runs {agent}, and {_OLDEST[0]}.{_OLDEST[1]} or newer is needed"
-                )
+                try:  # A first try of its own lets an address where nobody answers be reported at once.
+                    server = _ping(session)
+                except (TransientError, SessionExpired):
+                    server = session.execute_write(_ping)
+            if numbers := re.match(r"Neo4j/(\d+(?:\.\d+)+)", server.agent):
+                self.release = tuple(map(int, numbers[1].split(".")))
+                if self.release < OLDEST:
+                    needed = f"{OLDEST[0]}.{OLDEST[1]} or newer is needed"
+                    raise StoreError(f"{self.login.uri} runs {server.agent}, and {needed}")
+            if server.protocol_version >= _QUIET_BOLT:
+                self._notifications = NotificationMinimumSeverity.OFF
         except StoreError:
             self.close()
             raise
 
     def run(self, text: str, /, **parameters: Any) -> list[list[Any]]:
         """The rows of one statement, which commits by itself."""
+        return self.write(lambda transaction: transaction.run(text, parameters).values())
+
+    def read(self, work: Callable[[Transaction], _Result]) -> _Result:
+        """What `work` gives in a transaction that is rolled back. It may be called more than once."""
+        return self.write(work, commit_if=lambda _: False)
+
+    def write(
+        self, work: Callable[[Transaction], _Result], commit_if: Callable[[_Result], bool] = lambda _: True
+    ) -> _Result:
+        """What `work` gives in a transaction that is committed. It may be called more than once."""
+
+        def attempt(transaction: ManagedTransaction) -> _Result:
+            try:
+                result = work(transaction)
+            except Neo4jError as error:
+                if is_out_of_memory(error):  # Neo4j calls this transient, but the same load would not fit.
+                    raise explained(error, self.login) from error
+                raise
+            if not commit_if(result):
+                raise _RollbackError(result)
+            return result
+
         with self.session() as session:
-            return session.run(text, parameters).values()
+            try:
+                return session.execute_write(attempt)
+            except _RollbackError as rollback:
+                kept: _Result = rollback.args[0]
+                return kept
 
     def last_transaction(self) -> str:
         """A token of the database and its latest commit, whoever made that."""
         with self.session() as session:
-            session.run("RETURN 1").consume()
+            session.execute_write(_ping)
             return " ".join(sorted(session.last_bookmarks().raw_values))
 
     @contextmanager
     def session(self) -> Iterator[Session]:
         with self.explaining(), ExitStack() as stack:
+            session = self._driver.session(
+                database=self.login.database,
+                fetch_size=-1,
+                max_transaction_retry_time=self._retry_seconds,
+                notifications_min_severity=self._notifications,
+            )
             try:
-                yield stack.enter_context(self._driver.session(database=self.login.database, fetch_size=-1))
+                yield stack.enter_context(session)
             except KeyboardInterrupt:
                 # Closing the session would wait for the statement's end. Hanging up stops the statement.
                 stack.pop_all()
@@ -79,8 +118,8 @@ class Connection:
                 raise
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
-        """A transaction that is rolled back unless the block commits it."""
+    def transaction(self) -> Iterator[neo4j.Transaction]:
+        """A transaction that is not retried, and is rolled back unless the block commits it."""
         with self.session() as session:
             yield session.begin_transaction()
 
@@ -90,55 +129,31 @@ class Connection:
         try:
             yield
         except UnicodeEncodeError as error:
-            raise InputError(f"{error.object!r} is not valid Unicode text") from None
-        except (failures.Neo4jError, failures.DriverError) as error:
-            raise self._explained(error) from error
+            text = "the password" if error.object == self.login.password else repr(error.object)
+            raise InputError(f"{text} is not valid Unicode text") from None
+        except (Neo4jError, DriverError) as error:
+            raise explained(error, self.login) from error
 
     def close(self) -> None:
         self._driver.close()
 
-    def _explained(self, error: failures.Neo4jError | failures.DriverError) -> StoreError:
-        login, server = self.login, f"Neo4j at {self.login.uri}"
-        if isinstance(error, failures.IncompleteCommit):
-            return StoreError(
-                f"{server} went away during a commit: it holds all of that change or none of it"
-            )
-        if isinstance(error, failures.DriverError):
-            return StoreError(f"cannot reach {server}: it is down or restarting, or the address is wrong")
-        match (error.code or "").rpartition(".")[2]:
-            case "Unauthorized" if login.password is None:
-                return LoginError(f"{server} asks for a password: set NEO4J_PASSWORD")
-            case "Unauthorized":
-                return LoginError(
-                    f"{server} refused the password of user {login.user!r}: check NEO4J_PASSWORD"
-                )
-            case "CredentialsExpired":
-                return LoginError(f"{server} wants the password of user {login.user!r} changed first")
-            case "DatabaseNotFound":
-                return StoreError(f"{server} has no database named {login.database or 'neo4j'!r}")
-            case "DatabaseUnavailable":
-                return StoreError(f"{server} is starting or stopping: try again in a moment")
-            case "MemoryPoolOutOfMemoryError" | "OutOfMemoryError" | "TransactionMemoryLimit":
-                heap = "for a workspace's own server, start it with JDK_JAVA_OPTIONS=-Xmx12g, say"
-                return StoreError(
-                    f"{server} ran out of memory: ask for less at once, or give it a larger heap ({heap})"
-                )
-            case _:
-                return StoreError(f"{server} says: {error.message}")
+
+def _ping(runner: Session | Transaction) -> ServerInfo:
+    return runner.run("RETURN 1").consume().server
 
 
 def _driver(login: Login) -> Driver:
     if "@" in login.uri:
         raise StoreError("leave the user and password out of the URI: set NEO4J_USERNAME and NEO4J_PASSWORD")
+    patience = _OWN_PATIENCE_SECONDS if login.own else _PATIENCE_SECONDS
     if login.uri.startswith(("bolt", "neo4j")):
-        with suppress(failures.ConfigurationError, ValueError):
+        with suppress(ConfigurationError, ValueError):
             return GraphDatabase.driver(
                 login.uri,
                 auth=None if login.password is None else (login.user, login.password),
-                connection_timeout=_PATIENCE_SECONDS,
-                connection_acquisition_timeout=_PATIENCE_SECONDS + 1,
+                connection_timeout=patience,
+                connection_acquisition_timeout=patience * 1.25,
                 liveness_check_timeout=0,  # A restart leaves dead connections in the pool.
-                notifications_min_severity=NotificationMinimumSeverity.OFF,
                 telemetry_disabled=True,
             )
     raise StoreError("a Neo4j URI looks like bolt://localhost:7687 or neo4j+s://HOST")

@@ -21,7 +21,12 @@ from reasoner.errors import StoreError
 
 _log = logging.getLogger(__name__)
 
+CONSOLE = Path("logs", "console.log")
+"""Where the output of a server's last run is, within its folder."""
+
 _STOP_SECONDS = 120
+_ENGINE_SECONDS = 30
+_HEAP_VARIABLES = {"x": "NEO4J_server_memory_heap_max__size", "s": "NEO4J_server_memory_heap_initial__size"}
 _POM = """<project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>reasoner</groupId><artifactId>server</artifactId><version>1</version><packaging>pom</packaging>
@@ -42,6 +47,7 @@ class Java:
     def __init__(self, home: Path):
         self._home = home
         self._pid = home / "pid"
+        self._child: psutil.Popen | None = None
 
     def listening(self, port: int) -> str:
         return f"127.0.0.1:{port}"
@@ -54,8 +60,8 @@ class Java:
         ]
         jars = _jars(version)
         command = [java, *opens, "-cp", str(jars / "*"), _main_class(jars, version), "--console-mode"]
-        with (self._home / "logs" / "console.log").open("wb") as log:
-            process = psutil.Popen(
+        with (self._home / CONSOLE).open("wb") as log:
+            self._child = psutil.Popen(
                 [*command, f"--home-dir={self._home}", f"--config-dir={self._home / 'conf'}"],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -63,10 +69,12 @@ class Java:
                 cwd=self._home,
                 start_new_session=True,
             )
-        self._pid.write_text(str(process.pid))
+        self._pid.write_text(str(self._child.pid))
 
     def process(self) -> psutil.Process | None:
         """The server, if it runs. Its number may have been reused, or have come with a copied folder."""
+        if self._child and self._child.poll() is None:  # Its command line is empty for its first moments.
+            return self._child
         with suppress(OSError, ValueError, psutil.Error):
             process = psutil.Process(int(self._pid.read_text()))
             if "--console-mode" in process.cmdline() and self._home.samefile(process.cwd()):
@@ -96,8 +104,8 @@ class Docker:
     @staticmethod
     def answers() -> bool:
         """Whether there is an engine, and not only a client."""
-        with suppress(OSError, subprocess.TimeoutExpired):
-            return subprocess.run(["docker", "version"], capture_output=True, timeout=5).returncode == 0
+        with suppress(StoreError):
+            return _docker("version") is not None
         return False
 
     def listening(self, port: int) -> str:
@@ -108,15 +116,27 @@ class Docker:
             f"--volume={self._home / folder}:/{folder}" for folder in ("conf", "data", "import", "logs")
         ]
         user = [f"--user={os.getuid()}:{os.getgid()}"] if hasattr(os, "getuid") else []
-        options = ["--detach", "--rm", f"--name={self._container}", f"--publish=127.0.0.1:{port}:7687"]
-        _output("docker", "run", *options, *user, *mounts, f"neo4j:{version}")
+        # The image's own tools run on Java too, with a small heap, so the variable itself is not passed on.
+        sizes = dict(re.findall(r"(?<!\S)-Xm([xs])(\S+)", os.environ.get("JDK_JAVA_OPTIONS", "")))
+        heap = [f"--env={_HEAP_VARIABLES[bound]}={size}" for bound, size in sizes.items()]
+        options = ["--detach", f"--name={self._container}", f"--publish=127.0.0.1:{port}:7687"]
+        self._remove()  # One that ended by itself still holds the name.
+        _output("docker", "run", *options, *user, *heap, *mounts, f"neo4j:{version}")
 
     def running(self) -> bool:
-        return bool(self.answers() and _output("docker", "ps", "--quiet", f"--filter=name={self._container}"))
+        listed = _docker("ps", "--quiet", f"--filter=name={self._container}")
+        return bool(listed and listed.stdout.strip())
 
     def stop(self) -> None:
         if self.running():
             _output("docker", "stop", "-t", str(_STOP_SECONDS), self._container)
+        self._remove()
+
+    def _remove(self) -> None:
+        """Remove a container that has ended. Its output is kept, as nothing else tells of an early end."""
+        if logs := _docker("logs", self._container):
+            (self._home / CONSOLE).write_bytes(logs.stdout + logs.stderr)
+            _docker("rm", "--volumes", self._container)
 
 
 def waited(condition: Callable[[], bool], seconds: float) -> bool:
@@ -127,6 +147,23 @@ def waited(condition: Callable[[], bool], seconds: float) -> bool:
             return False
         time.sleep(0.25)
     return True
+
+
+def reason_in(output: str) -> str:
+    """The line of a failed program's output that most likely says why."""
+    lines = output.strip().splitlines() or ["no output"]
+    return next((line for line in lines if "error" in line.lower()), lines[-1]).strip()
+
+
+def _docker(*arguments: str) -> subprocess.CompletedProcess[bytes] | None:
+    """What a quick command gives, or None if it fails. An engine that is only slow is not taken for none."""
+    try:
+        done = subprocess.run(["docker", *arguments], capture_output=True, timeout=_ENGINE_SECONDS)
+    except OSError:
+        return None
+    except subprocess.TimeoutExpired:
+        raise StoreError(f"Docker did not answer within {_ENGINE_SECONDS} s: try again") from None
+    return None if done.returncode else done
 
 
 def _java(oldest: int) -> str:
@@ -166,9 +203,5 @@ def _jars(version: str) -> Path:
 def _output(*command: str) -> str:
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
-        lines = (done.stdout + done.stderr).strip().splitlines()
-        reason = next(
-            (line for line in lines if "error" in line.lower()), lines[-1] if lines else "no output"
-        )
-        raise StoreError(f"{Path(command[0]).name} failed: {reason}")
+        raise StoreError(f"{Path(command[0]).name} failed: {reason_in(done.stdout + done.stderr)}")
     return done.stdout.strip()

@@ -106,8 +106,8 @@ class View:
         """The expression of a relationship's relation."""
         if self.relation_from is None:
             return f"type({relationship})"
-        named = f"nullIf(toStringOrNull({relationship}.{escape(self.relation_from)}), '')"
-        return f"coalesce({named}, type({relationship}))"
+        named = f"toStringOrNull({relationship}.{escape(self.relation_from)})"
+        return f"CASE WHEN {named} <> '' THEN {named} ELSE type({relationship}) END"
 
     def types_of(self, *relations: str) -> str:
         """The type expression of the relationships that may state some relations."""

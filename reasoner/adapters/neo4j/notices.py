@@ -7,10 +7,13 @@ from collections.abc import Collection, Iterable
 from reasoner.adapters.neo4j.connection import Connection
 from reasoner.adapters.neo4j.layout import View
 from reasoner.adapters.neo4j.nodes import Directory
+from reasoner.adapters.neo4j.reading import read_catalog
 
 _log = logging.getLogger(__name__)
 
 _SHOWN = 5
+_MISTYPING = [((5, 26), (5, 26, 4)), ((2025, 1), (2025, 3))]
+"""The ranges of releases in which a dynamic relationship type keeps its first value."""
 
 
 def report_unknown_names(connection: Connection, view: View) -> None:
@@ -56,7 +59,7 @@ def report_relationships(connection: Connection, view: View) -> None:
         return
     statement = f"""
         MATCH (:{view.nodes})-[r:{view.types}]->(:{view.nodes})
-        RETURN type(r) AS type, count(r), count(nullIf(toStringOrNull(r[$property]), '')),
+        RETURN type(r) AS type, count(r), count(CASE WHEN toStringOrNull(r[$property]) <> '' THEN 1 END),
                count(coalesce(r.invalid_at, r.expired_at))
         ORDER BY type
     """
@@ -77,6 +80,21 @@ def report_relationships(connection: Connection, view: View) -> None:
         _log.warning(
             "Relationships with an invalid_at or expired_at may no longer hold, but are read as facts: %s",
             f"{ended:,}",
+        )
+
+
+def report_mistyped_facts(connection: Connection) -> None:
+    """Warn if the graph looks like one that our earlier releases, with dynamic types, wrote wrongly."""
+    if not any(first <= connection.release < mended for first, mended in _MISTYPING):
+        return
+    relations = connection.read(lambda transaction: read_catalog(transaction, lock=False))
+    empty = relations.keys() - {name for (name,) in connection.run("CALL db.relationshipTypes()")}
+    if 0 < len(relations) - len(empty) <= len(empty):
+        _log.warning(
+            "Loaded relations have no facts: %s. On this Neo4j, earlier releases of reasoner stored facts "
+            "under the wrong relation. If one loaded this graph, run `%s` there, then load and train again.",
+            _listed(sorted(empty)),
+            "MATCH ()-[r {reasoner: true}]->() DELETE r",
         )
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
-from neo4j import Transaction
-
+from reasoner.adapters.neo4j.connection import Transaction
 from reasoner.adapters.neo4j.layout import ENTITY, View, holds, splits_after
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.graph.paths import Body, Context, Link, PathRequest, PathScope, PathStatistics
 
-_DOCUMENT = "CASE WHEN NOT $pooled AND r.document IS :: STRING NOT NULL THEN r.document ELSE '' END"
+# Only a string starts with the empty string. `IS :: STRING` would need Neo4j 5.9.
+_DOCUMENT = "CASE WHEN NOT $pooled AND r.document STARTS WITH '' THEN r.document ELSE '' END"
 _COUNTS = f"{holds('r')} AND NOT elementId(r) IN $without"
 
 
@@ -98,10 +98,11 @@ def _bodies(view: View, max_length: int) -> str:
         MATCH (h) WHERE elementId(h) = target.head
         MATCH (t) WHERE elementId(t) = target.tail
         WITH h, t, target.document AS document, coalesce($hubs[target.document], []) AS hubs
-        CALL (t, document, hubs) {{
+        CALL {{
+            WITH t, document, hubs
             {_step(view, "t", "n", _inner(view, "n"))} RETURN collect(DISTINCT n) AS beside_tail
         }}
-        CALL (h, t, document, hubs, beside_tail) {{ {chains} }}
+        CALL {{ {chains} }}
         WITH [n IN [h, t] | head([name IN $types WHERE name IN labels(n)])] AS context,
              body, count(*) AS frequency
         RETURN context, collect([body, frequency])
@@ -112,14 +113,15 @@ def _chain(view: View, length: int) -> str:
     """The bodies of one length from `h` to `t`. Parallel links are gathered, so each walk is made once."""
     nodes = ["h", *(f"n{each}" for each in range(1, length)), "t"]
     links = [f"links{each}" for each in range(length)]
-    relation, clauses = view.relation("r"), []
+    relation, clauses = view.relation("r"), ["WITH h, t, document, hubs, beside_tail"]
     for step, (source, node) in enumerate(pairwise(nodes)):
         if node == "t":
             test = f"NOT ({relation} = $relation AND startNode(r) = h)" if length == 1 else "true"
         else:
             place = f"{node} IN beside_tail" if step == length - 2 else _inner(view, node)
             test = f"{place} AND NOT {node} IN [{', '.join(nodes[: step + 1])}, t]"
-        carried = "".join(f"{name}, " for name in nodes[1:-1][: step + 1] + links[:step])
+        kept = [] if node == "t" else ["t", "document", "hubs", "beside_tail", *nodes[: step + 2]]
+        carried = "".join(f"{name}, " for name in kept + links[:step])
         gathered = f"collect(DISTINCT [{relation}, endNode(r) = {source}]) AS {links[step]}"
         clauses.append(f"{_step(view, source, node, test)} WITH {carried}{gathered}")
     clauses.append(f"WITH DISTINCT {', '.join(links)}")

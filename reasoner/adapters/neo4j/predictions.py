@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from reasoner.adapters.neo4j.connection import Connection
+from reasoner.adapters.neo4j.batches import for_each
+from reasoner.adapters.neo4j.connection import Transaction
 from reasoner.adapters.neo4j.layout import PREDICTED, View
 from reasoner.adapters.neo4j.reading import read_nodes
-from reasoner.adapters.neo4j.writing import for_each
 from reasoner.adapters.store import Written
 from reasoner.errors import StoreError
 
@@ -17,33 +17,24 @@ _MERGE = f"""
 """
 
 
-def write_predictions(connection: Connection, view: View, rows: Sequence[Written]) -> None:
-    with connection.transaction() as transaction:
-        nodes = read_nodes(transaction, view).nodes
-        if gone := [end for row in rows for end in (row.head, row.tail) if end not in nodes]:
-            raise StoreError(f"{gone[0]!r} is no longer in the database; nothing was written")
-        placed = (
-            row._replace(head=nodes[row.head].element_id, tail=nodes[row.tail].element_id) for row in rows
-        )
-        for_each(transaction, placed, _MERGE)
-        transaction.commit()
+def write_predictions(transaction: Transaction, view: View, rows: Sequence[Written]) -> None:
+    nodes = read_nodes(transaction, view).nodes
+    if gone := [end for row in rows for end in (row.head, row.tail) if end not in nodes]:
+        raise StoreError(f"{gone[0]!r} is no longer in the database; nothing was written")
+    placed = (row._replace(head=nodes[row.head].element_id, tail=nodes[row.tail].element_id) for row in rows)
+    for_each(transaction, placed, _MERGE)
 
 
-def read_predictions(connection: Connection, view: View) -> list[Written]:
-    with connection.transaction() as transaction:
-        names = read_nodes(transaction, view).identifiers
-        rows = transaction.run(
-            f"MATCH {_OURS} RETURN elementId(h), r.relation, elementId(t), r.score, r.model"
-        )
-        return [
-            Written(names[head], relation, names[tail], *rest)
-            for head, relation, tail, *rest in rows
-            if head in names and tail in names
-        ]
+def read_predictions(transaction: Transaction, view: View) -> list[Written]:
+    names = read_nodes(transaction, view).identifiers
+    rows = transaction.run(f"MATCH {_OURS} RETURN elementId(h), r.relation, elementId(t), r.score, r.model")
+    return [
+        Written(names[head], relation, names[tail], *rest)
+        for head, relation, tail, *rest in rows
+        if head in names and tail in names
+    ]
 
 
-def remove_predictions(connection: Connection) -> int:
-    with connection.transaction() as transaction:
-        [[removed]] = transaction.run(f"MATCH {_OURS} DELETE r RETURN count(r)").values()
-        transaction.commit()
+def remove_predictions(transaction: Transaction) -> int:
+    [[removed]] = transaction.run(f"MATCH {_OURS} DELETE r RETURN count(r)").values()
     return int(removed)

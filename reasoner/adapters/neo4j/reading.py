@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from neo4j import Transaction
-
+from reasoner.adapters.neo4j.connection import Transaction
 from reasoner.adapters.neo4j.keys import key_words, word
 from reasoner.adapters.neo4j.layout import CATALOG, Node, View
 from reasoner.adapters.neo4j.names import name_properties

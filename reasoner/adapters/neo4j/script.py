@@ -17,6 +17,7 @@ _TOKEN = re.compile(
 )
 _STATEMENT = re.compile(rf"""(?:[^;'"`/]+|{_QUOTED}|{_COMMENT}|/(?!\*))*+""", re.DOTALL)
 _COMMAND = re.compile(r":(\w*)")
+_PLUGIN_CALL = re.compile(r"(?i:\bCALL)\s+(apoc|gds|n10s)\.\w|(?<![\w.$])(apoc|gds|n10s)(?:\.\w+)+\s*\(")
 _ASSIGNMENT = re.compile(r"(\w+|`[^`]+`)\s*(?:=>|:)(.+)", re.DOTALL)
 
 
@@ -75,6 +76,17 @@ def named_files(steps: list[Step]) -> set[str]:
     strings = (token[1:-1] for token in tokens if token[0] in "'\"")
     files = (each for each in strings if re.match(r"(?i)file:|[^:]*\.(csv|tsv)(\.gz|\.zip)?$", each))
     return {unquote(re.sub(r"(?i)^(file:)?/*", "", each)) for each in files}
+
+
+def called_plugins(steps: list[Step]) -> dict[str, int]:
+    """The plugins whose procedures or functions a script calls, by prefix, with the first step's line."""
+    lines: dict[str, int] = {}
+    for step in steps:
+        if _PLUGIN_CALL.search(step.text):
+            code = re.sub(f"{_COMMENT}|{_QUOTED}", " ", step.text, flags=re.DOTALL)
+            for call in _PLUGIN_CALL.finditer(code):
+                lines.setdefault(call[1] or call[2], step.line)
+    return lines
 
 
 def _pieces(script: str, path: Path) -> Iterator[tuple[int, str, str]]:

@@ -7,18 +7,22 @@ import re
 import secrets
 import shutil
 import socket
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reasoner.adapters.neo4j.connection import Connection, Login, LoginError
-from reasoner.adapters.neo4j.launchers import Docker, Java, waited
+from reasoner.adapters.neo4j.connection import OLDEST, Connection
+from reasoner.adapters.neo4j.failures import LoginError
+from reasoner.adapters.neo4j.launchers import CONSOLE, Docker, Java, reason_in
+from reasoner.adapters.neo4j.login import Login
 from reasoner.errors import StoreError
 
 VERSION = "5.26.30"
 _START_SECONDS = 600
+_FACTORY_PASSWORD = "neo4j"
 _SETTINGS = """\
 server.bolt.listen_address={listening}
 server.bolt.advertised_address=127.0.0.1:{port}
@@ -32,8 +36,8 @@ dbms.security.auth_enabled=true
 dbms.usage_report.enabled=false
 client.allow_telemetry=false
 """
-# Only some of the releases after 5 know the last two, and an unknown setting would stop the others.
-_LATER_SETTINGS = """\
+# Other releases than 5.26 lack some of the settings above or below, and an unknown one would stop them.
+_OTHER_SETTINGS = """\
 server.config.strict_validation.enabled=false
 dbms.fleet_manager.enabled=false
 server.fleet_discovery.enabled=false
@@ -47,20 +51,32 @@ class LocalServer:
         self.home = home
         self._started = home / "started.json"
         self.password_file = home / "password"
+        self._java, self._docker = Java(home), Docker(home)
 
     def login(self) -> Login | None:
         """How to reach the server, or None if it does not run."""
         last = self._last_start()
         if not last or not self._launcher(last["docker"]).running():
             return None
-        return Login(f"bolt://127.0.0.1:{last['port']}", password=self.password_file.read_text())
+        return self._login(last["port"])
 
     def start(self, docker: bool = True) -> Login:
         """Start the server unless it runs, and wait until it answers. `docker` allows an engine's use."""
         login = self.login() or self._launch(docker and Docker.answers())
-        if not waited(lambda: self._ready(login), _START_SECONDS):
-            self.stop()
-            raise StoreError(f"Neo4j did not answer within {_START_SECONDS} s; see {self.home / 'logs'}")
+        deadline = time.monotonic() + _START_SECONDS
+        if not self._admits(login, Connection.verify, deadline):
+            # Changing the first password this way keeps the new one out of the process list.
+            change = "ALTER CURRENT USER SET PASSWORD FROM $old TO $new"
+            factory = replace(login, password=_FACTORY_PASSWORD, database="system")
+            self._admits(
+                factory, lambda it: it.run(change, old=factory.password, new=login.password), deadline
+            )
+            # A refusal there may only mean that the change was made, and its answer lost.
+            if not self._admits(login, Connection.verify, deadline):
+                raise StoreError(
+                    f"Neo4j at {login.uri} refused the password in {self.password_file}: "
+                    "if it was changed, write the new one there"
+                )
         return login
 
     def stop(self) -> None:
@@ -91,6 +107,8 @@ class LocalServer:
         version = os.environ.get("REASONER_NEO4J_VERSION") or last.get("version", VERSION)
         if not re.fullmatch(r"\d+\.\d+\.\d+", version):
             raise StoreError(f"REASONER_NEO4J_VERSION should be a release such as {VERSION}, not {version!r}")
+        if tuple(map(int, version.split("."))) < OLDEST:
+            raise StoreError(f"REASONER_NEO4J_VERSION should be {OLDEST[0]}.{OLDEST[1]}.0 or newer")
         self.home.mkdir(mode=0o700, exist_ok=True)
         for folder in ("conf", "data", "import", "logs"):
             (self.home / folder).mkdir(exist_ok=True)
@@ -98,31 +116,48 @@ class LocalServer:
         if not self.password_file.read_text():
             self.password_file.write_text(secrets.token_urlsafe(24))
         launcher, port = self._launcher(docker), _free_port(last.get("port", 0))
-        settings = _SETTINGS if version.startswith("5.") else _SETTINGS + _LATER_SETTINGS
+        settings = _SETTINGS if version.startswith("5.26.") else _SETTINGS + _OTHER_SETTINGS
         (self.home / "conf" / "neo4j.conf").write_text(
             settings.format(listening=launcher.listening(port), port=port)
         )
         launcher.launch(version, port)
         self._started.write_text(json.dumps({"docker": docker, "port": port, "version": version}))
-        return Login(f"bolt://127.0.0.1:{port}", password=self.password_file.read_text())
+        return self._login(port)
 
-    def _ready(self, login: Login) -> bool:
-        if not self.login():
-            raise StoreError(f"Neo4j stopped as it started; the reason is in {self.home / 'logs'}")
-        try:
-            with closing(Connection(login)) as connection:
-                connection.verify()
-        except LoginError:
-            # Changing the first password this way keeps the new one out of the process list.
-            with closing(Connection(replace(login, password="neo4j", database="system"))) as first:
-                first.run("ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $new", new=login.password)
-            return False
-        except StoreError:
-            return False
-        return True
+    def _admits(self, login: Login, request: Callable[[Connection], object], deadline: float) -> bool:
+        """Whether a password is taken. Any other failure is waited out, for as long as the server runs."""
+        while True:
+            try:
+                with closing(Connection(login, retrying=False)) as connection:
+                    request(connection)
+            except LoginError:
+                return False
+            except StoreError as error:
+                if not self.login():
+                    self.stop()  # This is what saves a container's output.
+                    raise StoreError(f"Neo4j stopped as it started{self._last_words()}") from error
+                if time.monotonic() > deadline:
+                    self.stop()  # It may still have the factory's password.
+                    raise StoreError(
+                        f"Neo4j was stopped, since it was not ready within {_START_SECONDS} s: {error}; "
+                        f"see {self.home / 'logs'}"
+                    ) from error
+                time.sleep(0.25)
+            else:
+                return True
+
+    def _last_words(self) -> str:
+        with suppress(OSError):
+            if output := (self.home / CONSOLE).read_text(errors="replace").strip():
+                return f": {reason_in(output)} (see {self.home / CONSOLE})"
+        return f"; see {self.home / 'logs'}"
+
+    def _login(self, port: int) -> Login:
+        password = self.password_file.read_text().rstrip("\r\n")
+        return Login(f"bolt://127.0.0.1:{port}", password=password, own=True)
 
     def _launcher(self, docker: bool) -> Docker | Java:
-        return Docker(self.home) if docker else Java(self.home)
+        return self._docker if docker else self._java
 
     def _last_start(self) -> dict[str, Any]:
         with suppress(FileNotFoundError, ValueError):

@@ -6,13 +6,16 @@ from typing import Any
 from neo4j import Transaction
 
 from reasoner.adapters.neo4j.connection import Connection
-from reasoner.adapters.neo4j.script import Step
+from reasoner.adapters.neo4j.script import Step, called_plugins
 from reasoner.errors import InputError, StoreError
+
+_PLUGINS = {"apoc": "APOC", "gds": "Graph Data Science", "n10s": "neosemantics"}
 
 
 def run_steps(connection: Connection, steps: list[Step], path: Path) -> None:
     """Stop at the first failure, and say where it was and what had been committed by then."""
     _check_database(connection, steps, path)
+    _check_plugins(connection, steps, path)
     parameters: dict[str, Any] = {}
     transaction: Transaction | None = None
     committed: list[int] = []
@@ -49,6 +52,20 @@ def _check_database(connection: Connection, steps: list[Step], path: Path) -> No
             if step.text.lower() not in (name, ""):
                 problem = f"this workspace's graph is in the database {name!r}, so :use cannot name another"
                 raise InputError(problem, path, step.line)
+
+
+def _check_plugins(connection: Connection, steps: list[Step], path: Path) -> None:
+    for prefix, line in called_plugins(steps).items():
+        listing = "SHOW PROCEDURES YIELD name WHERE name STARTS WITH $prefix RETURN name LIMIT 1"
+        if not connection.run(listing, prefix=f"{prefix}."):
+            lacking = (
+                "the workspace's own Neo4j comes without plugins. Write it in plain Cypher, or load it in "
+                "another workspace, with --neo4j and the URI of a server that has the plugin"
+                if connection.login.own
+                else f"Neo4j at {connection.login.uri} lacks it. Install it there, or use plain Cypher"
+            )
+            problem = f"this statement calls the {_PLUGINS[prefix]} plugin, and {lacking}. Nothing was run."
+            raise InputError(problem, path, line)
 
 
 def _account(committed: list[int], failed: Step) -> str:

@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Sequence
 
 from reasoner.adapters.neo4j.compiler import Cypher, compile_query
-from reasoner.adapters.neo4j.connection import Connection, Login
+from reasoner.adapters.neo4j.connection import Connection, Login, Transaction
 from reasoner.adapters.neo4j.layout import ENTITY, View
 from reasoner.adapters.neo4j.nodes import Directory
+from reasoner.adapters.neo4j.notices import report_mistyped_facts
 from reasoner.adapters.neo4j.paths import count_paths
 from reasoner.adapters.neo4j.predictions import read_predictions, remove_predictions, write_predictions
 from reasoner.adapters.neo4j.reading import read_graph, read_nodes
@@ -32,8 +33,9 @@ class Neo4jStore:
         return write_graph(self.connection, self._view, graph)
 
     def read(self, since: Split = Split.TRAIN) -> Graph:
-        with self.connection.transaction() as transaction:  # Only the relationships tell all the relations.
-            graph = read_graph(transaction, self._view, lock=self._writable)
+        # Only the relationships tell all the relations, so every split is read.
+        graph = self.connection.read(lambda each: read_graph(each, self._view, lock=self._writable))
+        report_mistyped_facts(self.connection)
         return graph.select(graph.facts.split >= since) if since else graph
 
     def revision(self) -> str:
@@ -54,17 +56,16 @@ class Neo4jStore:
 
     def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
         directory = self.directory()
-        with self.connection.transaction() as transaction:
-            return count_paths(transaction, self._view, directory, request, scope)
+        return self.connection.read(lambda each: count_paths(each, self._view, directory, request, scope))
 
     def write_predictions(self, rows: Sequence[Written]) -> None:
-        write_predictions(self.connection, self._view, rows)
+        self.connection.write(lambda each: write_predictions(each, self._view, rows))
 
     def predictions(self) -> list[Written]:
-        return read_predictions(self.connection, self._view)
+        return self.connection.read(lambda each: read_predictions(each, self._view))
 
     def remove_predictions(self) -> int:
-        return remove_predictions(self.connection)
+        return self.connection.write(remove_predictions)
 
     def cypher(self, query: Query, up_to: Split) -> Cypher:
         """The statement that `answers` runs."""
@@ -74,13 +75,7 @@ class Neo4jStore:
         """The nodes by identifier, or none if they are all ours, which their `id` is enough to find."""
         revision = self.revision()
         if self._last_directory is None or self._last_directory[0] != revision:
-            with self.connection.transaction() as transaction:
-                others = f"MATCH (n:{self._view.nodes}) WHERE NOT n:{ENTITY} RETURN 1 LIMIT 1"
-                needed = transaction.run(others).values()
-                self._last_directory = (
-                    revision,
-                    read_nodes(transaction, self._view) if needed else Directory(),
-                )
+            self._last_directory = revision, self.connection.read(self._read_directory)
         return self._last_directory[1]
 
     def require_writable(self) -> None:
@@ -92,3 +87,7 @@ class Neo4jStore:
 
     def close(self) -> None:
         self.connection.close()
+
+    def _read_directory(self, transaction: Transaction) -> Directory:
+        others = f"MATCH (n:{self._view.nodes}) WHERE NOT n:{ENTITY} RETURN 1 LIMIT 1"
+        return read_nodes(transaction, self._view) if transaction.run(others).values() else Directory()

@@ -1,39 +1,30 @@
 """Merging a graph into a database: in batches, but in one transaction, so all of it shows or none."""
 
 import json
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from neo4j import Transaction
-
-from reasoner.adapters.neo4j.connection import Connection
+from reasoner.adapters.neo4j.batches import NewFact, add_labels, create_facts, for_each
+from reasoner.adapters.neo4j.connection import Connection, Transaction
 from reasoner.adapters.neo4j.layout import CATALOG, ENTITY, PREDICTED, Node, View, qualities
 from reasoner.adapters.neo4j.reading import FORMAT, read_catalog, read_nodes
 from reasoner.adapters.store import Added
 from reasoner.errors import StoreError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
 
-_BATCH = 10_000
 _SCHEMA = (
     f"CREATE CONSTRAINT reasoner_entity IF NOT EXISTS FOR (n:{ENTITY}) REQUIRE n.id IS UNIQUE",
     f"CREATE CONSTRAINT reasoner_catalog IF NOT EXISTS FOR (c:{CATALOG}) REQUIRE c.format IS UNIQUE",
-    f"CALL () {{ MATCH (c:{CATALOG}) RETURN count(c) AS catalogs }} WITH catalogs WHERE catalogs = 0 "
+    f"MATCH (old:{CATALOG}) WITH count(old) AS catalogs WHERE catalogs = 0 "
     f"MERGE (c:{CATALOG} {{format: {FORMAT}}}) ON CREATE SET c.relations = '{{}}'",
 )
-# Labels and types are parameters here: one plan serves them all, and no name needs escaping.
 _CREATE_NODE = f"""
-    CREATE (n:{ENTITY} {{id: row[0], name: row[1], document: row[2]}}) SET n:$(row[3])
-    RETURN collect([n.id, elementId(n)])
+    CREATE (n:{ENTITY} {{id: row[0], name: row[1], document: row[2]}}) RETURN collect([n.id, elementId(n)])
 """
 _UPDATE_NODE = f"""
     MATCH (n:{ENTITY} {{id: row[0]}})
-    SET n.name = coalesce(row[1], n.name), n.document = coalesce(row[2], n.document) SET n:$(row[3])
-"""
-_CREATE_FACT = """
-    MATCH (h) WHERE elementId(h) = row[0]
-    MATCH (t) WHERE elementId(t) = row[2]
-    CREATE (h)-[:$(row[1]) {reasoner: true, split: row[3], document: row[4], confidence: row[5]}]->(t)
+    SET n.name = coalesce(row[1], n.name), n.document = coalesce(row[2], n.document)
 """
 _RAISE_FACT = "MATCH ()-[r]->() WHERE elementId(r) = row[0] SET r.confidence = row[1]"
 
@@ -58,21 +49,24 @@ def write_graph(connection: Connection, view: View, graph: Graph) -> Added:
         raise StoreError(f"the name {reserved[0]} is reserved in Neo4j: rename it, and load again")
     for statement in _SCHEMA:
         connection.run(statement)
-    with connection.transaction() as transaction:
-        catalog = read_catalog(transaction, lock=True)
-        stored = read_nodes(transaction, view).nodes
-        element_ids, written = _merge_nodes(transaction, graph, stored)
-        rows = _stored_rows(transaction, view, graph)
-        known = {*catalog, *(row[1] for row in rows)}
-        facts, raised = _merge_facts(transaction, graph, element_ids, rows)
-        names = graph.relations.labels
-        relations = catalog | {each: names.get(each, catalog.get(each)) for each in graph.relations}
-        if relations != catalog:
-            transaction.run(f"MATCH (c:{CATALOG}) SET c.relations = $json", json=json.dumps(relations))
-        # Some releases count the lock as a change, which would move the revision.
-        if written or facts or raised or relations != catalog:
-            transaction.commit()
-    return Added(
+    # Some releases count the lock as a change, which would move the revision.
+    added, _ = connection.write(lambda each: _merge(each, view, graph), commit_if=lambda merged: merged[1])
+    return added
+
+
+def _merge(transaction: Transaction, view: View, graph: Graph) -> tuple[Added, bool]:
+    """Write what the database lacks. Give what was added, and whether anything at all was changed."""
+    catalog = read_catalog(transaction, lock=True)
+    stored = read_nodes(transaction, view).nodes
+    element_ids, written = _merge_nodes(transaction, graph, stored)
+    rows = _stored_rows(transaction, view, graph)
+    known = {*catalog, *(row[1] for row in rows)}
+    facts, raised = _merge_facts(transaction, graph, element_ids, rows)
+    names = graph.relations.labels
+    relations = catalog | {each: names.get(each, catalog.get(each)) for each in graph.relations}
+    if relations != catalog:
+        transaction.run(f"MATCH (c:{CATALOG}) SET c.relations = $json", json=json.dumps(relations))
+    added = Added(
         entities=sum(each not in stored for each in graph.entities),
         relations=sum(each not in known for each in graph.relations),
         facts=facts,
@@ -81,6 +75,7 @@ def write_graph(connection: Connection, view: View, graph: Graph) -> Added:
         labels=sum(node.name is not None for node in written)
         + sum(name != catalog.get(each) for each, name in names.items()),
     )
+    return added, bool(written or facts or raised or relations != catalog)
 
 
 def _merge_nodes(
@@ -106,9 +101,14 @@ def _merge_nodes(
                 raise StoreError(f"{identifier!r} {problem}; nothing was changed")
             updated.append(_Change(identifier, name, home, types))
     element_ids = {identifier: node.element_id for identifier, node in stored.items()}
-    for (pairs,) in for_each(transaction, created, _CREATE_NODE):
+    for (pairs,) in for_each(transaction, (node[:3] for node in created), _CREATE_NODE):
         element_ids.update(pairs)
-    for_each(transaction, updated, _UPDATE_NODE)
+    for_each(transaction, (node[:3] for node in updated if node.name or node.home), _UPDATE_NODE)
+    members = defaultdict(list)
+    for change in created + updated:
+        for label in change.types:
+            members[label].append(element_ids[change.identifier])
+    add_labels(transaction, members)
     return [element_ids[each] for each in graph.entities], created + updated
 
 
@@ -139,7 +139,8 @@ def _merge_facts(
     transaction: Transaction, graph: Graph, nodes: list[str], stored: dict[_Row, tuple[float, str | None]]
 ) -> tuple[int, int]:
     """Create and raise relationships, and say how many rows were new and how many raised."""
-    created, updated, new = [], [], 0
+    created: dict[str, list[NewFact]] = defaultdict(list)
+    updated, new = [], 0
     for row, confidence in _rows(graph, nodes):
         highest, ours = stored.get(row, (-1.0, None))
         if confidence <= highest:
@@ -149,10 +150,11 @@ def _merge_facts(
         if ours:
             updated.append((ours, value))
         else:  # Someone else's relationship is raised by one of ours beside it.
-            created.append((*row[:3], str(row[3]), row[4] or None, value))
-    for_each(transaction, created, _CREATE_FACT)
+            head, relation, tail, split, document = row
+            created[relation].append((head, tail, str(split), document or None, value))
+    create_facts(transaction, created)
     for_each(transaction, updated, _RAISE_FACT)
-    return new, len(created) + len(updated) - new
+    return new, sum(map(len, created.values())) + len(updated) - new
 
 
 def _rows(graph: Graph, nodes: list[str]) -> Iterator[tuple[_Row, float]]:
@@ -163,11 +165,3 @@ def _rows(graph: Graph, nodes: list[str]) -> Iterator[tuple[_Row, float]]:
             (nodes[head], graph.relations.ids[relation], nodes[tail], splits[split], documents[document]),
             confidence,
         )
-
-
-def for_each(transaction: Transaction, rows: Iterable[tuple[Any, ...]], statement: str) -> list[list[Any]]:
-    """Run a statement for each `row`, a batch at a time, and give what it returns."""
-    returned, remaining = [], map(tuple, rows)  # The driver takes no named tuples.
-    while batch := list(islice(remaining, _BATCH)):
-        returned += transaction.run(f"UNWIND $rows AS row {statement}", rows=batch).values()
-    return returned
