@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 if TYPE_CHECKING:
     import torch
@@ -102,4 +102,8 @@ def _join() -> "torch.distributed.ProcessGroup | None":
     gpus = torch.cuda.device_count() if torch.distributed.is_nccl_available() else 0
     sharing = torch.tensor([int(gpus < int(os.environ["LOCAL_WORLD_SIZE"]))])
     torch.distributed.all_reduce(sharing)  # Machines may differ, and all must choose alike.
-    return None if sharing else torch.distributed.new_group(timeout=_PATIENCE, backend="nccl")
+    if sharing:
+        return None
+    return cast(
+        torch.distributed.ProcessGroup, torch.distributed.new_group(timeout=_PATIENCE, backend="nccl")
+    )

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,10 @@ def _show_controls(figure: Figure) -> None:
     """No font has control characters, and an SVG file that holds one is malformed."""
     for axis in figure.findobj(Axis):  # A tick's text is set again from its formatter at each drawing.
         if isinstance(labels := axis.get_major_formatter(), FuncFormatter):
-            axis.set_major_formatter(lambda value, place, labels=labels: visible(labels(value, place)))
+            axis.set_major_formatter(partial(_visible_label, labels))
     for text in figure.findobj(Text):
         text.set_text(visible(text.get_text()))
+
+
+def _visible_label(labels: FuncFormatter, value: float, place: int) -> str:
+    return visible(labels(value, place))
