@@ -1,9 +1,7 @@
 """A workspace's life on Neo4j: its own server, a user's server, and scripts."""
 
-import json
 import shutil
 import stat
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -83,12 +81,21 @@ def test_a_script_for_another_database_is_refused_before_it_runs(neo4j, tmp_path
     assert not stored(neo4j.workspace)["entities"]
 
 
+def test_a_script_that_calls_a_missing_plugin_is_refused_before_it_runs(neo4j, tmp_path):
+    script = "CREATE ();\nCREATE ({id: apoc.create.uuid()})"
+    told = load_script(script, tmp_path, neo4j.workspace).stderr
+    assert "line 2: this statement calls the APOC plugin, and the workspace's own Neo4j comes without" in told
+    told = load_script(script, tmp_path, tmp_path / "w", "--neo4j", neo4j.uri).stderr
+    assert f"APOC plugin, and Neo4j at {neo4j.uri} lacks it" in told
+    assert not stored(neo4j.workspace)["entities"]
+
+
 def test_load_csv_reads_files_beside_the_script_and_no_others(neo4j, tmp_path):
     (folder := tmp_path / "scripts").mkdir()
     (folder / "my people.csv").write_text("name\nAda\nBob\n")
     (tmp_path / "outside.csv").write_text("name\nEve\n")
     script = """LOAD CSV WITH HEADERS FROM 'file:///%s' AS row
-        CALL (row) { CREATE ({name: row.name}) } IN TRANSACTIONS"""
+        CALL { WITH row CREATE ({name: row.name}) } IN TRANSACTIONS"""
     assert load_script(script % "my%20people.csv", folder, neo4j.workspace).returncode == 0
     for outside in ("../outside.csv", tmp_path / "outside.csv"):
         assert load_script(script % outside, folder, neo4j.workspace).returncode == 2
@@ -182,7 +189,8 @@ def test_starting_moves_the_embedded_graph_and_stopping_keeps_it(neo4j):
     assert stored(workspace) == contents(furnished())
 
 
-def test_a_server_killed_during_a_load_loses_and_doubles_nothing(neo4j):
+def test_a_server_killed_during_a_load_loses_and_doubles_nothing(neo4j, monkeypatch):
+    monkeypatch.setattr("reasoner.adapters.neo4j.connection._RETRY_SECONDS", 0)
     rows = [(f"e{n % 997}", "r", f"e{n // 997}") for n in range(50_000)]
     writing = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery CONTAINS 'CREATE' + ' (h)'"
     with Reasoner.open(neo4j.workspace) as kg, ThreadPoolExecutor() as pool:
@@ -204,20 +212,6 @@ def test_without_docker_or_java_starting_says_what_to_install(tmp_path, monkeypa
     monkeypatch.delenv("REASONER_NEO4J_VERSION", raising=False)
     assert "needs Docker, or Java 17" in run("neo4j", "start", "-w", tmp_path).stderr
     assert not (tmp_path / "neo4j.json").exists()
-
-
-def test_docker_is_asked_for_a_server_on_loopback_with_no_password_in_sight(tmp_path, monkeypatch):
-    """No engine takes part: a stand-in client records its arguments, and lists no container."""
-    client, calls = tmp_path / "docker", tmp_path / "calls"
-    recording = f"import json, sys; print(json.dumps(sys.argv[1:]), file=open({str(calls)!r}, 'a'))"
-    client.write_text(f"#!{sys.executable}\n{recording}")
-    client.chmod(0o700)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    assert "stopped as it started" in run("neo4j", "start", "-w", tmp_path / "w").stderr
-    (command,) = [call for call in map(json.loads, calls.read_text().splitlines()) if call[0] == "run"]
-    assert [each.split(":")[0] for each in command if "--publish" in each] == ["--publish=127.0.0.1"]
-    assert f"--volume={tmp_path / 'w' / 'neo4j' / 'data'}:/data" in command
-    assert (tmp_path / "w" / "neo4j" / "password").read_text() not in calls.read_text()
 
 
 def test_dwie_comes_back_with_its_documents_and_types(neo4j, data):

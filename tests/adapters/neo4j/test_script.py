@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from reasoner.adapters.neo4j.script import Step, named_files, parse_script, read_script
+from reasoner.adapters.neo4j.script import Step, called_plugins, named_files, parse_script, read_script
 from reasoner.errors import InputError
 
 PATH = Path("my.cypher")
@@ -84,6 +84,14 @@ def test_the_files_that_a_script_names_are_found():
     script = """:param f => "b.TSV"
         LOAD CSV FROM 'file:///in/a%20b.txt' AS row CREATE ({url: 'https://example.org/c.csv'}); // 'd.csv'"""
     assert named_files(parse_script(script, PATH)) == {"b.TSV", "in/a b.txt"}
+
+
+def test_calls_of_plugins_are_found_only_in_code():
+    script = """MATCH (apoc) WHERE apoc.name IN (['apoc.a()']) RETURN apoc.`gds.b()`, my.apoc.c(); // apoc.d()
+        call gds.list;
+        :param id => apoc.create.uuid ()
+        CALL apoc.help('x')"""
+    assert called_plugins(parse_script(script, PATH)) == {"gds": 2, "apoc": 3}
 
 
 def test_any_text_gives_steps_or_our_own_error():
