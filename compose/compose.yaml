@@ -1,6 +1,7 @@
 # Neo4j for this machine alone:
 #
 #   export NEO4J_PASSWORD=...     # 8 characters or more
+#   export NEO4J_HEAP=8g          # optional
 #   docker compose -f compose/compose.yaml up --detach --wait
 #   reasoner load facts.tsv --neo4j bolt://localhost:7687
 name: reasoner
@@ -11,10 +12,19 @@ services:
     ports:
       - 127.0.0.1:7687:7687 # Bolt
       - 127.0.0.1:7474:7474 # Neo4j Browser
+    # The image refuses a NEO4J_AUTH whose password holds "/", and logs it. So the password is set here, and
+    # the image then starts as usual. To neo4j-admin, a leading "@" names a file unless it is doubled.
+    command:
+      - bash
+      - -c
+      - >-
+        neo4j-admin dbms set-initial-password -- "$${PASSWORD/#@/@@}"
+        && exec /startup/docker-entrypoint.sh neo4j
     environment:
-      NEO4J_AUTH: neo4j/${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more}
+      # The image would take a name that begins with NEO4J_ for a setting.
+      PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more}
       # A load is one transaction, so the heap bounds its size.
-      NEO4J_server_memory_heap_max__size: 2g
+      NEO4J_server_memory_heap_max__size: ${NEO4J_HEAP:-2g}
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
     volumes:
@@ -23,7 +33,7 @@ services:
       # The password reaches cypher-shell through its environment, and so stays out of the process list.
       test:
         - CMD-SHELL
-        - NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}" cypher-shell 'RETURN 1'
+        - NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$$PASSWORD" cypher-shell 'RETURN 1'
       interval: 10s
       timeout: 10s
       retries: 12
