@@ -1,6 +1,7 @@
 """Measuring predictors on held-out facts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +35,8 @@ class Benchmarking(Opened):
     ) -> "Report":
         """Measure link prediction: rank each fact of a split from both ends.
 
+        With no test split, it holds out a tenth of the facts, and makes a copy of the predictor without them.
+
         Args:
             use: The predictor, as in `ask`.
             split: valid or test: the facts to rank.
@@ -51,11 +54,15 @@ class Benchmarking(Opened):
             (['by fact', 'by query'], ['traversal', 'popularity'])
             >>> mrr = report.results["by fact"].metrics.mrr
         """
+        from reasoner.benchmark.holdout import trial
         from reasoner.benchmark.links import bench_links
         from reasoner.benchmark.systems import System
 
         system = System(PredictorOptions(use), Split.parse(sees), seeds)
-        return bench_links(self._snapshots.take(), system, Split.parse(split), sample, seed, progress)
+        tested = Split.parse(split)
+        return bench_links(
+            trial(self._snapshots.take(), system, tested, progress), tested, sample, seed, progress
+        )
 
     @restartable
     def bench_queries(
@@ -107,6 +114,7 @@ class Benchmarking(Opened):
             >>> table = report.to_markdown()
         """
         from reasoner.benchmark.cases import Selection
+        from reasoner.benchmark.holdout import Trial, trial
         from reasoner.benchmark.queries import Execution, bench_queries
         from reasoner.benchmark.shapes import PATHS, chosen_shapes
         from reasoner.benchmark.systems import System
@@ -121,13 +129,21 @@ class Benchmarking(Opened):
         )
         system = System(PredictorOptions(use, normalise, epsilon, negation_scale), Split.parse(sees), seeds)
         execution = Execution(TNorm.parse(tnorm), Budget(sources), negate_atoms, chain, baselines)
-        return bench_queries(snapshot, system, selection, execution, progress)
+        ready = (
+            Trial(snapshot, system)
+            if folder or in_store
+            else trial(snapshot, system, selection.split, progress)
+        )
+        report = bench_queries(ready.snapshot, ready.system, selection, execution, progress)
+        return replace(report, queries=ready.described(report.queries))
 
     @restartable
     def bench_calibration(
         self, *, use: str | None = None, top: int = 5000, timeout: float = 300, progress: OnProgress = silent
     ) -> "Reliability":
         """Compare the highest scores that `predict` finds from the train split with the test split.
+
+        With no test split, one is held out, as in `bench_links`.
 
         Args:
             use: The predictor, as in `ask`.
@@ -142,11 +158,14 @@ class Benchmarking(Opened):
             >>> reliability.system, len(reliability.bins)
             ('rules', 10)
         """
+        from reasoner.benchmark.holdout import trial
         from reasoner.benchmark.reliability import bench_reliability
+        from reasoner.benchmark.systems import System
         from reasoner.pipelines.predicting import PredictOptions
 
+        options, system = PredictOptions(top=top, seconds=timeout), System(PredictorOptions(use))
         return bench_reliability(
-            self._snapshots.take(), use, PredictOptions(top=top, seconds=timeout), progress
+            trial(self._snapshots.take(), system, Split.TEST, progress), options, progress
         )
 
     def sample_queries(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from reasoner.api.base import Opened, restartable
 from reasoner.pipelines.dropping import Dropped, drop
 from reasoner.pipelines.learning import Jobs
-from reasoner.pipelines.options import TrainOptions
+from reasoner.pipelines.options import FuseOptions, TrainOptions
 from reasoner.progress import OnProgress, silent
 
 if TYPE_CHECKING:
@@ -43,7 +43,8 @@ class Learning(Opened):
             steps: The number of updates. With a seed and no `minutes`, it makes a run repeatable.
             recipe: "fast", or "paper" for the published loss and settings.
             seed: Seeds the first weights and the batches.
-            resume: Go on from the saved model; `minutes` and `steps` are then further ones.
+            resume: Go on from the saved model, and take in the entities and relations that have been loaded
+                since. `minutes` and `steps` are then further ones.
             dim: The dimension, in place of the recipe's; and so for `margin`, `rate` and `radius_scale`.
             fuse: End by fusing the workspace's models and rules, within the same minutes.
 
@@ -52,8 +53,8 @@ class Learning(Opened):
 
         Example:
             >>> trained = kg.train("complex", name="small", dim=8, steps=20, minutes=0.1, fuse=False)
-            >>> trained.name, kg.info().default
-            ('small', 'small')
+            >>> trained.name, kg.info().models
+            ('small', ['sphere', 'complex', 'small'])
         """
         options = TrainOptions(model, recipe, minutes, steps, seed, resume, dim, margin, rate, radius_scale)
         return Jobs(self._snapshots.take(), progress).train(name, options, fuse=fuse)
@@ -64,6 +65,7 @@ class Learning(Opened):
         *,
         name: str = "fusion",
         minutes: float = 5,
+        without: Sequence[str] = (),
         progress: OnProgress = silent,
     ) -> "Fitted":
         """Fit one probability to models, rules and the graph's structure on held-out facts, and save it.
@@ -73,6 +75,7 @@ class Learning(Opened):
                 that are chosen on validation facts.
             name: What to save it as.
             minutes: The most time to take.
+            without: Features to leave out, such as "linked": whether any fact joins the two entities.
 
         Returns:
             A `Fitted` with the fusion's name, its members and the number of facts that it was fitted on.
@@ -82,8 +85,8 @@ class Learning(Opened):
             >>> fitted.members, kg.info().default
             (('sphere', 'rules'), 'light')
         """
-        names = [use] if isinstance(use, str) else use
-        return Jobs(self._snapshots.take(), progress).fuse(name, names, minutes)
+        members, features = ([each] if isinstance(each, str) else list(each) for each in (use, without))
+        return Jobs(self._snapshots.take(), progress).fuse(name, FuseOptions(minutes, members, features))
 
     def plug(
         self,
@@ -142,7 +145,8 @@ class Learning(Opened):
             A `Dropped`, which names the fusions that this puts out of use, and the default predictor now.
 
         Example:
-            >>> kg.drop("complex")
-            Dropped(name='complex', kind='model', outdated=('fusion',), default='sphere')
+            >>> dropped = kg.drop("complex")
+            >>> dropped.kind, dropped.outdated
+            ('model', ('fusion',))
         """
         return drop(self._snapshots, name)

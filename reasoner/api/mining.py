@@ -11,8 +11,8 @@ from reasoner.pipelines.paths import PathCount, path_counts
 from reasoner.progress import OnProgress, silent
 from reasoner.rules import MiningOptions, RuleSet
 from reasoner.rules.options import MiningKeywords
-from reasoner.rules.ruleset import from_saved, to_saved
-from reasoner.workspace.artifacts import RULE_SET, reserved, save
+from reasoner.rules.ruleset import from_saved
+from reasoner.workspace.artifacts import RULE_SET
 
 if TYPE_CHECKING:
     from reasoner.benchmark.rules import RuleReport
@@ -76,16 +76,22 @@ class Mining(Opened):
         snapshot = self._snapshots.take()
         return from_saved(snapshot.artifacts.find(RULE_SET, name).read(), snapshot.graph)
 
-    def save_rules(self, rules: RuleSet, name: str = "rules") -> None:
+    def save_rules(
+        self, rules: RuleSet, name: str = "rules", *, fuse: bool = True, progress: OnProgress = silent
+    ) -> None:
         """Save a rule set in place of any of that name. `use` can then select it, and `fuse` can join it.
+
+        Args:
+            rules: The rules to save.
+            name: What to save them as.
+            fuse: Fit again the fusions that joined the earlier set of that name, or leave them out of use.
 
         Example:
             >>> kg.save_rules(kg.rules().filter(min_confidence=0.8), "confident")
             >>> kg.rule_sets()
             ['rules', 'confident']
         """
-        with reserved(self._workspace, RULE_SET, name):
-            save(self._workspace, RULE_SET, name, to_saved(rules))
+        Jobs(self._snapshots.take(), progress).save_rules(name, rules, fuse=fuse)
 
     def path_statistics(self, relation: str, *, max_length: int = 3) -> list[PathCount]:
         """Count the chains of relations that also connect the ends of a relation's facts.

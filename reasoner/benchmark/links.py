@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from reasoner.benchmark.baselines import Popularity
+from reasoner.benchmark.holdout import Trial
 from reasoner.benchmark.reports import Report, Result, peak_bytes
-from reasoner.benchmark.systems import System
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
 from reasoner.graph import Ints, Split
@@ -15,18 +15,16 @@ from reasoner.logic.facts import FactAtoms
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.digests import digest
 from reasoner.workspace.journal import Journal
-from reasoner.workspace.snapshot import Snapshot
 
 
 def bench_links(
-    snapshot: Snapshot,
-    system: System,
+    trial: Trial,
     split: Split,
     sample: int | None,
     seed: int,
     progress: OnProgress,
 ) -> Report:
-    graph = snapshot.graph
+    snapshot, system, graph = trial.snapshot, trial.system, trial.snapshot.graph
     facts, known = system.facts(graph, split), graph.up_to(Split(split - 1)).asserted()
     held_out = graph.only(split).asserted().without(known)
     if not len(held_out.facts):
@@ -72,7 +70,7 @@ def bench_links(
     queries = f"{'a sample of ' if sample else ''}the {split} split's facts, from both ends"
     return Report(
         predictor.name,
-        queries,
+        trial.described(queries),
         predictor.learned_from,
         system.described(facts),
         results,

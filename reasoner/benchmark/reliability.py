@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from reasoner.benchmark.holdout import Trial
 from reasoner.errors import ReasonerError
 from reasoner.graph import Floats, Mask, Split
 from reasoner.pipelines.predicting import PredictOptions, best_first
 from reasoner.progress import OnProgress
 from reasoner.workspace.files import replacing
-from reasoner.workspace.predictors import PredictorOptions
-from reasoner.workspace.snapshot import Snapshot
 
 _BINS = 10
 
@@ -40,6 +39,8 @@ class Reliability:
     """The test split's share of the facts that the train split lacks."""
     bins: tuple[Bin, ...]
     """Of equal size, from the highest scores down."""
+    held_out: int = 0
+    """How many facts were held out to be the test split, if the graph had none."""
 
     @property
     def error(self) -> float:
@@ -58,9 +59,10 @@ class Reliability:
 
     def caption(self) -> list[str]:
         """Return three lines that give the error, and say how true predictions were counted."""
+        split = f"the {self.held_out:,} facts held out as a test split" if self.held_out else "the test split"
         return [
             f"{self.system}, from the train split: expected calibration error {self.error:.3f}.",
-            f"Hits in the test split are divided by its share of the held-out facts, {self.share:.2f}.",
+            f"Hits in {split} are divided by its share of the held-out facts, {self.share:.2f}.",
             "A true fact that no split holds counts as false.",
         ]
 
@@ -77,14 +79,10 @@ class Reliability:
         line_charts([panel], f"Expected calibration error {self.error:.3f}", Path(folder) / "reliability.png")
 
 
-def bench_reliability(
-    snapshot: Snapshot, use: str | None, options: PredictOptions, progress: OnProgress
-) -> Reliability:
-    graph = snapshot.graph.asserted()
+def bench_reliability(trial: Trial, options: PredictOptions, progress: OnProgress) -> Reliability:
+    graph = trial.snapshot.graph.asserted()
     train, tested = graph.only(Split.TRAIN), graph.without(graph.up_to(Split.VALID))
-    if not tested.size:
-        raise ReasonerError("the test split has no facts of its own: load some with --split test")
-    predictor = snapshot.predictor(PredictorOptions(use), train)
+    predictor = trial.snapshot.predictor(trial.system.options, train)
     if not (found := best_first(predictor, options, progress)):
         raise ReasonerError(f"{predictor.name!r} predicts nothing")
     heads, relations, tails = zip(*((each.head, each.relation, each.tail) for each in found), strict=True)
@@ -92,9 +90,8 @@ def bench_reliability(
         2 * graph.relations.indices(relations), graph.entities.indices(heads), graph.entities.indices(tails)
     )
     share = tested.size / (graph.size - train.size)
-    return Reliability(
-        predictor.name, share, binned(np.array([each.score for each in found]), places >= 0, share)
-    )
+    bins = binned(np.array([each.score for each in found]), places >= 0, share)
+    return Reliability(predictor.name, share, bins, trial.held_out)
 
 
 def binned(scores: Floats, hits: Mask, share: float) -> tuple[Bin, ...]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from reasoner.errors import ReasonerError
 from reasoner.graph import Graph, Split
 from reasoner.progress import OnProgress
-from reasoner.workspace.artifacts import MODEL
+from reasoner.workspace.artifacts import FUSION, MODEL
+from reasoner.workspace.artifacts.catalog import Catalog
 from reasoner.workspace.predictors import Predictor, PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
@@ -20,6 +21,12 @@ class System:
     """Train the model again from each of these, for as many steps."""
     change: Mapping[str, float] = field(default_factory=dict)
     """Train the model again with these settings."""
+
+    def name(self, artifacts: Catalog) -> str:
+        """Of the predictor that is measured, or trained again."""
+        if self.seeds or self.change:
+            return artifacts.find(MODEL, self.options.use).name
+        return self.options.use or artifacts.default(but=FUSION if self.options.needs_a_model else None)
 
     def facts(self, graph: Graph, tested: Split) -> Graph:
         if self.sees >= tested:

@@ -33,7 +33,7 @@ TNormName = Annotated[
     str, typer.Option("--tnorm", metavar="product|godel|lukasiewicz", help="The fuzzy 'and'.")
 ]
 Normalise = Annotated[
-    str, typer.Option(metavar="fitted|paper", help="How a model's scores become truth values.")
+    str, typer.Option(metavar="fitted|softmax|paper", help="How a model's scores become truth values.")
 ]
 Epsilon = Annotated[float | None, typer.Option(help="Predictions below this count as 0.")]
 NegationScale = Annotated[float | None, typer.Option(help="'not x' is 1 - min(1, this × x).")]

@@ -6,8 +6,11 @@ import numpy as np
 
 from reasoner.graph import Graph, Split
 
+FEWEST = 20
+"""Held-out facts that a fusion needs. With fewer, a lone model is calibrated by cross-validation."""
 _SHARE = 0.05
 _MOST = 5_000
+_MISSING = 0.05  # The least share of a graph that is taken to be missing.
 
 
 def hold_out(graph: Graph, seed: int, share: float = _SHARE, most: int = _MOST) -> Graph:
@@ -25,9 +28,20 @@ def hold_out(graph: Graph, seed: int, share: float = _SHARE, most: int = _MOST) 
     return graph.select(spare[: min(most, max(1, round(share * len(facts))))])
 
 
-def moved_to_valid(graph: Graph, held_out: Graph) -> Graph:
-    """The graph with the triples of another taken from its train split into its valid split."""
+def validation_split(graph: Graph) -> Graph:
+    """The valid split's own facts or, with none, a sample of the train split that is the same each time."""
+    valid = graph.only(Split.VALID).without(graph.only(Split.TRAIN))
+    return valid if len(valid.facts) else hold_out(graph, seed=0)
+
+
+def labelled_share(graph: Graph, whole: Graph, held_out: Graph) -> float:
+    """The share of the missing facts that are held out of `whole`. Only the test split's size is read."""
+    tested = int(np.count_nonzero(graph.facts.split == Split.TEST))
+    return held_out.size / max(held_out.size + tested, _MISSING * whole.size)
+
+
+def moved(graph: Graph, held_out: Graph, to: Split) -> Graph:
+    """The graph with the triples of another taken from its earlier splits into one."""
     facts = graph.facts
-    moved = held_out.states(facts) & (facts.split == Split.TRAIN)
-    splits = np.where(moved, Split.VALID, facts.split).astype(facts.split.dtype)
+    splits = np.where(held_out.states(facts) & (facts.split < to), to, facts.split).astype(facts.split.dtype)
     return replace(graph, facts=replace(facts, split=splits))

@@ -1,11 +1,13 @@
 """Filtered ranks, and the metrics made of them."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
 
+from reasoner.errors import ReasonerError
 from reasoner.graph import Floats, Ints
 
 if TYPE_CHECKING:
@@ -40,6 +42,8 @@ def ranks_in(tables: Iterable[Table], answers: Sequence[Ints], others: Sequence[
     """`filtered_ranks` for each row of consecutive tables, worked out where each table is."""
     ranks: list[Floats] = []
     for table in tables:
+        if len(table) and math.isnan(table.max()):  # NaN loses no comparison, and so would rank first.
+            raise ReasonerError("some scores are NaN, so they cannot be ranked")
         rows = slice(len(ranks), len(ranks) + len(table))
         if isinstance(table, np.ndarray):
             ranks += map(filtered_ranks, table, answers[rows], others[rows])

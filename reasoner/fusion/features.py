@@ -1,6 +1,6 @@
 """The members' features side by side, by name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from reasoner.errors import WorkspaceError
+from reasoner.errors import ReasonerError, WorkspaceError
 from reasoner.fusion.members.base import FusionMember, RowBatch
 from reasoner.graph import Graph, Ints, Mask
 from reasoner.graph.arrays import owners
@@ -49,6 +49,17 @@ class FeatureSet:
         """The members that have a score, by its place among the pair features."""
         self.unknown_entities = np.unique(np.concatenate([each.unknown_entities for each in members]))
         self._unknown_relations = np.concatenate([each.unknown_relations for each in members])
+
+    def require(self, names: Collection[str]) -> None:
+        if unknown := [name for name in names if name not in (*self.names.rows, *self.names.pairs)]:
+            there = ", ".join((*self.names.rows, *self.names.pairs))
+            raise ReasonerError(f"there is no feature named {unknown[0]!r}; there are: {there}")
+
+    def without(self, names: Collection[str]) -> "FeatureSet":
+        left = FeatureNames(*([name for name in own if name not in names] for own in self.names))
+        if not all(left):
+            raise ReasonerError("a fusion needs at least one feature of rows, and one of pairs")
+        return FeatureSet(self.graph, self.members, left)
 
     def covers(self, relations: int | Ints, entities: Ints) -> Mask:
         """Whether every member knows both of each pair."""

@@ -9,7 +9,9 @@ import torch
 from torch import Tensor
 
 from reasoner.fusion.features import FeatureNames, FeatureSet
+from reasoner.fusion.stacking.ceiling import held_under
 from reasoner.fusion.stacking.network import Network
+from reasoner.gpu.tensor import Estimator
 from reasoner.graph import Ints, Vocabulary
 from reasoner.logic.atoms import CEILING, Evidence
 
@@ -29,15 +31,23 @@ class Fusion:
     share: float
     """The share of all missing facts that those were taken to be."""
     negation_scale: float = 1.0
+    ceiling: float = 1.0
+    """No fused truth is above it."""
+    without: Sequence[str] = ()
+    """The features that it was told to leave out."""
 
 
 class Fused:
-    """An `Estimator`. A fact that some member cannot tell about has the best fallback of the others."""
+    """An `Estimator`. A fact that some member cannot tell about has the best fallback of the others.
+
+    `stand_in` is one of those fallbacks: a model alone, which knows names that another model does not.
+    """
 
     beam_width = 6  # Probabilities fall off fast, so a wider beam adds little but time.
     device = torch.device("cpu")  # Rules are grounded there, so the models' scores join them.
 
-    def __init__(self, fusion: Fusion, features: FeatureSet):
+    def __init__(self, fusion: Fusion, features: FeatureSet, stand_in: Estimator | None = None):
+        self._ceiling, self._stand_in = fusion.ceiling, stand_in
         self._network, self._features, self.negation_scale = fusion.network, features, fusion.negation_scale
         self._relations = Vocabulary("relation", fusion.relations).indices(features.graph.relations).clip(0)
 
@@ -49,10 +59,12 @@ class Fused:
             found = features.compute(relations[part], heads[part])
             own = torch.from_numpy(2 * self._relations[relations[part] // 2] + relations[part] % 2)
             fused = torch.sigmoid(self._network(own, found.rows, found.pairs), out=truths[part])
+            held_under(fused, self._ceiling)
+            lone = self._stand_in.estimate(relations[part], heads[part]).cpu() if self._stand_in else None
             new_rows = np.flatnonzero(~features.covers(relations[part], heads[part]))
             for new in ((new_rows, slice(None)), (slice(None), features.unknown_entities)):
                 alone = (each.fallback(found.pairs[:, at][new]) for at, each in features.scores.items())
-                fused[new] = reduce(torch.maximum, alone, torch.zeros(()))
+                fused[new] = reduce(torch.maximum, alone, torch.zeros(()) if lone is None else lone[new])
         return truths.clamp_(max=CEILING)
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:

@@ -27,8 +27,9 @@ class Structure:
         holders = np.concatenate([heads, graph.typings[:, 0]])
         roles = np.concatenate([facts.relations, relations + graph.typings[:, 1]])
         shape = size, relations + len(graph.types)
-        self._roles = csr_array((np.ones(len(roles), np.bool_), (holders, roles)), shape).astype(np.float32)
-        self._holders, self._role_counts = self._roles.sum(0), self._roles.sum(1)
+        self.roles = csr_array((np.ones(len(roles), np.bool_), (holders, roles)), shape).astype(np.float32)
+        """[entities, roles] 1 where the entity has the role."""
+        self.holders, self.role_counts = self.roles.sum(0), self.roles.sum(1)
         self.profile = lru_cache(max(2, _CACHED_BYTES // (4 * len(PROFILE) * max(1, size))))(self._profile)
         """[PROFILE, entities] for a directed relation that would leave each entity."""
 
@@ -39,21 +40,25 @@ class Structure:
 
     def source_count(self, relation: int) -> int:
         """How many entities a directed relation leaves."""
-        return int(self._holders[relation])
+        return int(self.holders[relation])
 
     def prior(self, relation: int) -> Floats:
         """[entities] roughly in proportion to the facts of a directed relation that each is missing."""
         affinity, has, log_degree, _ = self.profile(relation)
         return np.asarray(np.exp(affinity) + 0.3 * has * (1 + log_degree))
 
-    def _profile(self, relation: int) -> Floats:
+    def degrees(self, relation: int) -> Ints:
+        """[entities] how many facts of a directed relation leave each."""
         size, edges = self._facts.entities, self._facts.span(relation)
-        degrees = np.bincount(self._facts.keys[edges] - relation * size, minlength=size)
+        return np.bincount(self._facts.keys[edges] - relation * size, minlength=size)
+
+    def _profile(self, relation: int) -> Floats:
+        degrees = self.degrees(relation)
         has = (degrees > 0).astype(np.float32)
         # How often the holders of an entity's other roles have this one: it tells a film from a person.
-        chances = (has @ self._roles) / (self._holders + 1)
+        chances = (has @ self.roles) / (self.holders + 1)
         chances[relation] = 0
-        affinity = (self._roles @ chances) / np.maximum(1, self._role_counts - has)
+        affinity = (self.roles @ chances) / np.maximum(1, self.role_counts - has)
         profile = np.log(affinity + _FLOOR), has, np.log1p(degrees), self._log_degrees
         return np.stack(profile, dtype=np.float32)
 

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from reasoner.errors import ReasonerError
 from reasoner.evaluation.ranks import Table
 from reasoner.gpu import devices
 from reasoner.graph import Graph, Ints, Vocabulary
@@ -84,6 +85,8 @@ class Aligned:
         sources, steps = self._entities[heads], self._relations[relations]
         score = cast(EmbeddingScorer, self.scorer).both_ways if both_ways else self.scorer.scores
         scores = score(torch.from_numpy(sources.clip(0)), torch.from_numpy(steps.clip(0)))
+        if scores.numel() and not torch.stack(scores.aminmax()).isfinite().all():
+            raise ReasonerError("the model gives scores that are NaN or infinite, as when training diverges")
         if not self._in_step:
             scores = scores.index_select(1, torch.from_numpy(self._entities.clip(0)).to(scores.device))
             scores[:, self.unknown_entities] = -torch.inf

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from reasoner.graph import Graph, Ints, Split, Vocabulary
 from reasoner.models.normalisation import Normalisation
+from reasoner.models.scaling import Scaling
 from reasoner.models.scorers.base import EmbeddingModel
 from reasoner.models.scoring import EmbeddingScorer
 from reasoner.models.training.trainer import Run
@@ -30,6 +31,8 @@ class SavedModel:
     normalisation: Normalisation = field(default_factory=Normalisation)
     paused: dict[str, Tensor] = field(default_factory=dict)
     """After Ctrl-C, the latest weights and the optimiser's moments."""
+    scaling: Scaling | None = None
+    """None in a model of format 1, whose truth values are its softmax's."""
     _scorer: EmbeddingScorer | None = field(default=None, init=False)
 
     def scorer(self, device: torch.device) -> EmbeddingScorer:

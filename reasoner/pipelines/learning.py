@@ -1,6 +1,5 @@
 """Training, mining and fusing in a workspace: which follows which, and how they share a time limit."""
 
-import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
@@ -10,12 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
-from reasoner.evaluation.holdout import moved_to_valid
-from reasoner.graph import Graph
-from reasoner.pipelines.options import TrainOptions
+from reasoner.evaluation.holdout import moved
+from reasoner.graph import Graph, Split
+from reasoner.pipelines.options import FuseOptions, TrainOptions
+from reasoner.pipelines.upkeep.ranking import rank_predictors, tell_default
+from reasoner.pipelines.upkeep.refitting import planned_refits
 from reasoner.progress import OnProgress
 from reasoner.rules import MiningOptions, RuleSet
-from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, reserved
+from reasoner.rules.ruleset import to_saved
+from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, reserved, save
 from reasoner.workspace.artifacts.base import Kind
 from reasoner.workspace.snapshot import Snapshot
 
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
     from reasoner.pipelines.fusing import Fitted
     from reasoner.pipelines.training import Trained
 
-_log = logging.getLogger(__name__)
+_ALL = {"sphere": 0.27, "complex": 0.55}  # The models of "all", each with its share of the time that is left.
 _FUSION_SHARE, _FUSION_SECONDS = 0.2, 180
 
 
@@ -37,37 +39,41 @@ class Jobs:
     def train(self, name: str | None, options: TrainOptions, *, fuse: bool) -> "Trained":
         deadline, kind = time.monotonic() + options.seconds, options.model.lower()
         if kind == "all":
-            if name or options != TrainOptions(options.model, minutes=options.minutes, seed=options.seed):
+            plain = TrainOptions(
+                options.model, minutes=options.minutes, seed=options.seed, resume=options.resume
+            )
+            if name or options != plain:
                 raise ReasonerError("training all takes only minutes and a seed: train one model to set more")
-            trained = self._train_all(options, deadline)
+            trained, saved = self._train_all(options, deadline), [*_ALL, "rules"]
         else:
             if fuse and (options.minutes or not options.resume):
                 options = replace(options, minutes=_before_fusing(options.seconds))
-            trained = self._train(name or kind, options)
-        return replace(trained, fused=self._fuse_by(deadline)) if fuse and trained.finished else trained
+            trained, saved = self._train(name or kind, options), [name or kind]
+        return replace(trained, fused=self._follow_up(saved, deadline, fuse=fuse and trained.finished))
 
     def mine(self, name: str, options: MiningOptions, use: str | None, *, fuse: bool) -> RuleSet:
         deadline = time.monotonic() + options.seconds
         if fuse := fuse and bool(self.snapshot.artifacts.of(MODEL)):
             options = replace(options, minutes=_before_fusing(options.seconds))
         rules, finished = self._mine(name, options, use)
-        if fuse and finished:
-            self._fuse_by(deadline)
+        self._follow_up([name], deadline, fuse=fuse and finished)
         return rules
 
-    def fuse(self, name: str, use: Sequence[str], minutes: float) -> "Fitted":
-        if not minutes > 0:
-            raise ReasonerError(f"minutes must be a number above 0, not {minutes}")
+    def save_rules(self, name: str, rules: RuleSet, *, fuse: bool) -> None:
+        with reserved(self.snapshot.workspace, RULE_SET, name):
+            save(self.snapshot.workspace, RULE_SET, name, to_saved(rules))
+        self._follow_up([name], time.monotonic() + _FUSION_SECONDS, fuse=fuse, usual=False)
 
+    def fuse(self, name: str, options: FuseOptions) -> "Fitted":
         from reasoner.pipelines.fusing import fuse
 
-        with self._making(FUSION, name, patience=min(60 * minutes, _FUSION_SECONDS)) as snapshot:
-            return fuse(snapshot, name, use, 60 * minutes, self.progress)
+        with self._making(FUSION, name, patience=min(60 * options.minutes, _FUSION_SECONDS)) as snapshot:
+            return fuse(snapshot, name, options, self.progress)
 
     def _train_all(self, options: TrainOptions, deadline: float) -> "Trained":
         """Each step has its share of the time that is left, so what one spares goes to the next."""
         runs = []
-        for kind, share in (("sphere", 0.27), ("complex", 0.55)):
+        for kind, share in _ALL.items():
             runs.append(
                 self._train(kind, replace(options, model=kind, minutes=share * _minutes_to(deadline)))
             )
@@ -75,7 +81,7 @@ class Jobs:
                 return runs[-1]
         # The rules must not see the facts that the fusion will weigh them by.
         model = self.snapshot.with_new_artifacts().artifacts.find(MODEL, "sphere").contents
-        graph = moved_to_valid(self.snapshot.graph, model.validation_facts(self.snapshot.visible))
+        graph = moved(self.snapshot.graph, model.validation_facts(self.snapshot.visible), Split.VALID)
         mining = MiningOptions(minutes=0.6 * _minutes_to(deadline), seed=options.seed)
         return replace(
             max(runs, key=lambda run: run.mrr), finished=self._mine("rules", mining, None, graph)[1]
@@ -95,16 +101,23 @@ class Jobs:
         with self._making(RULE_SET, name) as snapshot:
             return mine(snapshot, name, options, use, self.progress, graph)
 
-    def _fuse_by(self, deadline: float) -> tuple[str, ...]:
-        """The members, or none if no fusion came of it. What was learned before is saved either way."""
+    def _follow_up(
+        self, saved: Sequence[str], deadline: float, *, fuse: bool, usual: bool = True
+    ) -> tuple[str, ...]:
+        """The members of the last fusion that came of it, if any. What was learned is saved either way."""
         members: tuple[str, ...] = ()
         with suppress(KeyboardInterrupt):
-            try:
-                if process_group().is_main:
-                    members = self.fuse("fusion", (), _minutes_to(deadline)).members
-            except ReasonerError as error:
-                _log.info("Not fusing: %s.", error)
-            process_group().barrier()
+            if process_group().is_main:
+                comparison = rank_predictors(self.snapshot.with_new_artifacts())
+                refits = planned_refits(
+                    self.snapshot.with_new_artifacts().artifacts, saved, usual=fuse and usual
+                )
+                for done, refit in enumerate(refits):
+                    minutes = _minutes_to(deadline) / (len(refits) - done)
+                    members = refit.run(self.fuse if fuse else None, minutes) or members
+                tell_default(self.snapshot.with_new_artifacts().artifacts, comparison, saved)
+            if fuse:
+                process_group().barrier()
         return members
 
     @contextmanager

@@ -1,6 +1,7 @@
-"""What a user can choose about training. Importing this needs no torch."""
+"""What a user can choose about training and fusing. Importing this needs no torch."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,3 +45,20 @@ class TrainOptions:
         """The recipe's fields that were given."""
         given = {name: getattr(self, name) for name in ("dim", "margin", "rate", "radius_scale")}
         return {name: value for name, value in given.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class FuseOptions:
+    minutes: float
+    use: Sequence[str] = ()
+    """The members. With none, they are chosen."""
+    without: Sequence[str] = ()
+    """The features to leave out."""
+    keep: Sequence[str] = ()
+    """Where members are chosen, those to take first."""
+    checked: bool = True
+    """Whether `without` may name only features that the members give."""
+
+    def __post_init__(self) -> None:
+        if not self.minutes > 0:
+            raise ReasonerError(f"minutes must be a number above 0, not {self.minutes}")

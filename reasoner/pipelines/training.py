@@ -14,19 +14,21 @@ import torch
 
 from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
-from reasoner.evaluation.holdout import hold_out
-from reasoner.fusion.calibration import calibrate
+from reasoner.evaluation.holdout import validation_split
 from reasoner.gpu.devices import pick_device
-from reasoner.graph import Graph, Split
+from reasoner.graph import Graph, Ints, Split
+from reasoner.models.growth import grown
 from reasoner.models.recipe import Recipe
+from reasoner.models.scaling import Scaling
 from reasoner.models.scorers import SCORERS
-from reasoner.models.scoring import Aligned
 from reasoner.models.trained import SavedModel
 from reasoner.models.training.learner import Learner
 from reasoner.models.training.trainer import Check, Run, Trainer
+from reasoner.pipelines.calibrating import calibrate_model, cross_validated, further_folds
 from reasoner.pipelines.options import TrainOptions
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.artifacts import MODEL, save
+from reasoner.workspace.artifacts.model import resumable
 from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
@@ -53,6 +55,8 @@ class Trained:
     """The step, seconds, loss and validation MRR at each check."""
     fused: tuple[str, ...] = ()
     """The members of the fusion that was fitted afterwards, if one was."""
+    calibration: str = ""
+    """What the model's own scores are, in words: calibrated on which facts, or not probabilities."""
 
 
 def train(snapshot: Snapshot, name: str, options: TrainOptions, progress: OnProgress) -> Trained:
@@ -60,7 +64,11 @@ def train(snapshot: Snapshot, name: str, options: TrainOptions, progress: OnProg
     earlier = snapshot.artifacts.of(MODEL).get(name)
     if options.resume and earlier is None:
         raise ReasonerError(f"there is no model named {name!r} to resume")
-    start = _resumed(earlier.read(), options) if earlier and options.resume else None
+    start = (
+        _resumed(resumable(earlier), options, snapshot.visible.asserted())
+        if earlier and options.resume
+        else None
+    )
     return fit_model(snapshot, name, options, partial(save, snapshot.workspace, MODEL, name), progress, start)
 
 
@@ -79,33 +87,42 @@ def fit_model(
     whole = graph.renumbered(model.entities, model.relations)
     seen = whole.without(valid)
     if not len(seen.facts):
-        raise ReasonerError(f"the graph holds no fact that {name!r} knows the names of: train it afresh")
-    model.facts = seen.size
+        raise ReasonerError("the train split has no facts to learn from: run `reasoner load` first")
+    if model.facts != seen.size:
+        model.facts, model.run.outdated = seen.size, len(model.run.curve)
     if not len(valid.facts):
         _log.warning("The graph is too small to hold facts out, so validation is on the training facts.")
 
     trainer = _trainer(model, seen, valid if len(valid.facts) else seen, device)
     seconds = _plan(model.run, options, trainer.usual_steps, paper=model.module.recipe.decay != "linear")
     reserve = min(_CALIBRATION_SHARE * seconds, _CALIBRATION_SECONDS)
-    model.run.seconds_left = max(1e-3, seconds - reserve - (time.monotonic() - started))
+    further = further_folds(whole, valid.size)
+    each = max(1e-3, (seconds - reserve - (time.monotonic() - started)) / (1 + len(further)))
+    model.run.seconds_left = each
     trainer.train(f"Training {name}", progress)
 
     finished = model.run.done == 1
     model.paused = {} if finished else trainer.learner.checkpoint()
     model.module.load_state_dict(trainer.best_weights)
+    model.scaling = Scaling()
     if process_group().is_main:
         keep(model)
-    if process_group().is_main and finished and len(valid.facts):
+    folds = [
+        (model.scorer(device), valid),
+        *cross_validated(model, whole, further * finished, each, progress),
+    ]
+    if process_group().is_main:
         with suppress(KeyboardInterrupt):
             progress(Progress("Calibrating", 0))
-            scorer = Aligned(model.scorer(device), seen)
-            model.normalisation = calibrate(scorer, seen, whole, math.inf if math.isinf(seconds) else reserve)
+            allowed = (math.inf if math.isinf(seconds) else reserve) if finished else 0
+            calibrate_model(model, snapshot.graph, graph, folds, allowed)
             keep(model)
     if finished:
         process_group().barrier()
     elapsed, run = time.monotonic() - started, model.run
     steps, held_out = trainer.learner.steps, len(model.held_out)
-    return Trained(name, run.best.mrr, steps, elapsed, model.facts, held_out, finished, tuple(run.curve))
+    counts = steps, elapsed, model.facts, held_out
+    return Trained(name, run.best.mrr, *counts, finished, tuple(run.curve), calibration=str(model.scaling))
 
 
 def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> SavedModel:
@@ -122,10 +139,8 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
         for each in np.flatnonzero(np.bincount(np.append(facts.head, facts.tail))).tolist()
     ]
     relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
-    whole = graph.renumbered(entities, relations)
-    has_valid = len(whole.only(Split.VALID).without(whole.only(Split.TRAIN)).facts) > 0
     # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
-    held = whole.facts[np.arange(0)] if has_valid else hold_out(whole, seed=0).facts
+    held_out = _triples(validation_split(graph.renumbered(entities, relations)).only(Split.TRAIN))
     usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities))
     while (
         options.recipe == "fast" and len(entities) * SCORERS[kind].entity_parts * usual.dim > _LARGEST_TABLE
@@ -139,16 +154,26 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     with torch.random.fork_rng([]):
         torch.manual_seed(options.seed)
         module = SCORERS[kind](len(entities), 2 * len(relations), recipe)
-    held_out = np.stack([held.head, held.relation, held.tail], 1)
     return SavedModel(kind, module, entities, relations, held_out, 0, Run(options.seed))
 
 
-def _resumed(model: SavedModel, options: TrainOptions) -> SavedModel:
+def _triples(graph: Graph) -> Ints:
+    return np.stack([graph.facts.head, graph.facts.relation, graph.facts.tail], 1)
+
+
+def _resumed(model: SavedModel, options: TrainOptions, graph: Graph) -> SavedModel:
+    """With the names that have come since. Of the facts that have those, the usual share is held out too."""
     recipe = model.module.recipe
     if changed := [name for name, value in options.changes.items() if value != getattr(recipe, name)]:
         raise ReasonerError(f"a resumed model keeps its {changed[0]}: leave it out, or train afresh")
     if model.run.done == 1:  # Go on from the best weights, down the second half of a new schedule.
         model.run = replace(model.run, done=0.5, steps_left=0, seconds_left=math.inf)
+    known, model = (len(model.entities), len(model.relations)), grown(model, graph.only(Split.TRAIN))
+    if (len(model.entities), len(model.relations)) != known:
+        new = len(model.entities) - known[0], len(model.relations) - known[1]
+        _log.info("Taking in %d new entities and %d new relations.", *new)
+        held = _triples(validation_split(graph.renumbered(model.entities, model.relations)).only(Split.TRAIN))
+        model.held_out = np.concatenate([model.held_out, held[(held >= (*known, known[0])).any(1)]])
     return model
 
 

@@ -1,6 +1,7 @@
 """A predictor: whatever `use` can name, made ready to give truth values on one graph."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
     from reasoner.gpu.tensor import AtomicTensor, Estimator
     from reasoner.models.normalisation import Normalisation
+    from reasoner.models.scaling import Scaling
     from reasoner.models.scoring import Aligned, Scorer
 
 _log = logging.getLogger(__name__)
@@ -27,23 +29,23 @@ class PredictorOptions:
     use: str | None = None
     """A name, or "facts". None is the workspace's default."""
     normalise: str = "fitted"
-    """For a model: "fitted" on its validation queries, or "paper" for Eq. 11 and 12 as they stand."""
+    """For a model: "fitted" to held-out facts, "softmax" at a fitted temperature, or "paper"."""
     epsilon: float | None = None
     """Predictions below this are 0."""
     negation_scale: float | None = None
 
     def __post_init__(self) -> None:
-        if self.normalise not in ("fitted", "paper"):
-            raise ReasonerError(f"{self.normalise!r} is not a normalisation: use fitted or paper")
+        if self.normalise not in ("fitted", "softmax", "paper"):
+            raise ReasonerError(f"{self.normalise!r} is not a normalisation: use fitted, softmax or paper")
         if self.epsilon is not None and not 0 <= self.epsilon < 1:
             raise ReasonerError(f"epsilon must be at least 0 and below 1, not {self.epsilon}")
         if self.negation_scale is not None and not 1 <= self.negation_scale < 1e12:
             raise ReasonerError(f"the negation scale must be at least 1, not {self.negation_scale}")
 
     @property
-    def softmax(self) -> bool:
-        """Whether it has settings that only a single model's softmax takes."""
-        return self.normalise == "paper" or self.epsilon is not None
+    def needs_a_model(self) -> bool:
+        """Whether it has settings that only a lone model takes."""
+        return self.normalise != "fitted" or self.epsilon is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,25 +84,37 @@ class Setting:
     def key(self, artifact_digest: str) -> str:
         return f"{artifact_digest}-{digest(self.options.normalise, self.options.epsilon, self.graph)}"
 
-    def softmax(
+    def alone(
         self,
         name: str,
         scorer: "Scorer",
         learned_from: str,
         key: str | None = None,
         fitted: "Normalisation | None" = None,
+        scaling: "Scaling | None" = None,
     ) -> Predictor:
         """One model alone."""
-        from reasoner.models.normalisation import PAPER, Normalisation, Softmax
         from reasoner.models.scoring import Aligned
 
         aligned = Aligned(scorer, self.graph)
-        self.notice_unknown(name, aligned, by_rules=False)
+        self.notice_unknown(name, aligned, others=())
+        if scaling and not scaling.facts and self.options.normalise == "fitted":
+            _log.warning("The scores of %r are %s.", name, scaling)
+        atoms = self.tensor(self.estimator(name, aligned, fitted, scaling), key)
+        return Predictor(name, atoms, learned_from, key, aligned)
+
+    def estimator(
+        self, name: str, scorer: "Aligned", fitted: "Normalisation | None", scaling: "Scaling | None"
+    ) -> "Estimator":
+        from reasoner.fusion.platt import Scaled
+        from reasoner.models.normalisation import PAPER, Normalisation, Softmax
+
+        if scaling and self.options.normalise == "fitted":
+            return Scaled(name, scorer, self.graph, scaling, self.options.epsilon or 0)
         normalisation = PAPER if self.options.normalise == "paper" else fitted or Normalisation()
         if self.options.epsilon is not None:
             normalisation = replace(normalisation, epsilon=self.options.epsilon)
-        atoms = self.tensor(Softmax(name, aligned, self.graph, normalisation), key)
-        return Predictor(name, atoms, learned_from, key, aligned)
+        return Softmax(name, scorer, self.graph, normalisation)
 
     def tensor(self, estimator: "Estimator", key: str | None) -> "AtomicTensor":
         from reasoner.gpu.tensor import AtomicTensor
@@ -110,12 +124,13 @@ class Setting:
             self.graph, estimator, built=BuiltTensor(self.tensors / key).rows if key else None
         )
 
-    def notice_unknown(self, name: str, scorer: "Aligned", by_rules: bool) -> None:
+    def notice_unknown(self, name: str, scorer: "Aligned", others: Sequence[str]) -> None:
+        """`others` are the predictors that stand in for the model."""
         if any(unseen := scorer.unseen(self.graph)):
             _log.warning(
                 "The model %r has not seen %d of the entities and %d of the relations, %s for them. "
-                "Train it again to cover them.",
+                "Train it again, or further with --resume, to cover them.",
                 name,
                 *unseen,
-                "so only rules predict" if by_rules else "and predicts nothing",
+                f"so only {' and '.join(others)} can predict" if others else "and predicts nothing",
             )

@@ -74,7 +74,7 @@ class Snapshot:
         """On what queries see, it is opened once for all requests. On another graph it is not kept."""
         name = options.use
         if name is None:
-            name = self.artifacts.default(but=FUSION if options.softmax else None)
+            name = self.artifacts.default(but=FUSION if options.needs_a_model else None)
         shared = replace(options, use=name, negation_scale=None)
         opened = self._shared(shared) if graph is None else self._open(name, self.setting(graph, shared))
         return opened.adjusted(options)
@@ -88,7 +88,7 @@ class Snapshot:
 
     def _open(self, name: str, setting: Setting) -> Predictor:
         if plugged := self.artifacts.plugged.get(name):
-            return setting.softmax(name, plugged, "facts of its maker's choosing")
+            return setting.alone(name, plugged, "facts of its maker's choosing")
         if name == NO_PREDICTOR:
             return Predictor(name, FactAtoms(setting.graph), "nothing", setting.key(name))
         if (artifact := self.artifacts.get(name)) is None:

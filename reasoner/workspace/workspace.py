@@ -40,6 +40,8 @@ class Manifest:
     """Whether the graph has been moved to Neo4j, so that a lost address is noticed."""
     artifacts: dict[str, str] = field(default_factory=dict)
     """The name and the digest of each, from the first saved to the last."""
+    ranking: list[str] = field(default_factory=list)
+    """The digests of the models and rule sets that were last compared on held-out facts, best first."""
 
 
 class Workspace:
@@ -82,6 +84,7 @@ class Workspace:
             written = Manifest(int(fields["format"]), bool(fields.get("neo4j")))
             if written.format <= FORMAT:
                 written.artifacts = {name: str(each) for name, each in fields.get("artifacts", {}).items()}
+                written.ranking = list(map(str, fields.get("ranking", ())))
                 return written
         except (FileNotFoundError, NotADirectoryError):
             return Manifest()

@@ -68,23 +68,25 @@ def test_a_saved_fusion_records_the_names_of_its_features(fused):
         "rows": [
             *("sphere.log_total", "sphere.stored_gain", "complex.log_total", "complex.stored_gain"),
             *("rules.log_total_with_stored", "rules.log_total", *(f"head_{each}" for each in profile)),
+            "head_room",
         ],
         "pairs": [
             *("sphere.log_softmax", "complex.log_softmax", "rules.log_truth"),
             *("sphere.reverse_score", "complex.reverse_score", "linked", "self_loop"),
             *(f"tail_{each}" for each in profile),
+            *("tail_room", "pair_precedent"),
         ],
     }
 
 
 @pytest.mark.parametrize("joined", [["sphere", "complex", "rules"], ["gqe", "sphere"]])
 def test_a_fusion_of_format_1_has_the_scores_that_its_names_would_give(fused, joined, tmp_path):
-    """Such a file is today's without the names. `tests/releases` holds one that the release wrote."""
+    """Such a file is today's, less the names and precedents. `tests/releases` holds a real one."""
     root = shutil.copytree(fused, tmp_path / "workspace")
     with Reasoner.open(root) as kg:
         if "gqe" in joined:
             kg.train("gqe", dim=4, steps=2, minutes=0.01, fuse=False)
-            kg.fuse(joined, minutes=0.02)
+        kg.fuse(joined, minutes=0.02, without=["head_room", "tail_room", "pair_precedent"])
         expected, path = kg.ask("?x : borders(Chad, ?x)", top=0), root / "fusions" / "fusion.safetensors"
         record = {key: value for key, value in recorded(path).items() if key != "features"}
         write_tensors(path, record, FUSION.read(path).fusion.network.state_dict())

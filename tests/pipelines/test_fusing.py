@@ -1,9 +1,11 @@
 import shutil
+from random import Random
 
 import pytest
 
 from reasoner import Reasoner, ReasonerError
 from reasoner.graph import Split
+from tests.command import run
 from tests.generators import EXAMPLE, graph_of
 
 QUERY = "?x : borders(Tunisia, ?x)"
@@ -25,7 +27,7 @@ def test_the_fusion_is_the_default_and_beats_each_of_its_parts(kg):
 
 def test_a_relation_that_cannot_apply_gets_next_to_nothing(kg):
     query = "?x : pays_in(Tunis, ?x)"
-    assert kg.ask(query, top=1)[0].score < 0.1 * kg.ask(query, top=1, use="sphere")[0].score
+    assert kg.ask(query, top=1)[0].score < 0.1 * kg.ask(query, top=1, normalise="softmax")[0].score
 
 
 def test_a_predicted_fact_shows_its_rule_and_path(kg):
@@ -49,11 +51,11 @@ def test_an_entity_loaded_after_training_gets_predictions_from_rules(kg, caplog)
     assert (chad, "borders", "Newland") in [
         (p.head, p.relation, p.tail) for p in kg.predict(entity="Newland")
     ]
-    assert "only rules predict" in caplog.text
+    assert "only rules can predict" in caplog.text
 
 
 def test_a_fusion_is_not_used_once_a_member_has_changed(kg):
-    kg.save_rules(kg.rules()[:3])
+    kg.save_rules(kg.rules()[:3], fuse=False)
     assert kg.info().fusions == {}
     assert kg.bench_links(sample=5).system in ("sphere", "complex")
     with pytest.raises(ReasonerError, match="run `reasoner fuse` again"):
@@ -76,12 +78,36 @@ def test_members_are_checked(kg, use, message):
         kg.fuse(use)
 
 
-def test_models_of_different_facts_are_not_joined(kg):
-    kg.load(graph_of(("Newland", "borders", "Oldland")))
-    kg.train("gqe", dim=8, steps=5, fuse=False)
-    with pytest.raises(ReasonerError, match="learned from different facts"):
-        kg.fuse(["sphere", "gqe"])
-    assert kg.fuse(minutes=0.02).members == ("gqe", "rules")
+def test_models_that_held_different_facts_out_are_not_joined(tmp_path):
+    with Reasoner.open(tmp_path) as kg:
+        kg.load([(f"e{at}", "r", f"e{(at + step) % 150}") for at in range(150) for step in (1, 2, 3)])
+        kg.train(dim=4, steps=2, fuse=False)
+        kg.load(graph_of(("Newland", "r", "Oldland")))
+        kg.train("gqe", dim=4, steps=2, fuse=False)
+        with pytest.raises(ReasonerError, match="learned from different facts"):
+            kg.fuse(["sphere", "gqe"])
+        assert kg.fuse(minutes=0.02).members == ("gqe",)
+
+
+def test_a_fusion_without_linked_learns_nothing_from_how_a_split_treats_linked_pairs(tmp_path):
+    """Those who know each other mostly meet. But as in FB15k-237, no held-out fact joins a linked pair."""
+    random = Random(0)
+    pairs = random.sample([(f"e{a}", f"e{b}") for a in range(80) for b in range(a)], 700)
+    met = [(a, "met", b) for a, b in pairs[100:]]
+    with Reasoner.open(tmp_path) as kg:
+        kg.load([(a, "knows", b) for a, b in pairs[:400]] + met[:400])
+        kg.load(met[400:], split="valid")
+        kg.train(dim=4, steps=2, fuse=False)
+        kg.mine(rounds=1, max_length=1, fuse=False)
+        lifts = []
+        for flags in ([], ["--without", "linked"]):
+            assert run("fuse", *flags, "-w", tmp_path).returncode == 0
+            scores = [kg.why_not(f"?x : met({a}, ?x)", b).score for a, b in pairs[:20]]
+            lifts.append(sum(scores) / len(scores) / (200 / 80**2))
+        assert lifts[0] < 0.5 < lifts[1]
+        assert "without linked" in kg.bench_links(split="valid", sample=1).learned_from
+        with pytest.raises(ReasonerError, match=r"no feature named 'link'; there are: .*linked"):
+            kg.fuse(without="link")
 
 
 def test_one_option_trains_mines_and_fuses_without_showing_the_rules_what_is_held_out(tmp_path):

@@ -9,6 +9,7 @@ import pytest
 
 from reasoner import Reasoner, ReasonerError, WorkspaceError
 from reasoner.logic.facts import FactAtoms
+from reasoner.rules import RuleSet
 from reasoner.workspace import artifacts
 from reasoner.workspace.artifacts import KINDS, MODEL, reserved
 from reasoner.workspace.artifacts.base import Kind
@@ -45,9 +46,12 @@ def test_where_no_order_is_recorded_a_valid_fusion_comes_first(kg):
 
 
 def test_a_copy_keeps_the_default_and_the_order_whatever_its_file_times(kg, tmp_path):
+    kg.load([("p0", "knows", "newcomer")])
+    kg.drop("rules")
     kg.train("gqe", name="z", **TINY)
     kg.train("gqe", name="a", **TINY)
-    kg.save_rules(kg.rules(), "more")
+    for name in ("rules", "more"):
+        kg.save_rules(RuleSet(), name, fuse=False)
     expected = info(kg.path)
     assert [expected[key] for key in ("default", "models", "rules")] == [
         "a",

@@ -50,7 +50,7 @@ def links(
     device: Device = "auto",
     workspace: WorkspacePath = None,
 ) -> None:
-    """Rank each held-out fact, from both ends."""
+    """Rank each held-out fact, from both ends. With no test split, one is held out."""
     with opened(workspace, device) as kg, showing_progress() as progress:
         report = kg.bench_links(
             use=use,
@@ -127,7 +127,7 @@ def calibration(
     device: Device = "auto",
     workspace: WorkspacePath = None,
 ) -> None:
-    """Check that the highest scores are probabilities, against the test split."""
+    """Check that the highest scores are probabilities, against the test split or held-out facts."""
     with opened(workspace, device) as kg, showing_progress() as progress:
         report = kg.bench_calibration(use=use, top=top, timeout=timeout, progress=progress)
     _show(report, out, as_json)

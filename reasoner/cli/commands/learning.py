@@ -23,7 +23,9 @@ def train(
         str, typer.Option(metavar="fast|paper", help="Our settings, or the published.")
     ] = "fast",
     seed: Seed = 0,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on from the saved model.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the saved model, with any new entities.")
+    ] = False,
     dim: Annotated[int | None, typer.Option(help="The dimension of the embeddings.")] = None,
     margin: Annotated[float | None, typer.Option(help="γ: a score is γ less a distance.")] = None,
     rate: Annotated[float | None, typer.Option(help="The learning rate at the start.")] = None,
@@ -65,13 +67,18 @@ def fit_fusion(
     ] = "",
     name: Annotated[str, typer.Option(help="What to save it as.")] = "fusion",
     minutes: Annotated[float, typer.Option(help="The most time to take.")] = 5,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FEATURE", help="Leave out a feature, such as linked; repeatable."),
+    ] = None,
     device: Device = "auto",
     as_json: AsJson = False,
     workspace: WorkspacePath = None,
 ) -> None:
     """Join models and rules into one probability for each fact. `train` and `mine` end with this."""
     with opened(workspace, device) as kg, showing_progress() as progress:
-        fitted = kg.fuse(listed(use, str), name=name, minutes=minutes, progress=progress)
+        features = listed(",".join(without or ()), str)
+        fitted = kg.fuse(listed(use, str), name=name, minutes=minutes, without=features, progress=progress)
     if as_json:
         say_json(asdict(fitted))
     else:

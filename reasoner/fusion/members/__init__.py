@@ -6,10 +6,11 @@ Those that were trained or mined come from their kind of artifact.
 from collections.abc import Collection
 
 from reasoner.fusion.members.base import FusionMember, GraphMember
+from reasoner.fusion.members.precedent import PrecedentMember
 from reasoner.fusion.members.structure import StructureMember
 from reasoner.graph import Graph
 
-GRAPH_MEMBERS: tuple[type[GraphMember], ...] = (StructureMember,)
+GRAPH_MEMBERS: tuple[type[GraphMember], ...] = (StructureMember, PrecedentMember)
 
 
 def graph_members(graph: Graph, wanted: Collection[str] | None = None) -> list[FusionMember]:

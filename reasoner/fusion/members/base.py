@@ -45,6 +45,8 @@ class FusionMember(Protocol):
     """The pair feature, if any, that is its own log-score of a fact. Hard negatives are drawn by it."""
     warm_start: bool = False
     """Whether that score ranks well enough for fitting to start from it."""
+    log_factors: Sequence[str] = ()
+    """The features that are logarithms of factors of the odds. Fitting starts them at a weight of 1."""
     unknown_entities: Ints = np.arange(0)
     unknown_relations: Ints = np.arange(0)
     """Directed. Where either is involved its features mean nothing, and `fallback` stands in."""

@@ -4,6 +4,7 @@ Each weight is the inverse of a chance of being drawn, so sums over the sample e
 """
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -37,6 +38,12 @@ class Examples:
     weights: Tensor
     """[examples, POSITIVE + UNLABELLED]"""
 
+    @staticmethod
+    def joined(parts: Sequence["Examples"]) -> "Examples":
+        return Examples(
+            *(torch.cat([getattr(part, each.name) for part in parts]) for each in fields(Examples))
+        )
+
     def __len__(self) -> int:
         return len(self.relations)
 
@@ -47,6 +54,10 @@ class Examples:
     def facts(self) -> int:
         return int(self.weights[:, :POSITIVE].count_nonzero())
 
+    def where_zero(self, feature: int) -> "Examples":
+        """With no weight on the pairs that have some other value of a pair feature."""
+        return replace(self, weights=self.weights * (self.pairs[:, feature] == 0))
+
     def narrowed(self, names: FeatureNames, to: FeatureNames) -> "Examples":
         """With only some of the features that they have."""
         rows, pairs = (list(map(own.index, wanted)) for own, wanted in zip(names, to, strict=True))
@@ -54,11 +65,11 @@ class Examples:
 
 
 def draw_examples(
-    features: FeatureSet, held_out: Adjacency, deadline: float, progress: OnProgress
+    features: FeatureSet, held_out: Adjacency, deadline: float, progress: OnProgress, rows: int = _MOST_ROWS
 ) -> Examples:
-    """At the deadline the sample is smaller, and still fair."""
+    """Of about `rows` rows with a held-out fact. At the deadline the sample is smaller, and still fair."""
     random = np.random.default_rng(0)
-    keys, weights = _rows(features, held_out, random)
+    keys, weights = _rows(features, held_out, rows, random)
     size = min(64, max(8, _CELLS // held_out.entities))
     starts, parts, facts = random.permutation(np.arange(0, len(keys), size)), list[Examples](), 0.0
     for start in starts:
@@ -71,14 +82,16 @@ def draw_examples(
         progress(Progress("Fusing", 0.8 * len(parts) / len(starts)))
         if facts and time.monotonic() > deadline + (0 if facts >= ENOUGH else _GRACE):
             break
-    return Examples(*(torch.cat([getattr(part, each.name) for part in parts]) for each in fields(Examples)))
+    return Examples.joined(parts)
 
 
-def _rows(features: FeatureSet, held_out: Adjacency, random: np.random.Generator) -> tuple[Ints, Floats]:
+def _rows(
+    features: FeatureSet, held_out: Adjacency, most: int, random: np.random.Generator
+) -> tuple[Ints, Floats]:
     """Keys in order, and weights. Rows with no held-out fact are drawn by their chance of having one."""
     size, lacking = held_out.entities, np.unique(held_out.keys)
-    kept = min(1, _MOST_ROWS / len(lacking))
-    others = max(_FEWEST_ROWS, kept * len(lacking))
+    kept = min(1, most / len(lacking))
+    others = max(min(most, _FEWEST_ROWS), kept * len(lacking))
     shares = np.bincount(lacking // size, minlength=2 * len(features.graph.relations)) + 1.0
     keys, weights = [], []
     for relation, share in enumerate(shares / shares.sum()):

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
+from reasoner.errors import ReasonerError
 from reasoner.fusion.features import FeatureSet
 from reasoner.fusion.stacking.examples import POSITIVE, Examples
 from reasoner.fusion.stacking.network import Network
@@ -41,12 +42,17 @@ def fit(
             if (done := max(step / steps, min(step / _FEWEST_STEPS, spent))) >= 1:
                 break
             optimiser.param_groups[0]["lr"] = _RATE * (1 - done)
-            total = (losses(network, examples[batch], share) / importance[batch]).mean() * importance.sum()
+            some = examples[batch]
+            total = (
+                losses(logits_of(network, some), some, share) / importance[batch]
+            ).mean() * importance.sum()
             optimiser.zero_grad()
             ((total + _prior(network)) / facts).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 5)
             optimiser.step()
             progress(Progress("Fusing", 0.8 + 0.2 * done))
+    if not all(each.isfinite().all() for each in network.state_dict().values()):
+        raise ReasonerError("the fit gave weights that are not finite")
     return network.requires_grad_(False)
 
 
@@ -59,14 +65,19 @@ def does_without(
 
     def loss(tried: FeatureSet, until: float) -> float:
         narrowed = examples.narrowed(features.names, tried.names)
-        return float(losses(fit(narrowed[train], tried, share, until), narrowed[valid], share).sum())
+        network, unseen = fit(narrowed[train], tried, share, until), narrowed[valid]
+        return float(losses(logits_of(network, unseen), unseen, share).sum())
 
     return loss(fewer, halfway) < loss(features, deadline)
 
 
-def losses(network: Network, examples: Examples, share: float) -> Tensor:
+def logits_of(network: Network, examples: Examples) -> Tensor:
+    logits: Tensor = network(examples.relations, examples.rows, examples.pairs)
+    return logits
+
+
+def losses(logits: Tensor, examples: Examples, share: float) -> Tensor:
     """[examples] −log likelihood, where a pair is held out with probability share × σ(logit)."""
-    logits = network(examples.relations, examples.rows, examples.pairs)
     positive, unlabelled = logits[:, :POSITIVE], logits[:, POSITIVE:]
     missing = logsigmoid(unlabelled) + (math.log1p(-share) if share < 1 else -1e4)
     likelihoods = torch.cat([logsigmoid(positive), logsigmoid(-unlabelled).logaddexp(missing)], 1)
@@ -74,7 +85,7 @@ def losses(network: Network, examples: Examples, share: float) -> Tensor:
 
 
 def _initial(examples: Examples, features: FeatureSet, prevalence: float) -> Network:
-    """A network that ranks by the mean of the scores that give a warm start."""
+    """A network that ranks by the mean of the scores that give a warm start, and by the factors."""
     network = Network(len(features.names.rows), len(features.names.pairs), 2 * len(features.graph.relations))
     pairs = examples.pairs[:, :, POSITIVE:]
     warm = torch.tensor(
@@ -84,6 +95,13 @@ def _initial(examples: Examples, features: FeatureSet, prevalence: float) -> Net
     network.cell_scale[:] = torch.stack([pairs.mean((0, 2)), pairs.std((0, 2), correction=0) + 0.3])
     network.row_output.bias.data[0] = math.log(prevalence)
     network.row_output.bias.data[1 + warm] = 0.7 * network.cell_scale[1, warm] / len(warm)
+    for name in (name for member in features.members for name in member.log_factors):
+        if name in features.names.rows:
+            at = features.names.rows.index(name)
+            network.row_direct.weight.data[0, at] = network.row_scale[1, at]
+        elif name in features.names.pairs:
+            at = features.names.pairs.index(name)
+            network.row_output.bias.data[1 + at] = network.cell_scale[1, at]
     return network
 
 

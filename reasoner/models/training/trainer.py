@@ -42,10 +42,16 @@ class Run:
     steps_left: int = 0
     seconds_left: float = math.inf
     curve: list[Check] = field(default_factory=list)
+    outdated: int = 0
+    """How many of the first checks came before the facts changed, and so do not compare with the rest."""
+
+    @property
+    def checked(self) -> bool:
+        return len(self.curve) > self.outdated
 
     @property
     def best(self) -> Check:
-        return max(reversed(self.curve), key=lambda check: check.mrr)
+        return max(reversed(self.curve[self.outdated :]), key=lambda check: check.mrr)
 
 
 class Trainer:
@@ -97,11 +103,11 @@ class Trainer:
                 run.done = 1 if share == 1 else done + (1 - done) * share
                 if int(share * self._checks) > int(before * self._checks):
                     check()
-                note = f"validation MRR {run.best.mrr:.3f}" if run.curve else ""
+                note = f"validation MRR {run.best.mrr:.3f}" if run.checked else ""
                 progress(Progress(task, share, note))
         except KeyboardInterrupt:
             learner.model.zero_grad()
-            if losses or not run.curve:
+            if losses or not run.checked:
                 check()
 
     def _check(self, seconds: float, loss: float) -> None:
@@ -109,6 +115,6 @@ class Trainer:
         scorer = Aligned(EmbeddingScorer(model, graph.entities.ids, graph.relations.ids), graph)
         metrics = evaluate_links(scorer.dense, self._valid.adjacency, graph.adjacency, sample=self._sample)
         check = Check(self.learner.steps, seconds, loss, metrics.by_query.mrr)
-        if not self.run.curve or check.mrr >= self.run.best.mrr:
+        if not self.run.checked or check.mrr >= self.run.best.mrr:
             self.best_weights = self.learner.weights()
         self.run.curve.append(check)

@@ -1,6 +1,6 @@
 """What a workspace has learned. A new kind of artifact is a file here and a line in `KINDS`.
 
-The manifest records the order of saving, which decides the default predictor, since a copy of a folder
+The manifest records the order of saving, on which the default predictor depends, since a copy of a folder
 does not keep its files' times. An entry holds its file's digest, and a file that has no entry counts as
 newer than all that do. So a kill between saving a file and recording it does no harm.
 """
@@ -27,14 +27,15 @@ KINDS: tuple[Kind[Any], ...] = (RULE_SET, MODEL, FUSION)
 
 def listed(workspace: Workspace, earlier: Catalog | None = None) -> Catalog:
     """What is there now. Artifacts of an earlier catalog that are unchanged keep what they have read."""
-    places = {entry: place for place, entry in enumerate(workspace.manifest().artifacts.items())}
+    manifest = workspace.manifest()
+    places = {entry: place for place, entry in enumerate(manifest.artifacts.items())}
     known, found = {each: each for each in earlier or ()}, []
     for kind in KINDS:
         paths = sorted((workspace.root / kind.folder).glob(f"[!.]*{kind.suffix}"))
         own = [Artifact(kind, path, stamp) for path in paths if (stamp := Stamp.of(path))]
         found += [known.get(each, each) for each in sorted(own, key=lambda each: each.stamp.changed)]
     found.sort(key=lambda each: places.get(_entry(each), len(places)))
-    return Catalog(tuple(found), earlier.plugged if earlier else {})
+    return Catalog(tuple(found), earlier.plugged if earlier else {}, tuple(manifest.ranking))
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from reasoner.workspace.digests import digest
 from reasoner.workspace.predictors import Predictor, Setting
 
 if TYPE_CHECKING:
+    from reasoner.evaluation.links import Dense
     from reasoner.fusion.members.base import FusionMember
 
 Contents = TypeVar("Contents")
@@ -48,6 +49,10 @@ class Kind(ABC, Generic[Contents]):
     def predictor(
         self, artifact: "Artifact[Contents]", setting: Setting, needed: Sequence["Artifact[Any]"], /
     ) -> Predictor: ...
+
+    def scores(self, artifact: "Artifact[Contents]", setting: Setting) -> "Dense":
+        """What it ranks links by, with no notice and no cache."""
+        return self.predictor(artifact, setting, ()).atoms.dense
 
     def member(self, artifact: "Artifact[Contents]", setting: Setting) -> "FusionMember":
         raise ReasonerError(f"{artifact.name!r} is a {self.noun}, which no fusion can join")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from reasoner.errors import WorkspaceError
@@ -21,6 +20,8 @@ class Catalog:
     """From the first saved to the last."""
     plugged: Mapping[str, "Scorer"] = field(default_factory=dict)
     """Other libraries' models. They are not saved, and come before any artifact of their name."""
+    ranking: tuple[str, ...] = ()
+    """The digests of the artifacts that were compared on held-out facts, best first."""
 
     @property
     def names(self) -> list[str]:
@@ -49,9 +50,24 @@ class Catalog:
         return all((each := self.get(name)) and each.digest == was for name, was in artifact.needs.items())
 
     def default(self, *, but: Kind[Any] | None = None) -> str:
-        """The last model that was plugged in, or else the last saved artifact that is valid."""
-        by_preference = sorted(self, key=lambda each: not each.kind.last_resort)
-        usable = (
-            each.name for each in reversed(by_preference) if each.kind is not but and self.is_valid(each)
-        )
-        return next(chain(reversed([*self.plugged]), usable), NO_PREDICTOR)
+        """The last model that was plugged in, or else the last saved artifact that is valid.
+
+        If that was compared with others, it is the best of them.
+        """
+        if self.plugged:
+            return [*self.plugged][-1]
+        by_preference = sorted(self, key=lambda each: not each.kind.last_resort)[::-1]
+        usable = (each for each in by_preference if each.kind is not but and self.is_valid(each))
+        if (last := next(usable, None)) is None:
+            return NO_PREDICTOR
+        if last.digest not in self.ranking:
+            return last.name
+        rivals = [each for each in (last, *usable) if but is None or not each.kind.last_resort]
+        return min(rivals, key=self._place, default=last).name
+
+    def _place(self, artifact: Artifact[Any]) -> int:
+        """A fusion of a model that was compared comes first, and what was not compared last."""
+        members = filter(None, map(self.get, artifact.needs))
+        if any(each.digest in self.ranking and not each.kind.last_resort for each in members):
+            return -1
+        return (*self.ranking, artifact.digest).index(artifact.digest)

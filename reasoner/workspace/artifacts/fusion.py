@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reasoner.errors import ReasonerError
 from reasoner.workspace.artifacts.base import Artifact, Kind
-from reasoner.workspace.artifacts.model import MODEL
+from reasoner.workspace.artifacts.model import MODEL, aligned
 from reasoner.workspace.artifacts.rule_set import RULE_SET
 from reasoner.workspace.artifacts.tensor_files import reading, write_tensors
 from reasoner.workspace.predictors import Predictor, Setting
@@ -14,6 +14,7 @@ from reasoner.workspace.predictors import Predictor, Setting
 if TYPE_CHECKING:
     from reasoner.fusion.features import FeatureNames
     from reasoner.fusion.fused import Fusion
+    from reasoner.gpu.tensor import Estimator
 
 
 class SavedFusion(NamedTuple):
@@ -34,6 +35,8 @@ class _Fusions(Kind[SavedFusion]):
             "negation_scale": fusion.negation_scale,
             "facts": fusion.facts,
             "share": fusion.share,
+            "ceiling": fusion.ceiling,
+            "without": fusion.without,
         }
         write_tensors(path, record, fusion.network.state_dict())
 
@@ -46,7 +49,8 @@ class _Fusions(Kind[SavedFusion]):
             record, network = file.record, Network.of(file.tensors())
             features = FeatureNames(**record.get("features", {"rows": (), "pairs": ()}))
             fitted = record["relations"], record["facts"], record["share"], record["negation_scale"]
-            return SavedFusion(Fusion(network, features, *fitted), dict(record["members"]))
+            later = record.get("ceiling", 1.0), record.get("without", ())
+            return SavedFusion(Fusion(network, features, *fitted, *later), dict(record["members"]))
 
     def needs(self, path: Path) -> Mapping[str, str]:
         with reading(path, self.command) as file:
@@ -58,21 +62,35 @@ class _Fusions(Kind[SavedFusion]):
         from reasoner.fusion.features import FeatureSet
         from reasoner.fusion.fused import Fused
         from reasoner.fusion.members import graph_members
-        from reasoner.models.scoring import Aligned
 
-        if setting.options.softmax:
-            raise ReasonerError(
-                f"{artifact.name!r} is a fusion: --normalise paper and --epsilon need a model"
-            )
+        if setting.options.needs_a_model:
+            raise ReasonerError(f"{artifact.name!r} is a fusion: --normalise and --epsilon need a model")
         fusion, graph, model = artifact.contents.fusion, setting.graph, needed[0].contents
         names = fusion.features if fusion.features.pairs else _unrecorded_features(needed)
         members = [each.kind.member(each, setting) for each in needed]
         features = FeatureSet(graph, members + graph_members(graph, {*names.rows, *names.pairs}), names)
-        by_rules = any(each.kind is RULE_SET for each in needed)
-        setting.notice_unknown(needed[0].name, Aligned(model.scorer(setting.torch_device), graph), by_rules)
+        fused = Fused(fusion, features, _stand_in(needed, setting))
         joined, key = ", ".join(each.name for each in needed), setting.key(artifact.digest)
         seen = f"{model.learned_from}, and joins {joined} by {fusion.facts:,} validation facts"
-        return Predictor(artifact.name, setting.tensor(Fused(fusion, features), key), seen, key)
+        seen += f" without {', '.join(fusion.without)}" * bool(fusion.without)
+        return Predictor(artifact.name, setting.tensor(fused, key), seen, key)
+
+
+def _stand_in(members: Sequence[Artifact[Any]], setting: Setting) -> "Estimator | None":
+    """The model that knows the most names, if another knows fewer. A notice says what that one lacks."""
+    names = {
+        each: len(each.contents.entities) + len(each.contents.relations)
+        for each in members
+        if each.kind is MODEL
+    }
+    least, most = min(names, key=names.__getitem__), max(names, key=names.__getitem__)
+    others = [most.name] * (most is not least) + [each.name for each in members if each.kind is RULE_SET]
+    setting.notice_unknown(least.name, aligned(least, setting), others)
+    if most is least:
+        return None
+    return setting.estimator(
+        most.name, aligned(most, setting), most.contents.normalisation, most.contents.scaling
+    )
 
 
 def _unrecorded_features(members: Sequence[Artifact[Any]]) -> "FeatureNames":

@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,9 @@ from reasoner.workspace.artifacts.tensor_files import reading, write_tensors
 from reasoner.workspace.predictors import Predictor, Setting
 
 if TYPE_CHECKING:
+    from reasoner.evaluation.links import Dense
     from reasoner.fusion.members.base import FusionMember
+    from reasoner.models.scoring import Aligned
     from reasoner.models.trained import SavedModel
 
 
@@ -28,6 +30,7 @@ class _Models(Kind["SavedModel"]):
             "facts": model.facts,
             "run": asdict(model.run) | {"seconds_left": seconds},
             "normalisation": asdict(model.normalisation),
+            "scaling": model.scaling and asdict(model.scaling),
         }
         names = json.dumps({"entities": model.entities, "relations": model.relations}).encode()
         tensors = {
@@ -43,6 +46,7 @@ class _Models(Kind["SavedModel"]):
 
         from reasoner.models.normalisation import Normalisation
         from reasoner.models.recipe import Recipe
+        from reasoner.models.scaling import Scaling
         from reasoner.models.scorers import SCORERS
         from reasoner.models.trained import SavedModel
         from reasoner.models.training.trainer import Check, Run
@@ -51,7 +55,7 @@ class _Models(Kind["SavedModel"]):
             record, names = file.record, json.loads(file.tensors("names")[""].numpy().tobytes())
             entities, relations, recipe = names["entities"], names["relations"], Recipe(**record["recipe"])
             with torch.random.fork_rng([]):
-                module = SCORERS[record["kind"]](len(entities), 2 * len(relations), recipe)
+                module = SCORERS[record["kind"]](len(entities), 2 * len(relations), recipe).to("meta")
             module.load_state_dict(file.tensors("weights/"), assign=True)
             run = record["run"] | {"curve": [Check(**each) for each in record["run"]["curve"]]}
             return SavedModel(
@@ -63,21 +67,35 @@ class _Models(Kind["SavedModel"]):
                 record["facts"],
                 Run(**run | {"seconds_left": run["seconds_left"] or math.inf}),
                 Normalisation(**record["normalisation"]),
-                file.tensors("paused/"),
+                scaling=Scaling(**record["scaling"]) if record.get("scaling") else None,
             )
 
     def predictor(self, artifact: Artifact["SavedModel"], setting: Setting, _: object) -> Predictor:
         model = artifact.contents
         scorer, key = model.scorer(setting.torch_device), setting.key(artifact.digest)
-        return setting.softmax(artifact.name, scorer, model.learned_from, key, model.normalisation)
+        return setting.alone(
+            artifact.name, scorer, model.learned_from, key, model.normalisation, model.scaling
+        )
+
+    def scores(self, artifact: Artifact["SavedModel"], setting: Setting) -> "Dense":
+        return aligned(artifact, setting).dense
 
     def member(self, artifact: Artifact["SavedModel"], setting: Setting) -> "FusionMember":
         from reasoner.fusion.members.embedding import EmbeddingMember
-        from reasoner.models.scoring import Aligned
 
-        return EmbeddingMember(
-            artifact.name, Aligned(artifact.contents.scorer(setting.torch_device), setting.graph)
-        )
+        return EmbeddingMember(artifact.name, aligned(artifact, setting))
+
+
+def resumable(model: Artifact["SavedModel"]) -> "SavedModel":
+    """A copy with the state that Ctrl-C left, which is large, and of no use to a query."""
+    with reading(model.path, MODEL.command) as file:
+        return replace(model.read(), paused=file.tensors("paused/"))
+
+
+def aligned(model: Artifact["SavedModel"], setting: Setting) -> "Aligned":
+    from reasoner.models.scoring import Aligned
+
+    return Aligned(model.contents.scorer(setting.torch_device), setting.graph)
 
 
 MODEL = _Models()

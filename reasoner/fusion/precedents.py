@@ -1,0 +1,72 @@
+"""How much precedent the stored facts hold for a new one, whatever a model says of it.
+
+Each figure is the logarithm of a share, so that 0 means usual and a low value unheard of. Shares are counted
+over all of a relation's facts, and so hold for a relation too small to have any held out.
+"""
+
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from cachetools import cached
+
+from reasoner.fusion.structure import structure_of
+from reasoner.graph import Floats, Graph, Ints, inverse
+from reasoner.graph.arrays import owners
+
+_CACHED_BYTES = 2**25
+
+
+class Precedents:
+    def __init__(self, graph: Graph):
+        self._facts, self._structure = graph.adjacency, structure_of(graph)
+        self.room = lru_cache(max(2, _CACHED_BYTES // (4 * max(1, len(graph.entities)))))(self._room)
+        """[entities] the precedent for one more fact of a directed relation to leave each.
+
+        For an entity with n such facts it is the share, of those with at least n, that have more: the
+        relation's observed cardinality. For one with none it is how often the holders of its roles have any.
+        """
+        self._usual = lru_cache(None)(self._mutual_and_loops)
+
+    def pairs(self, relations: Ints, heads: Ints) -> tuple[Ints, Ints, Floats]:
+        """The row, the tail and the precedent of the pairs that turn a stored fact round, or are loops."""
+        offsets, edges = self._facts.leaving(inverse(relations), heads)
+        rows, tails = owners(offsets), self._facts.tails[edges].astype(np.int64)
+        rows, tails = rows[tails != heads[rows]], tails[tails != heads[rows]]
+        mutual, loops = np.array([self._usual(each // 2) for each in relations.tolist()], np.float32).T
+        return np.append(rows, np.arange(len(heads))), np.append(tails, heads), np.append(mutual[rows], loops)
+
+    def _room(self, relation: int) -> Floats:
+        structure, degrees = self._structure, self._structure.degrees(relation)
+        at_least = np.bincount(degrees, minlength=degrees.max() + 2)[::-1].cumsum()[::-1]
+        together = (degrees > 0).astype(np.float32) @ structure.roles
+        by_kind = structure.roles @ _log_share(together, structure.holders) / structure.role_counts.clip(1)
+        # Each of the relation's sources is a case against an entity that shares no role with any.
+        by_kind[structure.roles @ together == 0] += _log_share(np.zeros(1), at_least[1:2])
+        by_degree = _log_share(at_least[1:], at_least[:-1])[degrees]
+        return np.where((degrees == 0) & (structure.role_counts > 0), by_kind, by_degree).astype(np.float32)
+
+    def _mutual_and_loops(self, relation: int) -> Floats:
+        """Half counts as usual, since a symmetric relation has gaps too."""
+        facts, edges = self._facts, self._facts.span(2 * relation)
+        heads, tails = facts.keys[edges] % facts.entities, facts.tails[edges]
+        loops = heads == tails
+        mutual = facts.locate(2 * relation, tails[~loops], heads[~loops]) >= 0
+        totals = len(mutual), self._structure.source_count(2 * relation)
+        return _log_share(2 * np.array([mutual.sum(), loops.sum()]), np.array(totals))
+
+
+def _log_share(counts: Ints | Floats, totals: Ints | Floats) -> Floats:
+    """What never happened in n cases gets 1 / n².
+
+    If it is as likely to be impossible as to have any rate, n cases leave about 1 / n to its being possible,
+    and about 1 / n to its rate.
+    """
+    totals = totals.clip(1)
+    return np.asarray(np.log((counts + 1 / totals) / totals).clip(max=0))
+
+
+@cached(WeakKeyDictionary(), key=lambda graph: graph)
+def precedents_of(graph: Graph) -> Precedents:
+    """They are kept for as long as the graph is."""
+    return Precedents(graph)

@@ -1,0 +1,78 @@
+"""Making a trained model's scores truth values, on facts that it never saw."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import torch
+
+from reasoner.evaluation.holdout import FEWEST, hold_out, labelled_share
+from reasoner.fusion.calibration import calibrate, negation_scale
+from reasoner.fusion.platt import Scaled, fit_scaling, scaling_features
+from reasoner.fusion.stacking.examples import draw_examples
+from reasoner.gpu.tensor import AtomicTensor
+from reasoner.graph import Graph
+from reasoner.models.scoring import Aligned, EmbeddingScorer
+from reasoner.models.trained import SavedModel
+from reasoner.models.training.learner import Learner
+from reasoner.models.training.trainer import Run, Trainer
+from reasoner.progress import OnProgress, silent
+
+Fold = tuple[EmbeddingScorer, Graph]
+"""A model, and the facts that it never saw."""
+_MOST_FOLDS, _FOLD_SHARE = 3, 0.1
+_ROWS = 1_500  # With a held-out fact: plenty for six numbers.
+
+
+def further_folds(whole: Graph, held_out: int) -> list[Graph]:
+    """What further trainings hold out, if the model's own facts are too few: Monte Carlo cross-validation."""
+    folds: list[Graph] = []
+    for seed in range(1, 1 + _MOST_FOLDS) if held_out < FEWEST else ():
+        if held_out < 2 * FEWEST and (fold := hold_out(whole, seed, _FOLD_SHARE)).size:
+            folds.append(fold)
+            held_out += fold.size
+    return folds
+
+
+def cross_validated(
+    model: SavedModel, whole: Graph, folds: Sequence[Graph], seconds: float, progress: OnProgress
+) -> Iterator[Fold]:
+    """A model like this one for each fold, trained for as many steps. The graphs have its numbering."""
+    like = model.module
+    for number, held_out in enumerate(folds, 1):
+        with torch.random.fork_rng([]):
+            torch.manual_seed(model.run.seed)
+            module = type(like)(len(model.entities), 2 * len(model.relations), like.recipe)
+        run = Run(model.run.seed, steps_left=model.run.best.step, seconds_left=seconds)
+        trainer = Trainer(
+            Learner(module.to(like.node_emb.weight.device)), whole.without(held_out), held_out, run
+        )
+        trainer.train(f"Cross-validating, fold {number} of {len(folds)}", progress)
+        if run.done < 1:
+            return
+        yield EmbeddingScorer(module, model.entities, model.relations), held_out
+
+
+def calibrate_model(
+    model: SavedModel, graph: Graph, whole: Graph, folds: Sequence[Fold], seconds: float
+) -> None:
+    """Set the model's scaling and softmax. Its own fold is first, and `whole` is what queries see."""
+    started, samples, facts = time.monotonic(), [], 0
+    for trained, fold in folds:
+        if (held_out := whole.without(whole.without(fold))).size:
+            features = scaling_features(Aligned(trained, whole), whole.without(held_out))
+            examples = draw_examples(features, held_out.adjacency, started + 0.4 * seconds, silent, _ROWS)
+            samples.append((examples, labelled_share(graph, whole, held_out)))
+            facts += min(held_out.size, examples.facts)
+    if not facts:
+        return
+    model.scaling = fit_scaling(samples, facts)
+    own, held_out = folds[0]
+    if held_out.size:
+        scorer, seen = Aligned(own, whole), whole.without(held_out)
+        atoms = AtomicTensor(seen, Scaled("", scorer, seen, model.scaling), 2**25)
+        model.scaling = replace(
+            model.scaling, negation_scale=negation_scale(atoms, whole, started + 0.6 * seconds)
+        )
+        left = started + seconds - time.monotonic()
+        model.normalisation = calibrate(scorer, seen, whole, left)

@@ -1,0 +1,63 @@
+"""Fitting fusions again once a member has changed, and saying what became of each."""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from reasoner.errors import ReasonerError
+from reasoner.pipelines.options import FuseOptions
+from reasoner.workspace.artifacts import FUSION
+from reasoner.workspace.artifacts.catalog import Catalog
+
+if TYPE_CHECKING:
+    from reasoner.pipelines.fusing import Fitted
+
+_log = logging.getLogger(__name__)
+_USUAL = "fusion"
+
+
+@dataclass(frozen=True)
+class Refit:
+    name: str
+    members: Sequence[str] = ()
+    """Those that it had, if there was a fusion of this name."""
+    without: Sequence[str] = ()
+    outdated: bool = False
+    """Whether one of them has just been replaced."""
+    chooses: bool = False
+    """Whether it may take other members too."""
+
+    def run(self, fuse: "Callable[[str, FuseOptions], Fitted] | None", minutes: float) -> tuple[str, ...]:
+        """The members, or none if it could not be fitted or, with no `fuse`, was not to be."""
+        use, keep = () if self.chooses else self.members, self.members if self.outdated else ()
+        out_of_use = f"The fusion {self.name!r} is out of use, since a member has changed"
+        if fuse is None:
+            _log.warning("%s: `reasoner fuse --name %s` fits it again.", out_of_use, self.name)
+            return ()
+        if self.outdated:
+            _log.info("Fitting the fusion %r again, since a member has changed.", self.name)
+        try:
+            members = fuse(self.name, FuseOptions(minutes, use, self.without, keep, checked=False)).members
+        except ReasonerError as error:
+            level, outcome = (logging.WARNING, out_of_use) if self.outdated else (logging.INFO, "Not fusing")
+            _log.log(level, "%s: %s.", outcome, error)
+            return ()
+        if lost := ", ".join(repr(each) for each in self.members if each not in members):
+            why = ", which learned from other facts: train that again" if self.outdated else ""
+            _log.warning("The fusion %r no longer joins %s%s.", self.name, lost, why)
+        return members
+
+
+def planned_refits(artifacts: Catalog, saved: Collection[str], *, usual: bool) -> list[Refit]:
+    """The fusions that the saved artifacts put out of use, oldest first. With `usual`, the usual one too."""
+    refits = []
+    for name, fusion in artifacts.of(FUSION).items():
+        with suppress(ReasonerError):  # A damaged one is reported to whoever uses it.
+            outdated = not artifacts.is_valid(fusion) and any(each in fusion.needs for each in saved)
+            if (chooses := usual and name == _USUAL) or outdated:
+                refits.append(Refit(name, [*fusion.needs], fusion.contents.fusion.without, outdated, chooses))
+    if usual and not any(each.chooses for each in refits):
+        refits.append(Refit(_USUAL, chooses=True))
+    return sorted(refits, key=lambda each: not each.outdated)
