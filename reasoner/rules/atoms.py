@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from reasoner.graph import NO_DOCUMENT, Facts, Floats, Graph, Ints, Split
 from reasoner.graph.arrays import offsets_of, owners
 from reasoner.logic.atoms import CEILING, Atoms, Evidence, Rows, Step
 from reasoner.logic.facts import FactAtoms
+from reasoner.rules.cardinality import Cardinality
 from reasoner.rules.clause import Clause, Term
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.grounding.measuring import THOROUGH
@@ -22,6 +23,8 @@ from reasoner.rules.rule import Rule
 
 _ROW = 100
 _REASONS = 5
+_ORDERING = 0.05
+"""The share of a fitted truth that remains under a floor, so that the pairs on it keep their order."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,11 @@ class _Program:
     """Of the rules that have no weight, and 0 for the others."""
     biases: Floats
     """[context types, context types] of a source and a tail."""
+    floors: Floats
+    penalties: Floats
+    """[2] for a source that has another tail, and for a tail that has another source."""
+    cardinality: Cardinality | None
+    """None if there are no penalties."""
 
 
 class RuleAtoms(Atoms):
@@ -124,6 +132,13 @@ class RuleAtoms(Atoms):
         if not program.weights.all():
             truths *= np.bincount(found.pairs, program.weights[found.plans] != 0, len(truths)) > 0
             np.maximum.at(truths, found.pairs, program.confidences[found.plans] * found.truths)
+        if program.floors.any():
+            entries = np.flatnonzero(program.floors[found.plans])
+            pairs, floors = found.pairs[entries], program.floors[found.plans[entries]] * found.truths[entries]
+            np.maximum.at(truths, pairs, floors - _ORDERING * (floors - truths[pairs]))
+        if program.cardinality:
+            lost = program.cardinality.taken(heads[found.rows], found.tails) @ program.penalties
+            truths = np.where(lost > 0, expit(logit(truths) - lost), truths)
         return np.asarray(truths * CEILING)
 
     def _program(self, relation: int) -> _Program:
@@ -133,15 +148,21 @@ class RuleAtoms(Atoms):
             biases = self._model.biases.get(name, {})
             kinds = (*self._model.types, None)
             table = np.array([[biases.get((h, t), biases.get(None, 0.0)) for t in kinds] for h in kinds])
+            penalties = np.array(self._model.penalties.get(name, (0.0, 0.0)))
+            # Such a rule was counted in full, so its paths are known to be few.
+            reliable = np.array([rule.floor > 0 and rule.measures.exact for rule in rules], np.bool_)
             self._programs[relation] = _Program(
                 rules,
-                Plans.of([rule.clause for rule in rules], self._edges, backwards),
+                Plans.of([rule.clause for rule in rules], self._edges, backwards).unbounded(reliable),
                 np.array(
                     [(rule.weight or 0.0) * (rule.samples if self._model.by_samples else 1) for rule in rules]
                 ),
                 np.array([pool_of(rule.clause) for rule in rules], np.int64),
                 np.array([rule.confidence if rule.weight is None else 0.0 for rule in rules]),
                 table.T if backwards else table,
+                np.array([rule.floor for rule in rules]),
+                penalties[::-1] if backwards else penalties,
+                Cardinality(self.graph.adjacency, relation) if penalties.any() else None,
             )
         return self._programs[relation]
 

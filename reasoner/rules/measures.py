@@ -1,5 +1,6 @@
 """The counts behind a rule's support and confidences."""
 
+import math
 from typing import NamedTuple
 
 
@@ -18,3 +19,15 @@ class Measures(NamedTuple):
     """Paths that match the body."""
     exact: bool = True
     """False for estimates: those from a sample of subjects, and those that a file only implies."""
+    chance_support: float | None = None
+    """The support to expect if the head's facts were shuffled, with each entity keeping its number of them.
+    None for counts from another miner's file, or from a set saved in format 1."""
+
+
+def least_confidence(measures: Measures, errors: float) -> float:
+    """The lower end of Wilson's interval for the confidence, so many standard errors wide on each side."""
+    support, pairs = measures.support, max(measures.body_pairs, measures.support)
+    if not support:
+        return 0.0
+    spread = errors * math.sqrt(support * (pairs - support) / pairs + errors**2 / 4)
+    return (support + errors**2 / 2 - spread) / (pairs + errors**2)

@@ -25,3 +25,5 @@ class Model:
     """For each relation. In the paper's recipe they are log π."""
     predicted: Predicted = ()
     """A scorer's edges, if bodies are grounded on those as well as on stored facts."""
+    penalties: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """For each relation, the log-odds that a pair loses if its head has another tail, and the reverse."""

@@ -305,7 +305,9 @@ class RuleSet(Sequence[Rule]):
     def _on(self, graph: Graph) -> Self:
         edges = Edges(graph.up_to(VISIBLE), self._model.types)
         return replace(
-            self, _rules=[Rule(r.clause, r.measures, r.weight, r.samples, edges) for r in self], _edges=edges
+            self,
+            _rules=[Rule(r.clause, r.measures, r.weight, r.samples, edges, r.floor) for r in self],
+            _edges=edges,
         )
 
     def _require_edges(self) -> Edges:

@@ -224,7 +224,7 @@ def test_a_rule_that_cannot_be_used_is_left_out_with_a_notice(tmp_path, caplog):
         ("rules".encode("utf-16"), "--encoding"),
         (gzip.compress(b'{"format": 1}'), "damaged"),
         (gzip.compress(b'{"format": 1}')[:-5], "damaged"),
-        (gzip.compress(b'{"format": 2}'), "upgrade"),
+        (gzip.compress(b'{"format": 3}'), "upgrade"),
     ],
     ids=range(9),
 )

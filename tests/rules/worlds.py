@@ -1,11 +1,12 @@
 """Graphs with planted rules, and grounding by brute force."""
 
-from itertools import permutations
+from itertools import pairwise, permutations, product
 from math import prod
 from random import Random
 
 from reasoner.graph import GraphBuilder, Split
-from reasoner.graph.paths import context_types
+from reasoner.graph.paths import Link, context_types
+from reasoner.rules.clause import chain
 
 
 def planted(seed=0, people=240):
@@ -51,3 +52,34 @@ def stored(graph, relation):
     facts, ids = graph.asserted().facts, graph.entities.ids
     rows = facts.relation == graph.relations.index(relation)
     return {(ids[h], ids[t]) for h, t in zip(facts.head[rows], facts.tail[rows], strict=True) if h != t}
+
+
+def chains(seed, facts, steps, fans=(1, 1), whole_subjects=False, noise=0.0):
+    """About so many facts, of which `r(X,Y)` follows from a chain of `steps` relations, each read either way.
+
+    The graph is made of like groups. In each, `fans[0]` subjects lead to `fans[1]` objects, and the chain
+    narrows at its first step and widens at its last. A fifth of the facts of `r` are left out, singly or by
+    subject, and `noise` is the share of the graph that is random facts of two other relations.
+
+    Returns the facts, the pairs that were left out, and the rule.
+    """
+    random, (subjects, objects) = Random(seed), fans
+    backwards = [random.random() < 0.5 for _ in range(steps)]
+    widths = [subjects, *[1] * (steps - 1), objects]
+    size = sum(a * b for a, b in pairwise(widths)) + 0.8 * subjects * objects
+    found, pairs = [], []
+    for group in range(round(facts * (1 - noise) / size)):
+        layers = [[f"e{group}.{depth}.{n}" for n in range(width)] for depth, width in enumerate(widths)]
+        for step, (starts, ends) in enumerate(pairwise(layers)):
+            found += [(a, f"s{step}", b)[:: -1 if backwards[step] else 1] for a, b in product(starts, ends)]
+        pairs += product(layers[0], layers[-1])
+    units = list(dict.fromkeys(head for head, _ in pairs)) if whole_subjects else pairs
+    gone = set(random.sample(units, max(round(len(units) / 5), 1)))
+    missing = {pair for pair in pairs if (pair[0] if whole_subjects else pair) in gone}
+    entities = sorted({end for head, _, tail in found for end in (head, tail)})
+    found += [(head, "r", tail) for head, tail in pairs if (head, tail) not in missing]
+    for _ in range(round(facts * noise)):
+        head, tail = random.sample(entities, 2)
+        found.append((head, random.choice(["n0", "n1"]), tail))
+    random.shuffle(found)
+    return found, missing, chain("r", tuple(Link(f"s{step}", back) for step, back in enumerate(backwards)))

@@ -6,8 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from reasoner.graph import Adjacency, Floats, Ints, directed
+from reasoner.graph import Adjacency, Floats, Ints, directed, inverse
 from reasoner.graph.arrays import run_starts
+from reasoner.rules.cardinality import degrees
 from reasoner.rules.clause import Clause
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.grounding.plans import SOURCE, Plans
@@ -112,6 +113,8 @@ def _measure(clauses: Sequence[Clause], edges: Edges, effort: int) -> list[Measu
     heads, tails = stored.keys[span] % max(edges.root, 1), stored.tails[span]
     heads, tails = (ends[(stored.truths[span] > 0) & (heads != tails)] for ends in (heads, tails))
     subjects = np.bincount(heads, minlength=edges.root) > 0
+    relation = directed(_head_relation(clauses[0], edges), backwards)
+    leaving, shares = degrees(stored, relation), degrees(stored, inverse(relation)) / max(len(heads), 1)
 
     @cache
     def head_facts(context: tuple[str | None, ...] | None) -> int:
@@ -123,14 +126,16 @@ def _measure(clauses: Sequence[Clause], edges: Edges, effort: int) -> list[Measu
         return int(np.logical_and.reduce(list(within)).sum()) if context else len(heads)
 
     plans, limits = Plans.of(clauses, edges, backwards), Limits(UNLIMITED, effort, effort)
-    counts, exact = np.zeros((len(plans), 4)), np.ones(len(plans), np.bool_)
+    counts, exact = np.zeros((len(plans), 5)), np.ones(len(plans), np.bool_)
     for which, everyone in _by_opening(plans, edges):
         fixed = plans.slots[which[0], SOURCE] >= 0
         # Subjects hold all of the support, and may be few, so they get an allowance of their own.
         for sources in [everyone] if fixed else [everyone[subjects[everyone]], everyone[~subjects[everyone]]]:
             tally, pca = np.zeros((len(which), 6), np.int64), np.zeros(len(which))
-            marks = _head_marks(clauses[0], edges, sources)
+            marks, chance = _head_marks(clauses[0], edges, sources), np.zeros(len(which))
             for chunk in ground(edges, plans[which], sources, limits, marks, tally):
+                chances = np.minimum(leaving[sources[chunk.rows]] * shares[chunk.tails], 1)
+                chance += np.bincount(chunk.plans, chances[chunk.pairs], len(which))
                 if backwards:
                     pca += np.bincount(chunk.plans, subjects[chunk.tails][chunk.pairs], len(which))
             if fixed and not backwards:
@@ -138,10 +143,12 @@ def _measure(clauses: Sequence[Clause], edges: Edges, effort: int) -> list[Measu
             elif not fixed:
                 pca = tally[:, PAIRS] * subjects[sources].all()
             scale = 1 if fixed else max(len(sources), 1) / np.maximum(tally[:, SOURCES], 1)
-            counts[which] += (np.stack([tally[:, HITS], tally[:, PAIRS], pca, tally[:, PATHS]]) * scale).T
+            found = np.stack([tally[:, HITS], tally[:, PAIRS], pca, tally[:, PATHS], chance])
+            counts[which] += (found * scale).T
             exact[which] &= (tally[:, CUTS] == 0) & (scale == 1)
-    rows = zip(clauses, counts.round().astype(np.int64).tolist(), exact.tolist(), strict=True)
+    whole, expected = counts[:, :4].round().astype(np.int64).tolist(), counts[:, 4].round(3).tolist()
+    rows = zip(clauses, whole, exact.tolist(), expected, strict=True)
     return [
-        Measures(min(support, facts := head_facts(clause.context)), pairs, pca_pairs, facts, paths, certain)
-        for clause, (support, pairs, pca_pairs, paths), certain in rows
+        Measures(min(support, facts := head_facts(clause.context)), pairs, pca_pairs, facts, paths, *rest)
+        for clause, (support, pairs, pca_pairs, paths), *rest in rows
     ]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reasoner.graph import Ints
+from reasoner.graph import Ints, Mask
 from reasoner.rules.clause import Clause, Term
 from reasoner.rules.grounding.edges import Edges
 
@@ -19,7 +19,7 @@ SOURCE, GOAL, ROOT = 0, 1, 2
 TEST = 0
 """Both slots are filled."""
 LIST = 1
-"""Try every edge: no later step branches."""
+"""Try every edge, as when no later step branches."""
 BRANCH = 2
 """Try every edge, or a spread of them at a hub."""
 ANY = 3
@@ -74,6 +74,12 @@ class Plans:
 
     def __getitem__(self, which: Ints) -> "Plans":
         return Plans(self.steps[which], self.lengths[which], self.slots[which])
+
+    def unbounded(self, which: Mask) -> "Plans":
+        """The same, except that some plans try every edge of a hub."""
+        steps = self.steps.copy()
+        steps[which[:, None] & (steps[..., 3] == BRANCH), 3] = LIST
+        return Plans(steps, self.lengths, self.slots)
 
     def openings(self, edges: Edges) -> Ints:
         """[plans] a set of entities that holds every source from which a plan can succeed."""

@@ -26,7 +26,8 @@ from reasoner.rules.provenance import Round
 from reasoner.rules.rule import Rule
 from reasoner.streams import read_bytes
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no penalties, no floors and no support by chance."""
 _LARGEST = 2**30
 
 
@@ -55,14 +56,17 @@ def merged(parts: Sequence[Saved]) -> Saved:
         for rounds in zip(*(part.history for part in parts), strict=False)
     )
     biases = {relation: each for part in parts for relation, each in part.model.biases.items()}
+    penalties = {relation: each for part in parts for relation, each in part.model.penalties.items()}
     rules = sorted((rule for part in parts for rule in part.rules), key=lambda rule: rule.relation)
-    return Saved(rules, replace(parts[0].model, biases=biases), history, parts[0].seen)
+    return Saved(rules, replace(parts[0].model, biases=biases, penalties=penalties), history, parts[0].seen)
 
 
 def packed(saved: Saved) -> bytes:
     model, rows = saved.model, defaultdict(list)
     for place, rule in enumerate(saved.rules):
-        rows[rule.relation].append((place, *rule.clause, rule.measures, rule.weight, rule.samples))
+        rows[rule.relation].append(
+            (place, *rule.clause, rule.measures, rule.weight, rule.samples, rule.floor)
+        )
     header = {
         "format": FORMAT,
         "types": model.types,
@@ -70,6 +74,7 @@ def packed(saved: Saved) -> bytes:
         "by_samples": model.by_samples,
         "biases": {relation: list(biases.items()) for relation, biases in model.biases.items()},
         "predicted": model.predicted,
+        "penalties": model.penalties,
         "history": list(map(astuple, saved.history)),
         "seen": base64.b64encode(saved.seen.astype("<i8").tobytes()).decode(),
         "relations": list(rows),
@@ -107,7 +112,10 @@ def _model(found: Mapping[str, Any]) -> Model:
         for relation, each in found["biases"].items()
     }
     predicted = list(map(tuple, found["predicted"]))
-    return Model(tuple(found["types"]), found["features"], found["by_samples"], biases, predicted)
+    penalties = {
+        name: (float(tail), float(head)) for name, (tail, head) in found.get("penalties", {}).items()
+    }
+    return Model(tuple(found["types"]), found["features"], found["by_samples"], biases, predicted, penalties)
 
 
 class _Lines(Iterable[Rule]):
@@ -137,8 +145,10 @@ class _Lines(Iterable[Rule]):
                     Measures(*measures),
                     weight,
                     samples,
+                    None,
+                    *floor,
                 )
-                for place, (head, ends), body, context, measures, weight, samples in rows
+                for place, (head, ends), body, context, measures, weight, samples, *floor in rows
             }
 
 

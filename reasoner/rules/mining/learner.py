@@ -1,13 +1,14 @@
 """One relation's turn in a round: ground its bodies, fit their weights, and measure the rules."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import sparse
 
-from reasoner.graph import Floats, Ints
+from reasoner.graph import Floats, Ints, directed
 from reasoner.graph.paths import Body, Context
+from reasoner.rules.cardinality import Cardinality
 from reasoner.rules.clause import Clause, chain
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.grounding.measuring import measure
@@ -16,6 +17,7 @@ from reasoner.rules.measures import Measures
 from reasoner.rules.mining.constants import ConstantRules
 from reasoner.rules.mining.designs import free_design, paper_design
 from reasoner.rules.mining.examples import Examples, Sampler
+from reasoner.rules.mining.floors import floor_of
 from reasoner.rules.mining.folds import Fold
 from reasoner.rules.mining.guards import Guards
 from reasoner.rules.model import Biases
@@ -48,6 +50,8 @@ class Fitted:
     """The bodies that earned a weight, with their sample counts."""
     rewards: Mapping[Context, Mapping[Body, float]] = field(default_factory=dict)
     """Eq. 21's θ_j F_j for the bodies that were drawn for a context."""
+    penalties: tuple[float, float] | None = None
+    """For a second tail and a second head."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,8 @@ class Learner:
     folds: Sequence[Fold]
     """With the same stored facts."""
     options: MiningOptions
+    using: Collection[str]
+    """The relations that bodies may use."""
     check_time: Callable[[], None]
     _measured: dict[Clause, Measures] = field(default_factory=dict)
 
@@ -95,6 +101,8 @@ class Learner:
         examples = sampler.draw(effort, memory)
         if not examples.labels.any():
             return Fitted()
+        if not paper:
+            examples = examples.with_unconnected()
 
         guards = Guards(self.stored, examples)
         typed = bool(self.stored.types)
@@ -112,10 +120,15 @@ class Learner:
         clauses = [guards.clause(chains[j], g) for j, g in zip(which, guard, strict=True)]
         columns = guards.columns(which, guard)
         lengths = np.array([len(each.body) + (each.context is not None) for each in clauses])
+        penalties = None
         if paper:
             design = paper_design(columns, counts, guards, proposal.log_mixing)
         else:
-            design = free_design(columns, lengths, examples, guards)
+            graph = self.stored.graph
+            penalties = Cardinality(graph.adjacency, directed(graph.relations.index(relation))).penalties()
+            # Weights whose bodies may not use the head must also serve a graph that has no fact of it.
+            offsets = -(examples.taken @ np.array(penalties)) * (relation in self.using)
+            design = free_design(columns, lengths, examples, guards, offsets)
 
         weights = design.solve(examples, np.ones(len(clauses), np.bool_), design.start)
         theta = weights[: len(clauses)]
@@ -139,9 +152,14 @@ class Learner:
             }
         else:
             factors, shared, own = rest[:POOLS], float(rest[POOLS]), rest[POOLS + 1 :].tolist()
-            biases = {None: shared} | {
-                k: shared + bias for k, bias in zip(guards.contexts, own, strict=True) if typed
+            rules = [
+                replace(rule, floor=floor_of(rule.measures, len(bodies))) if weight > _NEGLIGIBLE else rule
+                for rule, weight in zip(rules, theta[kept], strict=True)
+            ]
+            biases = {
+                k if typed else None: shared + bias for k, bias in zip(guards.contexts, own, strict=True)
             }
+            biases = {None: shared, **biases}  # Without types, the one context's bias is that of all pairs.
             for clause, measures, strength in zip(
                 constants.clauses, constants.measures, constants.strengths[0], strict=True
             ):
@@ -150,7 +168,7 @@ class Learner:
         rewards = _rewards(
             examples, guards, columns, theta * kept * (counts if paper else 1), which, bodies, proposal
         )
-        return Fitted(rules, biases, useful, rewards)
+        return Fitted(rules, biases, useful, rewards, penalties)
 
     def _acceptable(self, clauses: list[Clause]) -> list[bool]:
         new = [clause for clause in clauses if clause not in self._measured]

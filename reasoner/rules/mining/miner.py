@@ -192,7 +192,7 @@ class Miner:
         else:
             walked = Edges(with_predictions(facts, self._model.predicted), stored.types)
             folds = [Fold(stored, walked, targets, leave_one_out=False)]
-        learner = Learner(folds, self._options, self._check_time)
+        learner = Learner(folds, self._options, self._using, self._check_time)
         # An entity that is local to a document can say nothing about the next document.
         if not self._options.constants or (facts.homes != NO_DOCUMENT).all():
             return _Stage(learner, None)
@@ -223,7 +223,7 @@ class Miner:
             self._check_time()
             pairs = 2000 if edges.types else 250
             statistics[relation] = frequencies(
-                counter, relation, options.max_length, self._using, edges.types, pairs, 100
+                counter, edges, relation, options.max_length, self._using, edges.types, pairs, 100
             )
         if not any(statistics.values()):
             return PathSearch(counter, edges, self._using, options.max_length, exhaustive=False)
@@ -304,7 +304,12 @@ class Miner:
         self._progress(Progress("Mining rules", self._done(number + 1), self._note))
 
     def _fitted_model(self) -> Model:
-        return replace(self._model, biases={name: self._fitted[name].biases for name in sorted(self._fitted)})
+        fitted = sorted(self._fitted.items())
+        return replace(
+            self._model,
+            biases={name: each.biases for name, each in fitted},
+            penalties={name: each.penalties for name, each in fitted if each.penalties},
+        )
 
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:

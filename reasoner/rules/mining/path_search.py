@@ -1,5 +1,6 @@
 """Bodies straight from the path statistics, with no generator."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from typing import Protocol
 
@@ -22,6 +23,9 @@ _PAIRS, _CANDIDATES, _FIRST = 250, 4000, 50
 _LENGTH_DISCOUNT = 0.3
 """What one more link leaves of a body's prior: long ones mostly repeat short ones."""
 _ROUGH = Limits(fan=30, work=1000, total=2000)
+_HUB_PAIRS = 24
+"""Facts sampled for the paths through hubs, each of which may take a pass over the graph."""
+_ACROSS_HUBS = Limits(fan=100_000, work=100_000, total=100_000)
 
 CountPaths = Callable[[PathRequest], PathStatistics]
 
@@ -38,6 +42,7 @@ class Proposer(Protocol):
 
 def frequencies(
     count: CountPaths,
+    edges: Edges,
     relation: str,
     length: int,
     using: Collection[str],
@@ -55,7 +60,45 @@ def frequencies(
             for body, frequency in found.items():
                 if (size <= 2 or len(body) == size) and all(link.relation in using for link in body):
                     merged.setdefault(context, {})[body] = frequency
+    if length >= 3:
+        for context, found in _through_hubs(count, edges, relation, using, types, pairs).items():
+            for body, frequency in found.items():
+                known = merged.setdefault(context, {})
+                known[body] = max(known.get(body, 0), frequency)
     return merged
+
+
+def _through_hubs(
+    count: CountPaths, edges: Edges, relation: str, using: Collection[str], types: tuple[str, ...], pairs: int
+) -> PathStatistics:
+    """Bodies of three links that pass a hub and yet predict well, as from a person through a large city.
+
+    A few facts are enough to find one. Its frequency is scaled to a sample of `pairs`.
+    """
+    if np.diff(edges.starts[edges.runs[:-1]]).max(initial=0) <= _HUBS[3]:
+        return {}
+    facts = _facts(edges, relation)
+    sampled = min(facts, _HUB_PAIRS)
+    statistics = count(PathRequest(relation, types, 3, _HUBS[2], sampled, _FIRST))
+    seen = sum(map(Counter, statistics.values()), Counter[Body]())
+    common = [
+        body
+        for body, frequency in seen.items()
+        if len(body) == 3 and 4 * frequency >= sampled and all(link.relation in using for link in body)
+    ]
+    connected = body_pairs(Plans.of([chain(relation, body) for body in common], edges), edges, _ACROSS_HUBS)
+    good = {
+        body for body, size in zip(common, connected, strict=True) if 2 * seen[body] * facts >= size * sampled
+    }
+    return {
+        context: {body: n * min(facts, pairs) // sampled for body, n in found.items() if body in good}
+        for context, found in statistics.items()
+    }
+
+
+def _facts(edges: Edges, relation: str) -> int:
+    span = edges.graph.adjacency.span(2 * edges.graph.relations.index(relation))
+    return int(span.stop - span.start)
 
 
 class PathSearch:
@@ -82,11 +125,9 @@ class PathSearch:
         """Nothing: the learner itself carries useful bodies forward."""
 
     def _rank(self, relation: str, length: int) -> list[tuple[Body, int, float]]:
-        graph = self._edges.graph
-        span = graph.adjacency.span(2 * graph.relations.index(relation))
-        facts = span.stop - span.start
+        facts = _facts(self._edges, relation)
         pairs, most = (facts, 10**9) if self._exhaustive else (_PAIRS, _CANDIDATES)
-        counts = frequencies(self._count, relation, length, self._using, (), pairs, most).get(
+        counts = frequencies(self._count, self._edges, relation, length, self._using, (), pairs, most).get(
             (None, None), {}
         )
         sizes = np.array([len(body) for body in counts])
