@@ -34,10 +34,9 @@ def validation_split(graph: Graph) -> Graph:
     return valid if len(valid.facts) else hold_out(graph, seed=0)
 
 
-def labelled_share(graph: Graph, whole: Graph, held_out: Graph) -> float:
-    """The share of the missing facts that are held out of `whole`. Only the test split's size is read."""
-    tested = int(np.count_nonzero(graph.facts.split == Split.TEST))
-    return held_out.size / max(held_out.size + tested, _MISSING * whole.size)
+def missing_facts(graph: Graph, whole: Graph, held_out: Graph) -> float:
+    """How many facts `whole` is taken to lack once some are held out. Only the test split's size is read."""
+    return max(held_out.size + int(np.count_nonzero(graph.facts.split == Split.TEST)), _MISSING * whole.size)
 
 
 def moved(graph: Graph, held_out: Graph, to: Split) -> Graph:

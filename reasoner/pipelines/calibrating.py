@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import torch
 
-from reasoner.evaluation.holdout import FEWEST, hold_out, labelled_share
+from reasoner.evaluation.holdout import FEWEST, hold_out, missing_facts
 from reasoner.fusion.calibration import calibrate, negation_scale
 from reasoner.fusion.platt import Scaled, fit_scaling, scaling_features
 from reasoner.fusion.stacking.examples import draw_examples
@@ -20,8 +20,8 @@ from reasoner.progress import OnProgress, silent
 
 Fold = tuple[EmbeddingScorer, Graph]
 """A model, and the facts that it never saw."""
-_MOST_FOLDS, _FOLD_SHARE = 3, 0.1
-_ROWS = 1_500  # With a held-out fact: plenty for six numbers.
+_MOST_FOLDS, _FOLD_SHARE = 3, 0.2
+_ROWS = 1_000  # With a held-out fact: plenty for six numbers.
 
 
 def further_folds(whole: Graph, held_out: int) -> list[Graph]:
@@ -58,11 +58,14 @@ def calibrate_model(
 ) -> None:
     """Set the model's scaling and softmax. Its own fold is first, and `whole` is what queries see."""
     started, samples, facts = time.monotonic(), [], 0
+    missing = missing_facts(graph, whole, folds[0][1])
     for trained, fold in folds:
         if (held_out := whole.without(whole.without(fold))).size:
             features = scaling_features(Aligned(trained, whole), whole.without(held_out))
             examples = draw_examples(features, held_out.adjacency, started + 0.4 * seconds, silent, _ROWS)
-            samples.append((examples, labelled_share(graph, whole, held_out)))
+            # A fold may lack more facts than the graph does, and the odds of a gap are then higher in it.
+            share = held_out.size / missing
+            samples.append((examples.with_odds_over(max(1, share)), min(1, share)))
             facts += min(held_out.size, examples.facts)
     if not facts:
         return
@@ -74,5 +77,5 @@ def calibrate_model(
         model.scaling = replace(
             model.scaling, negation_scale=negation_scale(atoms, whole, started + 0.6 * seconds)
         )
-        left = started + seconds - time.monotonic()
+        left = max(0.4 * seconds, started + seconds - time.monotonic())
         model.normalisation = calibrate(scorer, seen, whole, left)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from reasoner.errors import ReasonerError
-from reasoner.evaluation.holdout import FEWEST, labelled_share
+from reasoner.evaluation.holdout import FEWEST, missing_facts
 from reasoner.fusion.calibration import negation_scale
 from reasoner.fusion.features import FeatureSet
 from reasoner.fusion.fused import Fused, Fusion
@@ -49,7 +49,7 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
     held_out = _unseen_by(joined, whole)
     if held_out.size < FEWEST:
         raise ReasonerError(f"a fusion needs {FEWEST} held-out facts, and there are {held_out.size}")
-    seen, share = whole.without(held_out), labelled_share(snapshot.graph, whole, held_out)
+    seen, share = whole.without(held_out), held_out.size / missing_facts(snapshot.graph, whole, held_out)
 
     members, others = (
         {each: each.kind.member(each, snapshot.setting(seen)) for each in joined},

@@ -54,6 +54,11 @@ class Examples:
     def facts(self) -> int:
         return int(self.weights[:, :POSITIVE].count_nonzero())
 
+    def with_odds_over(self, factor: float) -> "Examples":
+        """With so many times as many unlabelled pairs."""
+        weights = torch.cat([self.weights[:, :POSITIVE], factor * self.weights[:, POSITIVE:]], 1)
+        return replace(self, weights=weights)
+
     def where_zero(self, feature: int) -> "Examples":
         """With no weight on the pairs that have some other value of a pair feature."""
         return replace(self, weights=self.weights * (self.pairs[:, feature] == 0))
