@@ -19,12 +19,11 @@ from reasoner.rules.grounding.scoring import pool_of, pooled, worth
 from reasoner.rules.grounding.search import Groundings, Limits, ground
 from reasoner.rules.io.storage import by_relation
 from reasoner.rules.model import Model, Predicted
+from reasoner.rules.reliability import raised
 from reasoner.rules.rule import Rule
 
 _ROW = 100
 _REASONS = 5
-_ORDERING = 0.05
-"""The share of a fitted truth that remains under a floor, so that the pairs on it keep their order."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +38,7 @@ class _Program:
     """Of the rules that have no weight, and 0 for the others."""
     biases: Floats
     """[context types, context types] of a source and a tail."""
-    floors: Floats
+    reliabilities: Floats
     penalties: Floats
     """[2] for a source that has another tail, and for a tail that has another source."""
     cardinality: Cardinality | None
@@ -132,10 +131,10 @@ class RuleAtoms(Atoms):
         if not program.weights.all():
             truths *= np.bincount(found.pairs, program.weights[found.plans] != 0, len(truths)) > 0
             np.maximum.at(truths, found.pairs, program.confidences[found.plans] * found.truths)
-        if program.floors.any():
-            entries = np.flatnonzero(program.floors[found.plans])
-            pairs, floors = found.pairs[entries], program.floors[found.plans[entries]] * found.truths[entries]
-            np.maximum.at(truths, pairs, floors - _ORDERING * (floors - truths[pairs]))
+        if program.reliabilities.any():
+            entries = np.flatnonzero(program.reliabilities[found.plans])
+            pairs, bounds = found.pairs[entries], program.reliabilities[found.plans[entries]]
+            np.maximum.at(truths, pairs, raised(truths[pairs], bounds) * found.truths[entries])
         if program.cardinality:
             lost = program.cardinality.taken(heads[found.rows], found.tails) @ program.penalties
             truths = np.where(lost > 0, expit(logit(truths) - lost), truths)
@@ -150,7 +149,7 @@ class RuleAtoms(Atoms):
             table = np.array([[biases.get((h, t), biases.get(None, 0.0)) for t in kinds] for h in kinds])
             penalties = np.array(self._model.penalties.get(name, (0.0, 0.0)))
             # Such a rule was counted in full, so its paths are known to be few.
-            reliable = np.array([rule.floor > 0 and rule.measures.exact for rule in rules], np.bool_)
+            reliable = np.array([rule.reliability > 0 and rule.measures.exact for rule in rules], np.bool_)
             self._programs[relation] = _Program(
                 rules,
                 Plans.of([rule.clause for rule in rules], self._edges, backwards).unbounded(reliable),
@@ -160,7 +159,7 @@ class RuleAtoms(Atoms):
                 np.array([pool_of(rule.clause) for rule in rules], np.int64),
                 np.array([rule.confidence if rule.weight is None else 0.0 for rule in rules]),
                 table.T if backwards else table,
-                np.array([rule.floor for rule in rules]),
+                np.array([rule.reliability for rule in rules]),
                 penalties[::-1] if backwards else penalties,
                 Cardinality(self.graph.adjacency, relation) if penalties.any() else None,
             )

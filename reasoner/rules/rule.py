@@ -29,8 +29,8 @@ class Rule:
     samples: int = 0
     """n_j: how often the search drew the body."""
     _edges: Edges | None = field(default=None, repr=False, compare=False)
-    floor: float = 0.0
-    """The least truth that a reliable mined rule gives a pair, before any penalty for a second fact."""
+    reliability: float = 0.0
+    """A lower bound on the confidence, if mining found that the rule makes a fact likely, or 0."""
 
     def __str__(self) -> str:
         return as_text(self.clause, self._edges.graph if self._edges else None)

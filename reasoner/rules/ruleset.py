@@ -306,7 +306,7 @@ class RuleSet(Sequence[Rule]):
         edges = Edges(graph.up_to(VISIBLE), self._model.types)
         return replace(
             self,
-            _rules=[Rule(r.clause, r.measures, r.weight, r.samples, edges, r.floor) for r in self],
+            _rules=[Rule(r.clause, r.measures, r.weight, r.samples, edges, r.reliability) for r in self],
             _edges=edges,
         )
 

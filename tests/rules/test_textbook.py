@@ -65,7 +65,7 @@ def test_a_random_graph_gets_no_reliable_rule_and_scores_near_its_density(entiti
     for seed in range(3):
         graph = graph_of(*((f"e{h}", r, f"e{t}") for h, r, t in Random(seed).sample(cells, facts)))
         rules = mine(graph, relation="r", rounds=2)
-        assert not any(rule.floor for rule in rules)
+        assert not any(rule.reliability for rule in rules)
         scores = [each.score for each in rules.apply(top=0)]
         assert sum(scores) / (len(cells) / 3) < 1.2 * density
         assert max(scores, default=0) < density + 0.45

@@ -27,7 +27,7 @@ from reasoner.rules.rule import Rule
 from reasoner.streams import read_bytes
 
 FORMAT = 2
-"""Format 1 has no penalties, no floors and no support by chance."""
+"""Format 1 has no penalties, no reliabilities and no support by chance."""
 _LARGEST = 2**30
 
 
@@ -65,7 +65,7 @@ def packed(saved: Saved) -> bytes:
     model, rows = saved.model, defaultdict(list)
     for place, rule in enumerate(saved.rules):
         rows[rule.relation].append(
-            (place, *rule.clause, rule.measures, rule.weight, rule.samples, rule.floor)
+            (place, *rule.clause, rule.measures, rule.weight, rule.samples, rule.reliability)
         )
     header = {
         "format": FORMAT,
@@ -146,9 +146,9 @@ class _Lines(Iterable[Rule]):
                     weight,
                     samples,
                     None,
-                    *floor,
+                    *reliability,
                 )
-                for place, (head, ends), body, context, measures, weight, samples, *floor in rows
+                for place, (head, ends), body, context, measures, weight, samples, *reliability in rows
             }
 
 

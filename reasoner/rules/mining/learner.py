@@ -17,11 +17,11 @@ from reasoner.rules.measures import Measures
 from reasoner.rules.mining.constants import ConstantRules
 from reasoner.rules.mining.designs import free_design, paper_design
 from reasoner.rules.mining.examples import Examples, Sampler
-from reasoner.rules.mining.floors import floor_of
 from reasoner.rules.mining.folds import Fold
 from reasoner.rules.mining.guards import Guards
 from reasoner.rules.model import Biases
 from reasoner.rules.options import MiningOptions
+from reasoner.rules.reliability import reliability_of
 from reasoner.rules.rule import Rule
 
 _MEASURING_EFFORT = 1_000_000
@@ -153,7 +153,9 @@ class Learner:
         else:
             factors, shared, own = rest[:POOLS], float(rest[POOLS]), rest[POOLS + 1 :].tolist()
             rules = [
-                replace(rule, floor=floor_of(rule.measures, len(bodies))) if weight > _NEGLIGIBLE else rule
+                replace(rule, reliability=reliability_of(rule.measures, len(bodies)))
+                if weight > _NEGLIGIBLE
+                else rule
                 for rule, weight in zip(rules, theta[kept], strict=True)
             ]
             biases = {
