@@ -1,6 +1,6 @@
 """Neo4j at full size, on a server that is started for the purpose and has had no warm-up.
 
-    python benchmarks/neo4j_store.py DATA [load] [answers] [dwie] [kill]
+    python benchmarks/neo4j_store.py DATA [load] [relations] [answers] [dwie] [kill]
 
 DATA holds fb15k-237/, betae/WN18RR-QA/ and dwie/. A result that is not the expected one stops the run.
 """
@@ -52,6 +52,18 @@ def load(kg: Reasoner, root: Path, data: Path) -> None:
         graph = store.read()
     assert triples(graph) == triples(read_graph(data / "fb15k-237"))
     print(f"{graph}, with {len(graph.types):,} types and {len(graph.typings):,} typings")
+
+
+def relations(kg: Reasoner, root: Path, data: Path) -> None:
+    """Each relation is named in a statement, which the server must plan."""
+    random = Random(0)
+    facts = {
+        (f"e{random.randrange(20_000)}", f"r{n % 2000}", f"e{random.randrange(20_000)}")
+        for n in range(100_000)
+    }
+    with timed(f"{len(facts):,} facts of 2,000 relations into Neo4j"):
+        kg.load(sorted(facts))
+    assert {fact[:3] for fact in triples(kg.graph)} == facts
 
 
 def answers(kg: Reasoner, root: Path, data: Path) -> None:
@@ -118,7 +130,7 @@ def kill(kg: Reasoner, root: Path, data: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (load, answers, dwie, kill)}
+    parts = {part.__name__: part for part in (load, relations, answers, dwie, kill)}
     for name in sys.argv[2:] or parts:
         with TemporaryDirectory() as folder, Reasoner.open(folder) as kg:
             try:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from reasoner.adapters.neo4j.layout import escape
 from reasoner.api import Reasoner
 from reasoner.workspace.database import Address, local_server, write_address
 
@@ -49,9 +50,9 @@ class Server:
         self.run("MATCH (n) DETACH DELETE n")
         theirs = "NOT name STARTS WITH 'reasoner_'"
         for (name,) in self.run(f"SHOW CONSTRAINTS YIELD name WHERE {theirs}"):
-            self.run("DROP CONSTRAINT $name", name=name)
+            self.run(f"DROP CONSTRAINT {escape(name)}")
         for name, _ in self.run(f"SHOW INDEXES YIELD name, type WHERE {theirs} AND type <> 'LOOKUP'"):
-            self.run("DROP INDEX $name", name=name)
+            self.run(f"DROP INDEX {escape(name)}")
 
 
 @pytest.fixture(scope="session")

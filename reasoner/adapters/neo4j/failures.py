@@ -72,7 +72,7 @@ def _refusal(error: driver.Neo4jError, login: Login, server: str) -> StoreError:
         case "Unauthorized" if login.password is None:
             return LoginError(f"{server} asks for a password: set NEO4J_PASSWORD")
         case "Unauthorized" if login.own:
-            return LoginError(f"{server} refused the password in the workspace's file neo4j/password")
+            return LoginError(f"{server} refused the workspace's password: run `reasoner neo4j start`")
         case "Unauthorized":
             return LoginError(f"{server} refused the password of user {login.user!r}: check NEO4J_PASSWORD")
         case "CredentialsExpired":

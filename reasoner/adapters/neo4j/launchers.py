@@ -150,8 +150,8 @@ def waited(condition: Callable[[], bool], seconds: float) -> bool:
 
 
 def reason_in(output: str) -> str:
-    """The line of a failed program's output that most likely says why."""
-    lines = output.strip().splitlines() or ["no output"]
+    """The line of a failed program's output that most likely says why. Java's echo of its options is none."""
+    lines = [line for line in output.strip().splitlines() if "Picked up " not in line] or ["no output"]
     return next((line for line in lines if "error" in line.lower()), lines[-1]).strip()
 
 

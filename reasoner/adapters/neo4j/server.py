@@ -133,7 +133,7 @@ class LocalServer:
             except LoginError:
                 return False
             except StoreError as error:
-                if not self.login():
+                if self._has_ended():
                     self.stop()  # This is what saves a container's output.
                     raise StoreError(f"Neo4j stopped as it started{self._last_words()}") from error
                 if time.monotonic() > deadline:
@@ -145,6 +145,11 @@ class LocalServer:
                 time.sleep(0.25)
             else:
                 return True
+
+    def _has_ended(self) -> bool:
+        with suppress(StoreError):  # Docker's engine may be too busy to tell.
+            return self.login() is None
+        return False
 
     def _last_words(self) -> str:
         with suppress(OSError):

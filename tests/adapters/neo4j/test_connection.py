@@ -178,6 +178,9 @@ def test_ctrl_c_stops_the_statement_and_keeps_the_connection(neo4j):
         return neo4j.run("SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery = $text", text=endless)
 
     with closing(Connection(neo4j.login)) as connection, ThreadPoolExecutor() as pool:
+        connection.verify()
+        if connection.release < (5, 26):
+            pytest.skip("Neo4j 5.5 runs on with this statement when its client has gone")
         pool.submit(
             lambda: waited(running, 60) and signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         )

@@ -59,6 +59,7 @@ def test_a_container_that_ends_early_leaves_its_reason_and_nothing_in_the_way(do
 
 
 def test_a_java_that_ends_early_gives_its_reason(neo4j_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("JDK_JAVA_OPTIONS", "-XX:+ExitOnOutOfMemoryError")
     monkeypatch.setattr("reasoner.adapters.neo4j.launchers._main_class", lambda *_: "Absent")
     told = run("neo4j", "start", "--no-docker", "-w", tmp_path).stderr
     assert "stopped as it started: Error: Could not find or load main class Absent" in told

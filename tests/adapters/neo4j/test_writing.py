@@ -40,7 +40,7 @@ def test_facts_that_all_got_one_relation_on_a_faulty_server_are_warned_of(neo4j,
             caplog.clear()
             store.connection.release = release
             store.read()
-            return caplog.text
+            return "".join(each.getMessage() for each in caplog.records if each.name.startswith("reasoner"))
 
         store.add(graph)
         assert not warning(5, 26, 0)
