@@ -6,6 +6,7 @@ import pytest
 from reasoner.rules import RuleSet, mine
 from reasoner.rules.cardinality import Cardinality
 from tests.generators import graph_of
+from tests.rules.worlds import shop
 
 STAFF = [
     *((f"boss{n}", "leads", f"team{n}") for n in range(10)),
@@ -48,3 +49,11 @@ def test_only_another_fact_that_holds_is_a_rival():
     cardinality = Cardinality(graph.adjacency, 0)
     assert cardinality.taken(heads, tails).tolist() == [[0, 0], [1, 0], [0, 1], [0, 0]]
     assert cardinality.penalties() == pytest.approx([np.log(1.5 / 0.5)] * 2)
+
+
+def test_the_rivals_for_an_entitys_one_fact_share_its_probability():
+    """Nothing tells an order's year, so an order that lacks one gets each year at about its base rate."""
+    graph = graph_of(*(fact for fact in shop() if fact[:2] != ("order0", "in_year")))
+    rules = mine(graph, relation="in_year", max_length=1, rounds=2)
+    scores = {each.tail: each.score for each in rules.apply(top=0) if each.head == "order0"}
+    assert scores == pytest.approx({"1996": 0.25, "1997": 0.5, "1998": 0.25}, abs=0.15)

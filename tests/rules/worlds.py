@@ -83,3 +83,21 @@ def chains(seed, facts, steps, fans=(1, 1), whole_subjects=False, noise=0.0):
         found.append((head, random.choice(["n0", "n1"]), tail))
     random.shuffle(found)
     return found, missing, chain("r", tuple(Link(f"s{step}", back) for step, back in enumerate(backwards)))
+
+
+def shop(seed=0, orders=300):
+    """Like Northwind. An order ships to its customer's country, and half of all orders are from one year."""
+    random = Random(seed)
+    facts = [(f"clerk{n}", "reports_to", f"clerk{0 if n < 6 else 4}") for n in range(1, 9)]
+    facts += [(f"customer{n}", "based_in", f"land{n % 12}") for n in range(40)]
+    facts += [(f"product{n}", "part_of", f"category{random.randrange(6)}") for n in range(30)]
+    for number in range(orders):
+        order, customer = f"order{number}", random.randrange(40)
+        facts += [
+            (f"clerk{random.randrange(9)}", "sold", order),
+            (f"customer{customer}", "purchased", order),
+            (order, "in_year", random.choice(["1996", "1997", "1997", "1998"])),
+            (order, "ships_to", f"land{customer % 12 if random.random() < 0.9 else random.randrange(12)}"),
+            *((order, "orders", f"product{n}") for n in random.sample(range(30), 2)),
+        ]
+    return facts

@@ -50,9 +50,7 @@ def paper_design(
     return Design(matrix.tocsc(), offsets, Priors(0.1 * ones, 0 * ones, ones > 0), 0 * ones, ranking=0)
 
 
-def free_design(
-    columns: sparse.csc_array, lengths: Ints, examples: Examples, guards: Guards, offsets: Floats
-) -> Design:
+def free_design(columns: sparse.csc_array, lengths: Ints, examples: Examples, guards: Guards) -> Design:
     """Rules and pools, which only raise a score, then a shared bias and each context's difference."""
     contexts = len(guards.contexts)
     matrix = sparse.hstack([columns, examples.pools, guards.passes[:, : 1 + contexts]], "csc", np.float32)
@@ -63,4 +61,4 @@ def free_design(
     share = (examples.weights[examples.labels].sum() + 1) / (examples.weights[~examples.labels].sum() + 1)
     start[len(lengths) + POOLS] = np.log(share)
     signed = np.arange(len(ridge)) >= len(lengths) + POOLS
-    return Design(matrix, offsets, Priors(ridge, lasso, signed), start, ranking=_RANKING)
+    return Design(matrix, np.zeros(matrix.shape[0]), Priors(ridge, lasso, signed), start, ranking=_RANKING)

@@ -8,7 +8,6 @@ from scipy import sparse
 
 from reasoner.graph import Floats, Ints, Mask, directed
 from reasoner.graph.arrays import offsets_of, owners
-from reasoner.rules.cardinality import Cardinality
 from reasoner.rules.clause import Clause
 from reasoner.rules.grounding.plans import SOURCE, Plans
 from reasoner.rules.grounding.scoring import pool_of, pooled, worth
@@ -43,8 +42,6 @@ class Examples:
     """[pairs, chains] g f(paths)."""
     pools: Floats
     """[pairs, POOLS] the pooled strengths of rules with constants."""
-    taken: Mask
-    """[pairs, 2] whether the relation's head has another tail, and whether its tail has another head."""
 
     def with_unconnected(self) -> "Examples":
         """With one more wrong pair for each fact: like it, but connected by no body.
@@ -64,7 +61,6 @@ class Examples:
             self.weights[rows],
             sparse.vstack([self.bodies, nothing], format="csr"),
             np.pad(self.pools, (real, (0, 0))),
-            self.taken[rows],
         )
 
 
@@ -96,13 +92,11 @@ class Sampler:
             np.concatenate([part.weights for part in parts]) / 2,
             sparse.vstack([part.bodies for part in parts], format="csr"),
             np.vstack([part.pools for part in parts]),
-            np.vstack([part.taken for part in parts]),
         )
 
     def _from_one_end(self, fold: Fold, backwards: bool, effort: int, memory: float) -> Examples:
         edges = fold.edges
-        index = edges.graph.relations.index(self.clauses[0].head.predicate)
-        forwards, relation = directed(index), directed(index, backwards)
+        relation = directed(edges.graph.relations.index(self.clauses[0].head.predicate), backwards)
         plans, pools = Plans.of(self.clauses, edges, backwards), np.array([pool_of(c) for c in self.clauses])
         chains = int((pools == 0).sum())
         sources, sizes, ranks = self._sources(fold, relation, plans)
@@ -127,11 +121,12 @@ class Sampler:
                 break
         rows, tails, marks, chances, terms = map(np.concatenate, zip(*parts, strict=True))
         # Priority sampling (Duffield et al. 2007): the first source left out tells the others' chances.
-        drawn = np.minimum(1, sizes[rows] * np.append(ranks, np.inf)[searched])
+        taken = np.minimum(1, sizes[rows] * np.append(ranks, np.inf)[searched])
         bodies = sparse.vstack(matrices, format="csr")
         heads, tails = (tails, sources[rows]) if backwards else (sources[rows], tails)
-        labels, taken = marks == _TARGET, Cardinality(fold.visible.adjacency, forwards).taken(heads, tails)
-        return Examples(heads, tails, labels, rows, 1 / chances, 1 / (chances * drawn), bodies, terms, taken)
+        return Examples(
+            heads, tails, marks == _TARGET, rows, 1 / chances, 1 / (chances * taken), bodies, terms
+        )
 
     def _sources(self, fold: Fold, relation: int, plans: Plans) -> tuple[Ints, Floats, Floats]:
         """Every possible source, its size and its random rank, by rank. Those with targets are larger."""

@@ -22,11 +22,6 @@ class Fold:
     leave_one_out: bool
     """Whether the targets are stored, and so have to be taken out of the counts of rules with constants."""
 
-    @property
-    def visible(self) -> Graph:
-        """The stored facts that bodies are grounded on."""
-        return (self.edges if self.leave_one_out else self.stored).graph
-
 
 def own_folds(stored: Edges, valid: Graph, hide: float, seed: int) -> list[Fold]:
     """Each fact from all the others or, with `hide`, a few disjoint shares of the facts from the rest."""

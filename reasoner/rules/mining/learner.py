@@ -1,6 +1,6 @@
 """One relation's turn in a round: ground its bodies, fit their weights, and measure the rules."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -59,8 +59,6 @@ class Learner:
     folds: Sequence[Fold]
     """With the same stored facts."""
     options: MiningOptions
-    using: Collection[str]
-    """The relations that bodies may use."""
     check_time: Callable[[], None]
     _measured: dict[Clause, Measures] = field(default_factory=dict)
 
@@ -120,15 +118,10 @@ class Learner:
         clauses = [guards.clause(chains[j], g) for j, g in zip(which, guard, strict=True)]
         columns = guards.columns(which, guard)
         lengths = np.array([len(each.body) + (each.context is not None) for each in clauses])
-        penalties = None
         if paper:
             design = paper_design(columns, counts, guards, proposal.log_mixing)
         else:
-            graph = self.stored.graph
-            penalties = Cardinality(graph.adjacency, directed(graph.relations.index(relation))).penalties()
-            # Weights whose bodies may not use the head must also serve a graph that has no fact of it.
-            offsets = -(examples.taken @ np.array(penalties)) * (relation in self.using)
-            design = free_design(columns, lengths, examples, guards, offsets)
+            design = free_design(columns, lengths, examples, guards)
 
         weights = design.solve(examples, np.ones(len(clauses), np.bool_), design.start)
         theta = weights[: len(clauses)]
@@ -146,11 +139,15 @@ class Learner:
             for i in np.flatnonzero(kept)
         ]
         useful = {bodies[j]: drawn[bodies[j]] for j in which[kept & (theta > _NEGLIGIBLE)]}
+        penalties = None
         if paper:
             biases: Biases = {
                 context if typed else None: value for context, value in proposal.log_mixing.items()
             }
         else:
+            # They stay out of the fit, where a fact's rivals would all have them and the fact never.
+            graph = stored.graph
+            penalties = Cardinality(graph.adjacency, directed(graph.relations.index(relation))).penalties()
             factors, shared, own = rest[:POOLS], float(rest[POOLS]), rest[POOLS + 1 :].tolist()
             rules = [
                 replace(rule, reliability=reliability_of(rule.measures, len(bodies)))

@@ -192,7 +192,7 @@ class Miner:
         else:
             walked = Edges(with_predictions(facts, self._model.predicted), stored.types)
             folds = [Fold(stored, walked, targets, leave_one_out=False)]
-        learner = Learner(folds, self._options, self._using, self._check_time)
+        learner = Learner(folds, self._options, self._check_time)
         # An entity that is local to a document can say nothing about the next document.
         if not self._options.constants or (facts.homes != NO_DOCUMENT).all():
             return _Stage(learner, None)
