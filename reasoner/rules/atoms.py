@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
+from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Facts, Floats, Graph, Ints, Split
 from reasoner.graph.arrays import offsets_of, owners
 from reasoner.logic.atoms import CEILING, Atoms, Evidence, Rows, Step
@@ -126,6 +127,10 @@ class RuleAtoms(Atoms):
 
     def _truths(self, program: _Program, found: Groundings, heads: Ints) -> Floats:
         terms = pooled(found, np.tile(program.weights, (2, 1)), program.pools, self._model.features)
+        if not np.isfinite(terms).all():
+            raise InputError(
+                f"the weights of the rules for {program.rules[0].relation} are too large to add up"
+            )
         kinds = self._edges.kinds
         truths = expit(program.biases[kinds[heads[found.rows]], kinds[found.tails]] + terms.sum(axis=1))
         if not program.weights.all():

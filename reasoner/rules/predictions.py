@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reasoner.errors import ReasonerError
 from reasoner.graph import directed
 from reasoner.graph.arrays import owners
 from reasoner.logic.atoms import Atoms
@@ -40,6 +41,8 @@ def predicted_edges(atoms: Atoms, keep_on: Callable[[float], bool]) -> Predicted
             if not keep_on(relation / relations):
                 return edges
             rows = atoms.rows(relation, heads)
+            if not np.isfinite(rows.truths).all():
+                raise ReasonerError("the model that rules follow gave a score that is not a finite number")
             starts = heads[owners(rows.offsets)]
             new = np.flatnonzero(
                 (rows.truths >= _FAINTEST) & (stored.locate(relation, starts, rows.tails) < 0)

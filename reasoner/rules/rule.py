@@ -1,5 +1,6 @@
 """A rule as users see it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,10 +8,12 @@ from reasoner.errors import InputError
 from reasoner.graph.paths import Context
 from reasoner.rules.clause import Clause
 from reasoner.rules.grounding.edges import Edges
-from reasoner.rules.measures import Measures
+from reasoner.rules.measures import Measures, least_confidence
 from reasoner.rules.notation import as_query, as_text
 
 _PSEUDO_COUNT = 5
+_LEAST_CHANCE = 1e-3
+"""Support by chance is kept to three decimals."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,14 @@ class Rule:
     _edges: Edges | None = field(default=None, repr=False, compare=False)
     reliability: float = 0.0
     """A lower bound on the confidence, if mining found that the rule makes a fact likely, or 0."""
+
+    def __post_init__(self) -> None:
+        # One sum is quick for a set's many rules, and is finite only if every term is.
+        *counts, chance = self.measures
+        if not math.isfinite(
+            sum(counts) + (chance or 0) + (self.weight or 0) + self.samples + self.reliability
+        ):
+            raise InputError(f"a rule's weight and counts are finite numbers, but not those of {self}")
 
     def __str__(self) -> str:
         return as_text(self.clause, self._edges.graph if self._edges else None)
@@ -74,10 +85,26 @@ class Rule:
         return self._share_of(self.measures.pca_pairs)
 
     @property
+    def lift(self) -> float | None:
+        """Support divided by the support to expect by chance. None where the counts do not tell that."""
+        chance = self.measures.chance_support
+        return None if chance is None else self.support / max(chance, _LEAST_CHANCE)
+
+    @property
     def merit(self) -> float:
-        """Support / (body pairs + 5), times 0.9 for each further body atom, each constant and a context."""
+        """How much there is to learn from the rule, from 0 to 1.
+
+        It is a lower bound on the confidence, times 1 - 1 / lift, times the fourth root of the head coverage.
+        Without a lift, it is support / (body pairs + 5). Each further body atom, each constant and a context
+        multiply either by 0.9.
+        """
         parts = max(len(self.clause.body) - 1, 0) + (self.context is not None) + len(self.clause.constants)
-        return float(0.9**parts * self.support / (self.measures.body_pairs + _PSEUDO_COUNT))
+        if (lift := self.lift) is None:
+            return float(0.9**parts * self.support / (self.measures.body_pairs + _PSEUDO_COUNT))
+        beyond_chance = 1 - 1 / max(lift, 1)
+        return float(
+            0.9**parts * least_confidence(self.measures, 2) * beyond_chance * self.head_coverage**0.25
+        )
 
     def query(self) -> str:
         """Write the rule's body as a query.
@@ -122,7 +149,7 @@ class Rule:
 
         Returns:
             A dictionary of `rule` (its text), `relation`, `context`, `weight`, `samples`, `groundings`,
-            `support`, `body_pairs`, `head_coverage`, `confidence`, `pca_confidence` and `exact`.
+            `support`, `body_pairs`, `head_coverage`, `confidence`, `pca_confidence`, `lift` and `exact`.
 
         Example:
             >>> kg.rules().filter(relation="in_country")[0].to_json()["rule"]
@@ -140,6 +167,7 @@ class Rule:
             "head_coverage": self.head_coverage,
             "confidence": self.confidence,
             "pca_confidence": self.pca_confidence,
+            "lift": self.lift,
             "exact": self.measures.exact,
         }
 

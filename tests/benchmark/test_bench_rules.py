@@ -6,6 +6,9 @@ import re
 
 import pytest
 
+from reasoner.benchmark.rules.completion import HIDDEN, complete
+from reasoner.graph import GraphBuilder, Split
+from reasoner.rules import mine
 from tests.command import run
 
 SPLITS = ["train"] * 30 + ["dev"] * 20 + ["test"] * 20
@@ -84,9 +87,25 @@ def test_completion_recovers_what_the_rules_imply_and_nothing_else(report):
     assert (result["protocol"], result["variant"]) == ("completion", "default")
     # Of the hidden facts, 70% keep the fact that implies them: with no wrong guess, F1 is 1.4 / 1.7.
     assert [f1["head_of"], f1["member_of"], f1["vs"]] == pytest.approx([1.4 / 1.7] * 3, abs=0.06)
-    assert f1["spokesperson_of"] < 0.2
+    # Cardinality tells who lacks this fact, but not which of six it is: guessing all of them gives 2 / 7.
+    assert f1["spokesperson_of"] < 2 / 7
     assert result["outcome"]["consistency"] > 0.95 > result["outcome"]["consistency_before"]
     assert result["golden"] == {"rules": 3, "found": 2, "firm": 2, "firm_in_top": 2, "missed": []}
+
+
+def test_completion_recovers_facts_in_documents_that_offer_no_wrong_pair():
+    """A chain of three relations is the only path between the ends of a fact, and always implies it."""
+    builder = GraphBuilder()
+    for number, split in enumerate([Split.TRAIN] * 6 + [Split.VALID] * 4 + [Split.TEST] * 4):
+        for line in range(10):
+            a, b, c, d = (f"{number}/{line}{each}" for each in "abcd")
+            for fact in ((a, "agent_of", b), (b, "based_in", c), (c, "in0", d), (a, "citizen_of", d)):
+                builder.add_fact(*fact, 1.0, split, str(number))
+    graph = builder.build()
+    rules = mine(graph, relation="citizen_of", hide=HIDDEN, rounds=2, constants=False)
+    # Of the hidden facts, 0.7³ keep their chain.
+    expected = 2 * 0.7**3 / (1 + 0.7**3)
+    assert complete(rules, graph, [], 0).f1.by_relation["citizen_of"] == pytest.approx(expected, abs=0.12)
 
 
 def test_refinement_corrects_the_text_model(report, documents):

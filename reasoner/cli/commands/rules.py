@@ -101,9 +101,10 @@ def rule_table(found: "RuleSet", graph: "Graph | None" = None) -> "Table":
             f"{about}{rule.groundings:,}",
             f"{about}{rule.support:,}",
             *shares,
+            "" if rule.lift is None else f"{rule.lift:,.{int(rule.lift < 10)}f}",
         ]
 
-    headers = ["Rule", "Weight", "Drawn", "Paths", "Support", "Cover", "Conf", "PCA"]
+    headers = ["Rule", "Weight", "Drawn", "Paths", "Support", "Cover", "Conf", "PCA", "Lift"]
     return table(headers, map(row, found), numeric=range(1, len(headers)))
 
 

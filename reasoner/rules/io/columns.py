@@ -1,6 +1,7 @@
 """The columns of a table of rules: which holds what, and the measures that a row's figures give."""
 
 import csv
+import math
 import re
 from collections.abc import Mapping, Sequence
 from enum import Enum
@@ -65,8 +66,11 @@ def measures_of(row: Row) -> Measures:
     support = _count(row, Column.SUPPORT)
 
     def size(count: Column, share: Column) -> int:
-        """AMIE writes -1 for a size that it did not compute."""
-        return max(_count(row, count), 0) if row.get(count) else _whole(support, row, share)
+        """AMIE writes -1 or 0 for a size that it did not compute, and its share then means nothing."""
+        if row.get(count) and _count(row, count) <= 0:
+            return 0
+        _require_finite(row.get(share, ""))
+        return _count(row, count) if row.get(count) else _whole(support, row, share)
 
     pca_pairs = size(Column.PCA_PAIRS, Column.PCA_CONFIDENCE)
     pairs = size(Column.PAIRS, Column.CONFIDENCE) or pca_pairs
@@ -92,11 +96,21 @@ def _count(row: Row, column: Column) -> int:
     return int(found[1])
 
 
+def _require_finite(text: str) -> None:
+    try:
+        share = float(text.replace(",", ".").replace("∞", "inf"))
+    except ValueError:
+        return
+    if not math.isfinite(share):
+        raise InputError(f"a confidence or a coverage is a finite number, not {text!r}")
+
+
 def _whole(part: int, row: Row, column: Column) -> int:
     """The number that `part` is a share of, or 0 if the row does not tell."""
     text = row.get(column, "")
     if text.lower() in ("", "nan"):
         return 0
+    _require_finite(text)
     if not _SHARE.fullmatch(text):
         raise InputError(f"expected a share such as 0.25, and found {text!r}")
     share = float(text.replace(",", "."))

@@ -156,5 +156,7 @@ class _Lines(Iterable[Rule]):
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except InputError as error:
+        raise InputError(error.problem, path) from None
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         raise InputError("this rule file is damaged", path) from None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 import torch
 
+from reasoner.errors import ReasonerError
 from reasoner.graph import Floats
 from reasoner.graph.paths import Body, Context, Link, PathStatistics
 from reasoner.rules.grounding.edges import Edges
@@ -87,8 +88,11 @@ class Generator:
                 [bodies[k][self._random.choice(len(chances[k]), _BATCH[1], p=chances[k])] for k in chosen]
             )
             likelihood = self._network.log_probability(torch.tensor(numbers[chosen].repeat(_BATCH[1])), batch)
+            loss = -likelihood.mean() - (shares * self._network.log_mixing()).sum()
+            if not loss.isfinite():
+                raise ReasonerError("the generator's training diverged: its loss is not a finite number")
             self._optimizer.zero_grad()
-            torch.autograd.backward(-likelihood.mean() - (shares * self._network.log_mixing()).sum())
+            torch.autograd.backward(loss)
             self._optimizer.step()
 
     def _sample(self) -> dict[str, Proposal]:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit
 
+from reasoner.errors import ReasonerError
 from reasoner.graph import Floats, Mask
 from reasoner.rules.mining.examples import Examples
 
@@ -61,6 +62,10 @@ def fit_weights(
     found = optimize.minimize(
         objective, start / scales, jac=True, method="L-BFGS-B", bounds=bounds, options=options
     )
+    if not (np.isfinite(found.fun) and np.isfinite(found.x).all()):
+        raise ReasonerError(
+            "the fit of the rules' weights diverged: its loss or a weight is not a finite number"
+        )
     return np.asarray(found.x * scales)
 
 
