@@ -117,7 +117,7 @@ def test_a_load_and_a_read_that_lose_their_connection_are_tried_again(neo4j, tmp
 
 def test_what_does_not_fit_in_memory_is_not_tried_again(neo4j, caplog):
     with pytest.raises(StoreError, match=r"out of memory.*JDK_JAVA_OPTIONS"):
-        neo4j.run("UNWIND range(1, 100000) AS n RETURN size(collect($text))", text="x" * 1_000_000)
+        neo4j.run("UNWIND range(1, 100000) AS n RETURN size(collect([$text, n]))", text="x" * 1_000_000)
     assert "will be retried" not in caplog.text
 
 
