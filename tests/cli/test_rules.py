@@ -74,6 +74,8 @@ def test_a_file_of_rules_over_unknown_relations_gets_a_notice(tmp_path):
 
 def test_rules_can_follow_a_trained_models_edges(mined):
     with Reasoner.open() as kg:
+        # Nearly everyone likes these three, so even a brief training has missing facts that it is sure of.
+        kg.load([(f"e{n}", "likes", f"land{k}") for n in range(120) for k in range(3) if n % 20 != k])
         kg.train(steps=200, dim=32, rate=0.014, fuse=False)
         rules = kg.mine(use="sphere", relation="taxed_in", max_length=2, rounds=1, name="soft", fuse=False)
         assert rules._model.predicted
