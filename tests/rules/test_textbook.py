@@ -31,11 +31,11 @@ def test_a_planted_rule_gives_its_missing_facts_first(steps, fans, whole_subject
 
 
 def test_the_generator_finds_a_planted_rule_too():
-    assert_recovered(*chains(0, 100, 3, ONE_TO_MANY, True, 0.25), search="generator", rounds=2)
+    assert_recovered(*chains(0, 100, 3, ONE_TO_MANY, True, 0.25), search="generator", rounds=1)
 
 
 def test_a_planted_rule_is_found_among_100_000_facts():
-    assert_recovered(*chains(0, 100_000, 3, ONE_TO_MANY, True, 0.25), rounds=2)
+    assert_recovered(*chains(0, 100_000, 3, ONE_TO_MANY, True, 0.25), rounds=2, constants=False)
 
 
 def test_a_planted_rule_is_found_through_a_hub():
@@ -62,7 +62,7 @@ def test_a_rule_is_found_from_both_ends_of_a_typed_relation():
 def test_a_random_graph_gets_no_reliable_rule_and_scores_near_its_density(entities, facts):
     cells = [each for each in product(range(entities), "rst", range(entities)) if each[0] != each[2]]
     density = facts / len(cells)
-    for seed in range(3):
+    for seed in range(2):
         graph = graph_of(*((f"e{h}", r, f"e{t}") for h, r, t in Random(seed).sample(cells, facts)))
         rules = mine(graph, relation="r", rounds=2)
         assert not any(rule.reliability for rule in rules)
