@@ -38,7 +38,7 @@ class Querying(Opened):
             timeout: Seconds of search, after which the best answers so far are given.
             sources: The beam width: how many entities a hop follows predictions from. By default it is
                 16, or 6 for a fusion.
-            normalise: "fitted", or "paper" for the SpherE paper's Eq. 11 and 12.
+            normalise: "fitted"; "paper" for the SpherE paper's Eq. 11 and 12; or "softmax" for those, tuned.
             epsilon: Predictions below this count as 0.
             negation_scale: `not x` is 1 − min(1, this × x).
 

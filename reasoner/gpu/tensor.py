@@ -12,6 +12,7 @@ import torch
 from cachetools import LRUCache
 from torch import Tensor
 
+from reasoner.errors import ReasonerError
 from reasoner.gpu import devices
 from reasoner.graph import Floats, Graph, Ints
 from reasoner.graph.arrays import offsets_of, owners
@@ -133,7 +134,7 @@ class AtomicTensor(Atoms):
 
     def table(self, relations: Ints, heads: Ints) -> Tensor:
         """[rows, entities] whole rows that stay on the device."""
-        table, facts = self.estimator.estimate(relations, heads).double(), self.graph.adjacency
+        table, facts = self._estimate(relations, heads).double(), self.graph.adjacency
         offsets, edges = facts.leaving(relations, heads)
         table[owners(offsets), facts.tails[edges]] = table.new_tensor(facts.truths[edges])
         return table
@@ -142,12 +143,18 @@ class AtomicTensor(Atoms):
         """What sparse rows list besides stored facts, a batch at a time."""
         facts = self.graph.adjacency
         for batch in self._batches(len(heads)):
-            table = self.estimator.estimate(relations[batch], heads[batch])
+            table = self._estimate(relations[batch], heads[batch])
             offsets, edges = facts.leaving(relations[batch], heads[batch])
             table[owners(offsets), facts.tails[edges]] = 0
             bars = _bars(table)
             rows, tails = _above(table, bars)
             yield Cut(batch, rows, tails, table[rows, tails], bars)
+
+    def _estimate(self, relations: Ints, heads: Ints) -> Tensor:
+        table = self.estimator.estimate(relations, heads)
+        if not table.sum().isfinite():
+            raise ReasonerError("the predictor gives truths that are NaN or infinite: make it again")
+        return table
 
     def _keep(self, cache: LRUCache[_Key, _Row], key: _Key, row: _Row) -> _Row:
         with self._lock, suppress(ValueError):  # The row alone is larger than the cache.
@@ -164,7 +171,7 @@ class AtomicTensor(Atoms):
             with self._lock:
                 found = {key: row for key in keys if (row := self._whole.get(key)) is not None}
             if missing := [key for key in dict.fromkeys(keys) if key not in found]:
-                table = self.estimator.estimate(*np.array(missing).T).cpu().numpy()
+                table = self._estimate(*np.array(missing).T).cpu().numpy()
                 for key, row in zip(missing, table, strict=True):
                     found[key] = self._keep(self._whole, key, row.copy())
             yield from (found[key] for key in keys)

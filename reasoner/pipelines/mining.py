@@ -41,7 +41,10 @@ def mine(
         targets = snapshot.artifacts.find(MODEL, use).contents.validation_facts(snapshot.visible)
         if not targets.size:
             raise ReasonerError(f"the model {use!r} has seen every fact, so none is left to fit weights on")
-        scorer = snapshot.predictor(PredictorOptions(use), graph.only(Split.TRAIN).without(targets)).atoms
+        # Edges are a model's best guesses for each head, however unsure. The weights say what they are worth.
+        scorer = snapshot.predictor(
+            PredictorOptions(use, "softmax"), graph.only(Split.TRAIN).without(targets)
+        ).atoms
     store = workspace.store.path_statistics
     if process_group().size == 1:
         miner = Miner(graph, options, progress, targets, scorer, store=store)

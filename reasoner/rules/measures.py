@@ -1,7 +1,8 @@
 """The counts behind a rule's support and confidences."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 
 class Measures(NamedTuple):
@@ -19,9 +20,28 @@ class Measures(NamedTuple):
     """Paths that match the body."""
     exact: bool = True
     """False for estimates: those from a sample of subjects, and those that a file only implies."""
-    chance_support: float | None = None
+
+
+class _WithChance(Measures):
+    """Programs unpack the six counts, so a further one is an attribute outside the tuple."""
+
+    chance: float
+
+
+def with_chance(counts: Iterable[Any], chance: float | None) -> Measures:
+    if chance is None:
+        return Measures(*counts)
+    measures = _WithChance(*counts)
+    measures.chance = chance
+    return measures
+
+
+def chance_support(measures: Measures) -> float | None:
     """The support to expect if the head's facts were shuffled, with each entity keeping its number of them.
-    None for counts from another miner's file, or from a set saved in format 1."""
+
+    None for counts from another miner's file, or from a set saved in format 1.
+    """
+    return getattr(measures, "chance", None)
 
 
 def least_confidence(measures: Measures, errors: float) -> float:

@@ -7,7 +7,7 @@ just those pairs from the stored ones, and on a small graph its prior outweighs 
 from scipy.special import bdtrc
 
 from reasoner.graph import Floats
-from reasoner.rules.measures import Measures, least_confidence
+from reasoner.rules.measures import Measures, chance_support, least_confidence
 
 _LIKELY = 0.5
 _LEAST_CONFIDENCE = 2 / 3
@@ -20,7 +20,7 @@ def reliability_of(measures: Measures, tried: int) -> float:
     bound = least_confidence(measures, errors=1)
     if bound <= _LIKELY or measures.support < _LEAST_CONFIDENCE * measures.body_pairs:
         return 0.0
-    chance = (measures.chance_support or 0) / measures.body_pairs
+    chance = (chance_support(measures) or 0) / measures.body_pairs
     luck = bdtrc(measures.support - 1, measures.body_pairs, min(chance, 1))
     return bound if luck * tried <= _FALSE_DISCOVERIES else 0.0
 

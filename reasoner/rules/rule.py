@@ -8,7 +8,7 @@ from reasoner.errors import InputError
 from reasoner.graph.paths import Context
 from reasoner.rules.clause import Clause
 from reasoner.rules.grounding.edges import Edges
-from reasoner.rules.measures import Measures, least_confidence
+from reasoner.rules.measures import Measures, chance_support, least_confidence
 from reasoner.rules.notation import as_query, as_text
 
 _PSEUDO_COUNT = 5
@@ -37,7 +37,7 @@ class Rule:
 
     def __post_init__(self) -> None:
         # One sum is quick for a set's many rules, and is finite only if every term is.
-        *counts, chance = self.measures
+        counts, chance = self.measures, chance_support(self.measures)
         if not math.isfinite(
             sum(counts) + (chance or 0) + (self.weight or 0) + self.samples + self.reliability
         ):
@@ -87,7 +87,7 @@ class Rule:
     @property
     def lift(self) -> float | None:
         """Support divided by the support to expect by chance. None where the counts do not tell that."""
-        chance = self.measures.chance_support
+        chance = chance_support(self.measures)
         return None if chance is None else self.support / max(chance, _LEAST_CHANCE)
 
     @property

@@ -14,6 +14,7 @@ from reasoner import Reasoner
 from reasoner.cli.console.completion import QueryCompleter
 from reasoner.grammar import quote
 from reasoner.plotting import charts
+from reasoner.rules import RuleSet
 from tests.command import run, run_in_terminal, run_redirected
 
 CONTROLS = ["\x1b[2Jwipe", "c1\x9b31m", "del\x7f", "bell\x07\x00", "over\rwrite", "next\x85line"]
@@ -102,3 +103,11 @@ def test_a_drawn_proof_is_well_formed_svg(kg, tmp_path):
 def test_the_ticks_title_and_legend_of_a_chart_are_well_formed_svg(tmp_path):
     charts.bar_chart(["tick\x01"], {"legend\x02": [1]}, "label\x03", "title\x04", tmp_path / "bars.svg")
     assert all(rf"\x0{code}" in svg_text(tmp_path / "bars.svg") for code in range(1, 5))
+
+
+@pytest.mark.parametrize("format", ["amie", "anyburl"])
+def test_a_rule_file_is_escaped_on_a_terminal_and_whole_in_a_file(kg, format, tmp_path):
+    arguments = "rules", "--format", format, "-w", kg.path
+    assert not OBEYED.search(run_in_terminal(*arguments))
+    (tmp_path / "rules.txt").write_bytes(run_redirected(*arguments, encoding="ascii").stdout)
+    assert [rule.relation for rule in RuleSet.load(tmp_path / "rules.txt", kg.graph)] == [RELATION]

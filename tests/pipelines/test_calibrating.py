@@ -1,5 +1,6 @@
 """A score that no held-out fact supports does not look like a probability."""
 
+import shutil
 from random import Random
 
 import numpy as np
@@ -10,6 +11,7 @@ from safetensors.torch import load_file, save_file
 
 from reasoner import Reasoner, ReasonerError
 from reasoner.evaluation.ranks import ranks_in
+from reasoner.workspace.artifacts import FUSION
 from tests.command import run
 
 pytestmark = pytest.mark.usefixtures("no_calibration")
@@ -107,6 +109,15 @@ def test_a_model_whose_scores_are_not_finite_is_refused_by_every_verb(workspace,
         ):
             with pytest.raises(ReasonerError, match="NaN or infinite"):
                 verb()
+
+
+def test_a_fusion_whose_weights_are_not_finite_is_refused(fused, tmp_path):
+    path = shutil.copytree(fused, tmp_path / "copy") / "fusions" / "fusion.safetensors"
+    saved = FUSION.read(path)
+    saved.fusion.network.cell_output[0, 0] = torch.nan
+    FUSION.write(path, saved)
+    with Reasoner.open(tmp_path / "copy") as kg, pytest.raises(ReasonerError, match="NaN or infinite"):
+        kg.ask("?x : borders(Chad, ?x)")
 
 
 @pytest.mark.parametrize("table", [np.array, torch.tensor])

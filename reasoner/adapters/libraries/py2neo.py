@@ -8,10 +8,11 @@ import py2neo
 
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.libraries import python
-from reasoner.adapters.neo4j.connection import Login
+from reasoner.adapters.neo4j.connection import Transaction
 from reasoner.adapters.neo4j.constraints import informed
 from reasoner.adapters.neo4j.keys import USUAL_KEYS, identity
 from reasoner.adapters.neo4j.layout import Node, View
+from reasoner.adapters.neo4j.login import Login
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.adapters.neo4j.reading import read_graph, read_nodes
 from reasoner.adapters.neo4j.store import Neo4jStore
@@ -36,9 +37,12 @@ def _database(given: py2neo.Graph) -> Graph:
     login = Login(f"{profile.scheme}://{profile.address}", profile.user, profile.password, given.name)
     with closing(Neo4jStore(login, View(), writable=False)) as store:
         view = informed(View(), store.connection)
-        with store.connection.transaction() as transaction:
+
+        def copied(transaction: Transaction) -> Graph:
             nodes = read_nodes(transaction, view).nodes.values()
             return read_graph(transaction, _sparing(view, nodes), lock=False)
+
+        return store.connection.read(copied)
 
 
 def _subgraph(given: py2neo.Subgraph, reading: Reading) -> Graph:

@@ -11,7 +11,7 @@ from neo4j import Driver, GraphDatabase, ManagedTransaction, NotificationMinimum
 from neo4j.exceptions import ConfigurationError, DriverError, Neo4jError, SessionExpired, TransientError
 
 from reasoner.adapters.neo4j.failures import explained, is_out_of_memory
-from reasoner.adapters.neo4j.login import Login as Login
+from reasoner.adapters.neo4j.login import Login
 from reasoner.errors import InputError, StoreError
 
 OLDEST = (5, 5)
@@ -116,12 +116,6 @@ class Connection:
                 self._driver.close()
                 self._driver = _driver(self.login)
                 raise
-
-    @contextmanager
-    def transaction(self) -> Iterator[neo4j.Transaction]:
-        """A transaction that is not retried, and is rolled back unless the block commits it."""
-        with self.session() as session:
-            yield session.begin_transaction()
 
     @contextmanager
     def explaining(self) -> Iterator[None]:

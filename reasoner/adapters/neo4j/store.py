@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Sequence
 
 from reasoner.adapters.neo4j.compiler import Cypher, compile_query
-from reasoner.adapters.neo4j.connection import Connection, Login, Transaction
+from reasoner.adapters.neo4j.connection import Connection, Transaction
 from reasoner.adapters.neo4j.layout import ENTITY, View
+from reasoner.adapters.neo4j.login import Login
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.adapters.neo4j.notices import report_mistyped_facts
 from reasoner.adapters.neo4j.paths import count_paths

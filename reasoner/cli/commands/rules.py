@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reasoner.cli.options import AsJson, WorkspacePath, opened
-from reasoner.cli.output import say, say_json, table, terminal
+from reasoner.cli.output import say, say_json, say_lines, showing_progress, table, terminal
 from reasoner.errors import ReasonerError
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def rules(
         )
         say(f"\n{len(shown):,} of {len(found):,} rules.{estimates}")
     else:
-        terminal().file.writelines(f"{line}\n" for line in shown.lines(format))
+        say_lines(shown.lines(format))
 
 
 def rule_table(found: "RuleSet", graph: "Graph | None" = None) -> "Table":
@@ -127,7 +127,8 @@ def _changed(
     else:
         found = kg.rules(name) if name in saved else RuleSet().rescore(kg.graph)
     found = found.add(*texts or ())
-    kg.save_rules(found, name)
+    with showing_progress() as progress:
+        kg.save_rules(found, name, progress=progress)
     return found
 
 

@@ -23,7 +23,7 @@ from reasoner.rules.grounding.search import (
     Marks,
     ground,
 )
-from reasoner.rules.measures import Measures
+from reasoner.rules.measures import Measures, with_chance
 
 THOROUGH = 200_000_000
 """Edges tried for one clause when exact counts are asked for: about a second."""
@@ -149,6 +149,8 @@ def _measure(clauses: Sequence[Clause], edges: Edges, effort: int) -> list[Measu
     whole, expected = counts[:, :4].round().astype(np.int64).tolist(), counts[:, 4].round(3).tolist()
     rows = zip(clauses, whole, exact.tolist(), expected, strict=True)
     return [
-        Measures(min(support, facts := head_facts(clause.context)), pairs, pca_pairs, facts, paths, *rest)
-        for clause, (support, pairs, pca_pairs, paths), *rest in rows
+        with_chance(
+            (min(support, facts := head_facts(clause.context)), pairs, pca, facts, paths, certain), chance
+        )
+        for clause, (support, pairs, pca, paths), certain, chance in rows
     ]

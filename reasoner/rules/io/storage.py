@@ -20,7 +20,7 @@ from reasoner.errors import InputError
 from reasoner.graph import Graph, Ints
 from reasoner.rules.clause import Clause, Literal, Term
 from reasoner.rules.io.exchange import read_rules
-from reasoner.rules.measures import Measures
+from reasoner.rules.measures import chance_support, with_chance
 from reasoner.rules.model import Features, Model
 from reasoner.rules.provenance import Round
 from reasoner.rules.rule import Rule
@@ -64,8 +64,9 @@ def merged(parts: Sequence[Saved]) -> Saved:
 def packed(saved: Saved) -> bytes:
     model, rows = saved.model, defaultdict(list)
     for place, rule in enumerate(saved.rules):
+        measures = *rule.measures, chance_support(rule.measures)
         rows[rule.relation].append(
-            (place, *rule.clause, rule.measures, rule.weight, rule.samples, rule.reliability)
+            (place, *rule.clause, measures, rule.weight, rule.samples, rule.reliability)
         )
     header = {
         "format": FORMAT,
@@ -142,7 +143,7 @@ class _Lines(Iterable[Rule]):
                         tuple([literal(name, *terms) for name, terms in body]),
                         context and tuple(context),
                     ),
-                    Measures(*measures),
+                    with_chance(measures[:6], measures[6] if measures[6:] else None),
                     weight,
                     samples,
                     None,

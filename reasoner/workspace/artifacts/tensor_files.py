@@ -15,7 +15,8 @@ from reasoner.workspace.files import replacing
 if TYPE_CHECKING:
     from torch import Tensor
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no scaling in a model, and no ceiling in a fusion."""
 
 
 @dataclass(frozen=True)
