@@ -12,8 +12,8 @@ from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import moved
 from reasoner.graph import Graph, Split
 from reasoner.pipelines.options import FuseOptions, TrainOptions
-from reasoner.pipelines.upkeep.ranking import rank_predictors, tell_default
-from reasoner.pipelines.upkeep.refitting import planned_refits
+from reasoner.pipelines.upkeep.ranking import Comparison, rank_predictors, tell_default
+from reasoner.pipelines.upkeep.refitting import planned_refits, warn_of_outdated
 from reasoner.progress import OnProgress
 from reasoner.rules import MiningOptions, RuleSet
 from reasoner.rules.ruleset import to_saved
@@ -46,7 +46,9 @@ class Jobs:
                 raise ReasonerError("training all takes only minutes and a seed: train one model to set more")
             trained, saved = self._train_all(options, deadline), [*_ALL, "rules"]
         else:
-            if fuse and (options.minutes or not options.resume):
+            if options.resume and not options.minutes:  # It may need all the time, to finish its schedule.
+                deadline += _FUSION_SECONDS
+            elif fuse:
                 options = replace(options, minutes=_before_fusing(options.seconds))
             trained, saved = self._train(name or kind, options), [name or kind]
         return replace(trained, fused=self._follow_up(saved, deadline, fuse=fuse and trained.finished))
@@ -73,6 +75,8 @@ class Jobs:
     def _train_all(self, options: TrainOptions, deadline: float) -> "Trained":
         """Each step has its share of the time that is left, so what one spares goes to the next."""
         runs = []
+        for kind in _ALL if options.resume else ():
+            self.snapshot.artifacts.find(MODEL, kind)  # Before the first is changed.
         for kind, share in _ALL.items():
             runs.append(
                 self._train(kind, replace(options, model=kind, minutes=share * _minutes_to(deadline)))
@@ -106,17 +110,18 @@ class Jobs:
     ) -> tuple[str, ...]:
         """The members of the last fusion that came of it, if any. What was learned is saved either way."""
         members: tuple[str, ...] = ()
-        with suppress(KeyboardInterrupt):
-            if process_group().is_main:
-                comparison = rank_predictors(self.snapshot.with_new_artifacts())
-                refits = planned_refits(
-                    self.snapshot.with_new_artifacts().artifacts, saved, usual=fuse and usual
-                )
+        comparison, now = Comparison(), self.snapshot.with_new_artifacts()
+        if process_group().is_main:
+            with suppress(KeyboardInterrupt):
+                comparison, fit = rank_predictors(now), replace(self, snapshot=now).fuse
+                refits = planned_refits(now.artifacts, saved, usual=usual) if fuse else []
                 for done, refit in enumerate(refits):
-                    minutes = _minutes_to(deadline) / (len(refits) - done)
-                    members = refit.run(self.fuse if fuse else None, minutes) or members
-                tell_default(self.snapshot.with_new_artifacts().artifacts, comparison, saved)
-            if fuse:
+                    members = refit.run(fit, _minutes_to(deadline) / (len(refits) - done)) or members
+            artifacts = now.with_new_artifacts().artifacts
+            warn_of_outdated(artifacts, saved)
+            tell_default(artifacts, comparison, saved)
+        if fuse:
+            with suppress(KeyboardInterrupt):
                 process_group().barrier()
         return members
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from reasoner import Reasoner
+from reasoner import Reasoner, ReasonerError
 from reasoner.workspace.artifacts import FUSION
 from tests.command import run
 
@@ -40,6 +40,13 @@ def test_a_fusion_that_is_not_fitted_again_is_said_to_be_out_of_use(kg, caplog):
     kg.train(resume=True, steps=2, fuse=False)
     assert "The fusion 'fusion' is out of use" in caplog.text
     assert kg.info().fusions == {}
+
+
+def test_resuming_all_changes_nothing_if_a_model_is_lacking(workspace):
+    saved = (workspace / "models" / "sphere.safetensors").read_bytes()
+    with Reasoner.open(workspace) as kg, pytest.raises(ReasonerError, match="no model named 'complex'"):
+        kg.train("all", resume=True, minutes=0.05)
+    assert (workspace / "models" / "sphere.safetensors").read_bytes() == saved
 
 
 def test_resuming_on_more_facts_keeps_the_members_and_predicts_for_a_new_entity(kg, caplog):

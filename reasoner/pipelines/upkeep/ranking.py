@@ -59,7 +59,9 @@ def tell_default(artifacts: Catalog, comparison: Comparison, saved: Collection[s
     """Say which predictor queries use, unless it is all that was just saved, or joins all of that."""
     with suppress(ReasonerError):
         name = artifacts.default()
-        if (default := artifacts.get(name)) and (unused := {*saved} - {name, *default.needs}):
+        if (default := artifacts.get(name)) and (
+            unused := {*saved} & {*artifacts.names} - {name, *default.needs}
+        ):
             others = "and not " + " or ".join(map(repr, sorted(unused)))
             why = comparison.verdict(default) if default in comparison.mrr else others
             _log.info("Queries use %r, %s. --use selects another.", name, why)

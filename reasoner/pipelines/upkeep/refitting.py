@@ -29,20 +29,15 @@ class Refit:
     chooses: bool = False
     """Whether it may take other members too."""
 
-    def run(self, fuse: "Callable[[str, FuseOptions], Fitted] | None", minutes: float) -> tuple[str, ...]:
-        """The members, or none if it could not be fitted or, with no `fuse`, was not to be."""
+    def run(self, fuse: "Callable[[str, FuseOptions], Fitted]", minutes: float) -> tuple[str, ...]:
+        """The members, or none if it could not be fitted."""
         use, keep = () if self.chooses else self.members, self.members if self.outdated else ()
-        out_of_use = f"The fusion {self.name!r} is out of use, since a member has changed"
-        if fuse is None:
-            _log.warning("%s: `reasoner fuse --name %s` fits it again.", out_of_use, self.name)
-            return ()
         if self.outdated:
             _log.info("Fitting the fusion %r again, since a member has changed.", self.name)
         try:
             members = fuse(self.name, FuseOptions(minutes, use, self.without, keep, checked=False)).members
         except ReasonerError as error:
-            level, outcome = (logging.WARNING, out_of_use) if self.outdated else (logging.INFO, "Not fusing")
-            _log.log(level, "%s: %s.", outcome, error)
+            _log.info("Not fusing: %s.", error)
             return ()
         if lost := ", ".join(repr(each) for each in self.members if each not in members):
             why = ", which learned from other facts: train that again" if self.outdated else ""
@@ -61,3 +56,10 @@ def planned_refits(artifacts: Catalog, saved: Collection[str], *, usual: bool) -
     if usual and not any(each.chooses for each in refits):
         refits.append(Refit(_USUAL, chooses=True))
     return sorted(refits, key=lambda each: not each.outdated)
+
+
+def warn_of_outdated(artifacts: Catalog, saved: Collection[str]) -> None:
+    for each in planned_refits(artifacts, saved, usual=False):
+        command = f"reasoner fuse --name {each.name} --use {','.join(each.members)}"
+        command += "".join(f" --without {feature}" for feature in each.without)
+        _log.warning("The fusion %r is out of use, since a member has changed: run `%s`.", each.name, command)
