@@ -24,9 +24,12 @@ class System:
 
     def name(self, artifacts: Catalog) -> str:
         """Of the predictor that is measured, or trained again."""
-        if self.seeds or self.change:
-            return artifacts.find(MODEL, self.options.use).name
-        return self.options.use or artifacts.default(but=FUSION if self.options.needs_a_model else None)
+        if self.options.use:
+            return self.options.use
+        if not (self.seeds or self.change):
+            return artifacts.default(but=FUSION if self.options.needs_a_model else None)
+        best = artifacts.default(but=FUSION)
+        return best if best in artifacts.of(MODEL) else artifacts.find(MODEL).name
 
     def facts(self, graph: Graph, tested: Split) -> Graph:
         if self.sees >= tested:
@@ -43,5 +46,7 @@ class System:
         for change in changes:
             from reasoner.pipelines.variants import variant
 
-            model = variant(snapshot, snapshot.artifacts.find(MODEL, self.options.use), change, progress)
+            model = variant(
+                snapshot, snapshot.artifacts.find(MODEL, self.name(snapshot.artifacts)), change, progress
+            )
             yield MODEL.predictor(model, snapshot.setting(facts, self.options), ()).adjusted(self.options)

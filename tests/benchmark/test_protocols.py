@@ -51,7 +51,7 @@ def test_the_query_benchmark_reports_every_shape_and_says_what_was_seen(workspac
 
 def test_one_hop_queries_links_and_chained_projections_agree(kg):
     links = kg.bench_links().results["by query"]
-    for options in ({}, {"chain": True}):
+    for options in ({"normalise": "softmax"}, {"chain": True}):
         queries = kg.bench_queries(shapes=["1p"], **options).results["1p"]
         assert (queries.queries, queries.metrics.mrr) == (
             links.queries,
@@ -112,11 +112,12 @@ def test_the_papers_settings_change_what_they_should(kg):
 def test_seeds_give_a_spread_and_sweeps_and_plots_give_plots(kg, tmp_path, monkeypatch, no_calibration):
     monkeypatch.chdir(tmp_path)
     kg.train(name="tiny", dim=8, steps=30, fuse=False)
-    alone, both = (kg.bench_links(seeds=seeds).results["by fact"] for seeds in ((), (0, 1)))
+    alone, both = (kg.bench_links(use="tiny", seeds=seeds).results["by fact"] for seeds in ((), (0, 1)))
     assert both.spread == pytest.approx(2**0.5 * abs(both.metrics.mrr - alone.metrics.mrr))
     assert both.spread > 0
+    assert kg.bench_links(seeds=[0]).system == kg.info().default == "sphere"
     for command in (
-        ["sweep", "dim", "--values", "4,8", "--sample", 2],
+        ["sweep", "dim", "--values", "4,8", "--sample", 2, "--use", "tiny"],
         ["curves"],
         ["polar", "Europe", "Lisbon"],
     ):

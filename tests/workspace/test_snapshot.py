@@ -144,17 +144,19 @@ def test_a_file_that_is_replaced_as_it_is_opened_is_never_taken_for_the_old_one(
     def overtaken(path):
         if not next(calls):
             with Reasoner.open(kg.path) as other:
-                other.save_rules(no_rules)
+                other.save_rules(no_rules, fuse=False)
         return read(path)
 
     monkeypatch.setattr(RULE_SET, "read", overtaken)
-    assert scores(kg) == scores(kg, use="complex")  # The fusion went out of use with its rules.
+    found, default = scores(kg), kg.info().default
+    assert default in ("sphere", "complex")  # The fusion went out of use with its rules.
+    assert found == scores(kg, use=default)
 
 
 def test_what_another_process_saves_is_seen_by_the_next_request(kg):
     assert kg.warm_up() == "fusion"
     with Reasoner.open(kg.path) as other:
-        other.train("gqe", dim=8, steps=2, minutes=0.01, fuse=False)
-        assert kg.warm_up() == "gqe"
-        other.drop("gqe")
+        other.fuse(["sphere"], name="light", minutes=0.01)
+        assert kg.warm_up() == "light"
+        other.drop("light")
     assert kg.warm_up() == "fusion"
