@@ -33,9 +33,10 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def brief_calibration():
-    """Calibration repeats one step on more and more queries. Its own tests take more than one round."""
+    """Calibration repeats one step on more and more queries. Its own tests take more than one a shape."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("reasoner.fusion.calibration._ROUNDS", 1)
+        patch.setattr("reasoner.fusion.calibration._PER_ROUND", 1)
         yield
 
 

@@ -22,7 +22,7 @@ TORCHRUN = [
 AS_IT_IS = "-m", "reasoner"
 WITH_BRIEF_CALIBRATION = (
     *("--no-python", sys.executable, "-c"),
-    "import reasoner.fusion.calibration as c; c._ROUNDS = 1; import reasoner.__main__",
+    "import reasoner.fusion.calibration as c; c._ROUNDS = c._PER_ROUND = 1; import reasoner.__main__",
 )
 
 
@@ -67,7 +67,7 @@ def test_a_sharded_tensor_outlives_a_rank_and_is_the_same_tensor(workspace, alon
     assert early == {each: each.stat().st_mtime_ns for each in early}
     run("tensor", "-w", alone)
     shared, single = (
-        {each.name: each.read_bytes() for each in root.glob("cache/tensors/*/*")}
+        {each.name: each.read_bytes() for each in root.glob("cache/tensors/*/[!.]*")}
         for root in (workspace, alone)
     )
     assert shared

@@ -37,6 +37,7 @@ def world():
 
 def test_an_overconfident_model_is_softened(world, monkeypatch):
     monkeypatch.setattr("reasoner.fusion.calibration._ROUNDS", 3)
+    monkeypatch.setattr("reasoner.fusion.calibration._PER_ROUND", 8)
     logits, graph = world
     fitted = calibrate(
         Aligned(Overconfident(logits, 6, graph), graph), graph.only(Split.TRAIN), graph, math.inf
