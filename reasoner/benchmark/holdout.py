@@ -53,7 +53,7 @@ def trial(snapshot: Snapshot, system: System, tested: Split, progress: OnProgres
         return Trial(snapshot, system)
     if not (held_out := hold_out(stored.only(Split.TRAIN).asserted(), _SEED, _SHARE)).size:
         raise ReasonerError("the graph is too small to hold facts out: load more, or some with --split test")
-    revision, name = Revision("", moved(stored, held_out, Split.TEST)), system.name(artifacts)
+    revision, name = Revision("", moved(stored, held_out, Split.TEST)), system.name(snapshot)
     system = replace(system, options=replace(system.options, use=name))
     _log.info("The graph has no test split, so %s facts are held out as one.", f"{held_out.size:,}")
     artifact = None if name in artifacts.plugged else artifacts.get(name)

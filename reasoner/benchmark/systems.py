@@ -7,7 +7,6 @@ from reasoner.errors import ReasonerError
 from reasoner.graph import Graph, Split
 from reasoner.progress import OnProgress
 from reasoner.workspace.artifacts import FUSION, MODEL
-from reasoner.workspace.artifacts.catalog import Catalog
 from reasoner.workspace.predictors import Predictor, PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
@@ -22,12 +21,11 @@ class System:
     change: Mapping[str, float] = field(default_factory=dict)
     """Train the model again with these settings."""
 
-    def name(self, artifacts: Catalog) -> str:
+    def name(self, snapshot: Snapshot) -> str:
         """Of the predictor that is measured, or trained again."""
-        if self.options.use:
-            return self.options.use
-        if not (self.seeds or self.change):
-            return artifacts.default(but=FUSION if self.options.needs_a_model else None)
+        if self.options.use or not (self.seeds or self.change):
+            return snapshot.predictor_name(self.options)
+        artifacts = snapshot.artifacts
         best = artifacts.default(but=FUSION)
         return best if best in artifacts.of(MODEL) else artifacts.find(MODEL).name
 
@@ -46,7 +44,5 @@ class System:
         for change in changes:
             from reasoner.pipelines.variants import variant
 
-            model = variant(
-                snapshot, snapshot.artifacts.find(MODEL, self.name(snapshot.artifacts)), change, progress
-            )
+            model = variant(snapshot, snapshot.artifacts.find(MODEL, self.name(snapshot)), change, progress)
             yield MODEL.predictor(model, snapshot.setting(facts, self.options), ()).adjusted(self.options)

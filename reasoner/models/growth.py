@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array
 from torch import nn
 
@@ -18,9 +17,7 @@ def grown(model: SavedModel, train: Graph) -> SavedModel:
     relations = _extended(model.relations, train.relations, facts.relation)
     if (entities, relations) == (model.entities, model.relations):
         return model
-    with torch.random.fork_rng([]):
-        torch.manual_seed(model.run.seed)
-        module = type(old)(len(entities), 2 * len(relations), old.recipe)
+    module = old.seeded(len(entities), 2 * len(relations), old.recipe, model.run.seed)
     state = module.state_dict()
     for name, weights in old.state_dict().items():
         state[name][tuple(map(slice, weights.shape))] = weights

@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import torch
-
 from reasoner.evaluation.holdout import FEWEST, hold_out, missing_facts
 from reasoner.fusion.calibration import calibrate, negation_scale
 from reasoner.fusion.platt import Scaled, fit_scaling, scaling_features
@@ -40,9 +38,7 @@ def cross_validated(
     """A model like this one for each fold, trained for as many steps. The graphs have its numbering."""
     like = model.module
     for number, held_out in enumerate(folds, 1):
-        with torch.random.fork_rng([]):
-            torch.manual_seed(model.run.seed)
-            module = type(like)(len(model.entities), 2 * len(model.relations), like.recipe)
+        module = like.seeded(len(model.entities), 2 * len(model.relations), like.recipe, model.run.seed)
         run = Run(model.run.seed, steps_left=model.run.best.step, seconds_left=seconds)
         trainer = Trainer(
             Learner(module.to(like.node_emb.weight.device)), whole.without(held_out), held_out, run

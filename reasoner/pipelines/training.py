@@ -151,9 +151,7 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
         raise ReasonerError(
             f"a dimension of {recipe.dim} is too large: it takes about {needed / 1e9:,.0f} GB"
         )
-    with torch.random.fork_rng([]):
-        torch.manual_seed(options.seed)
-        module = SCORERS[kind](len(entities), 2 * len(relations), recipe)
+    module = SCORERS[kind].seeded(len(entities), 2 * len(relations), recipe, options.seed)
     return SavedModel(kind, module, entities, relations, held_out, 0, Run(options.seed))
 
 

@@ -12,7 +12,7 @@ class Cardinality:
 
     def __init__(self, stored: Adjacency, relation: int):
         self._stored, self._relation = stored, relation
-        self._out, self._in = degrees(stored, relation), degrees(stored, inverse(relation))
+        self._out, self._in = _degrees(stored, relation), _degrees(stored, inverse(relation))
 
     def taken(self, sources: Ints, tails: Ints) -> Mask:
         """[pairs, 2] whether the source has another tail, and whether the tail has another source."""
@@ -28,7 +28,7 @@ class Cardinality:
         return _penalty(self._out), _penalty(self._in)
 
 
-def degrees(stored: Adjacency, relation: int) -> Ints:
+def _degrees(stored: Adjacency, relation: int) -> Ints:
     """[entities] the facts above 0 of a directed relation that leave each, without self-loops."""
     span = stored.span(relation)
     sources = stored.keys[span] % max(stored.entities, 1)

@@ -70,11 +70,15 @@ class Snapshot:
     def resolved(self, query: str) -> Query:
         return resolve(self.definitions.expand(parse(query)), self.visible)
 
+    def predictor_name(self, options: PredictorOptions) -> str:
+        """The one that is asked for, or else the default among those that take the options."""
+        if options.use is not None:
+            return options.use
+        return self.artifacts.default(but=FUSION if options.needs_a_model else None)
+
     def predictor(self, options: PredictorOptions, graph: Graph | None = None) -> Predictor:
         """On what queries see, it is opened once for all requests. On another graph it is not kept."""
-        name = options.use
-        if name is None:
-            name = self.artifacts.default(but=FUSION if options.needs_a_model else None)
+        name = self.predictor_name(options)
         shared = replace(options, use=name, negation_scale=None)
         opened = self._shared(shared) if graph is None else self._open(name, self.setting(graph, shared))
         return opened.adjusted(options)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor, nn
@@ -40,6 +40,13 @@ class EmbeddingModel(nn.Module):
         self.rho = (recipe.margin + 2) / recipe.dim
         self.node_emb = self.table(entities, self.entity_parts * recipe.dim, recipe.spread, sparse=True)
         self.rel_emb = self.table(relations, recipe.dim)
+
+    @classmethod
+    def seeded(cls, entities: int, relations: int, recipe: Recipe, seed: int) -> Self:
+        """An untrained model whose weights depend on the seed alone. torch's own generator does not move."""
+        with torch.random.fork_rng([]):
+            torch.manual_seed(seed)
+            return cls(entities, relations, recipe)
 
     @classmethod
     def recipe_for(cls, name: str, facts_per_entity: float) -> Recipe:

@@ -6,9 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from reasoner.graph import Adjacency, Floats, Ints, directed, inverse
+from reasoner.graph import Adjacency, Floats, Ints, directed
 from reasoner.graph.arrays import run_starts
-from reasoner.rules.cardinality import degrees
 from reasoner.rules.clause import Clause
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.grounding.plans import SOURCE, Plans
@@ -112,9 +111,9 @@ def _measure(clauses: Sequence[Clause], edges: Edges, effort: int) -> list[Measu
     span = stored.span(directed(_head_relation(clauses[0], edges)))
     heads, tails = stored.keys[span] % max(edges.root, 1), stored.tails[span]
     heads, tails = (ends[(stored.truths[span] > 0) & (heads != tails)] for ends in (heads, tails))
-    subjects = np.bincount(heads, minlength=edges.root) > 0
-    relation = directed(_head_relation(clauses[0], edges), backwards)
-    leaving, shares = degrees(stored, relation), degrees(stored, inverse(relation)) / max(len(heads), 1)
+    as_head, as_tail = (np.bincount(ends, minlength=edges.root) for ends in (heads, tails))
+    leaving, arriving = (as_tail, as_head) if backwards else (as_head, as_tail)
+    subjects, shares = as_head > 0, arriving / max(len(heads), 1)
 
     @cache
     def head_facts(context: tuple[str | None, ...] | None) -> int:
