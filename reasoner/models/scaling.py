@@ -1,14 +1,15 @@
 """What makes a lone model's scores probabilities. `fusion.platt` fits and applies it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 LOWEST_CEILING = 0.01
 
 
 @dataclass(frozen=True)
 class Scaling:
-    """log-odds = bias + Σ weight × feature. The defaults stand where no fact could be held out."""
+    """log-odds = bias + offset + Σ weight × feature. The defaults stand where no fact could be held out."""
 
     log_softmax: float = 1.0
     head_relation_degree: float = 1.0
@@ -23,6 +24,8 @@ class Scaling:
     """How many held-out facts it rests on."""
     folds: int = 1
     """How many trainings those were held out from."""
+    offsets: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """By a relation's identifier: forwards, and backwards. Any other relation has none."""
 
     def __str__(self) -> str:
         if not self.facts:

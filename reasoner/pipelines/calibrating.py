@@ -19,7 +19,7 @@ from reasoner.progress import OnProgress, silent
 Fold = tuple[EmbeddingScorer, Graph]
 """A model, and the facts that it never saw."""
 _MOST_FOLDS, _FOLD_SHARE = 3, 0.2
-_ROWS = 1_000  # With a held-out fact: plenty for six numbers.
+_ROWS = 1_000  # With a held-out fact: plenty for the six numbers that relations share.
 
 
 def further_folds(whole: Graph, held_out: int) -> list[Graph]:
@@ -65,7 +65,7 @@ def calibrate_model(
             facts += min(held_out.size, examples.facts)
     if not facts:
         return
-    model.scaling = fit_scaling(samples, facts)
+    model.scaling = fit_scaling(samples, facts, whole.relations.ids)
     own, held_out = folds[0]
     if held_out.size:
         scorer, seen = Aligned(own, whole), whole.without(held_out)

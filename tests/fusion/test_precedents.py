@@ -65,9 +65,11 @@ class Noise:
 def test_a_scaled_model_equals_the_formula_that_was_fitted(relations):
     torch.manual_seed(0)
     graph, heads = random_graph(Random(0), entities=12, relations=3, facts=40), np.arange(1, 12)
-    scaling, scorer = Scaling(0.7, 1.3, 0.6, 1.8, 0.4, bias=2.0, ceiling=0.6), Aligned(Noise(graph), graph)
+    offsets = {"gone": [5, 5], graph.relations.ids[2]: [-1, 0.5], graph.relations.ids[0]: [-2, 0.25]}
+    scaling = Scaling(0.7, 1.3, 0.6, 1.8, 0.4, bias=2.0, ceiling=0.6, offsets=offsets)
+    scorer, biases = Aligned(Noise(graph), graph), scaling.bias + torch.tensor([-2, 0.25, 0, 0, -1, 0.5])
     found = scaling_features(scorer, graph).compute(np.array(relations), heads)
-    rows = scaling.bias + found.rows @ torch.tensor([scaling.head_relation_degree, scaling.head_room])
+    rows = biases[relations] + found.rows @ torch.tensor([scaling.head_relation_degree, scaling.head_room])
     pairs = torch.tensor([scaling.log_softmax, scaling.tail_room, scaling.pair_precedent]) @ found.pairs
     chances = (rows[:, None] + pairs).sigmoid()
     expected = chances.minimum(0.6 * (0.9 + 0.1 * chances))

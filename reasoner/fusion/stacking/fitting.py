@@ -43,9 +43,8 @@ def fit(
                 break
             optimiser.param_groups[0]["lr"] = _RATE * (1 - done)
             some = examples[batch]
-            total = (
-                losses(logits_of(network, some), some, share) / importance[batch]
-            ).mean() * importance.sum()
+            misfits = _annealed_losses(logits_of(network, some), some, share, done)
+            total = (misfits / importance[batch]).mean() * importance.sum()
             optimiser.zero_grad()
             ((total + _prior(network)) / facts).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 5)
@@ -82,6 +81,16 @@ def losses(logits: Tensor, examples: Examples, share: float) -> Tensor:
     missing = logsigmoid(unlabelled) + (math.log1p(-share) if share < 1 else -1e4)
     likelihoods = torch.cat([logsigmoid(positive), logsigmoid(-unlabelled).logaddexp(missing)], 1)
     return -(examples.weights * likelihoods).sum(1)
+
+
+def _annealed_losses(logits: Tensor, examples: Examples, share: float, done: float) -> Tensor:
+    """From the plain log loss of being held out to `losses`, over the first half of a fit.
+
+    Under `losses` a pair that is sure and unlabelled has no gradient, so wrong pairs that start out sure stay
+    so. The two agree where probabilities are low.
+    """
+    odds = share ** max(0.0, 1 - 2 * done)
+    return losses(logits + math.log(odds), examples, share / odds)
 
 
 def _initial(examples: Examples, features: FeatureSet, prevalence: float) -> Network:
