@@ -12,7 +12,6 @@ from reasoner.graph import Split
 from reasoner.logic.execution.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.progress import OnProgress, silent
-from reasoner.workspace.artifacts import FUSION
 from reasoner.workspace.predictors import PredictorOptions
 
 if TYPE_CHECKING:
@@ -83,6 +82,7 @@ class Benchmarking(Opened):
         negation_scale: float | None = None,
         negate_atoms: bool = False,
         chain: bool = False,
+        native: bool = False,
         baselines: bool = True,
         in_store: bool = False,
         progress: OnProgress = silent,
@@ -100,7 +100,9 @@ class Benchmarking(Opened):
             seed: Seeds the choice of queries.
             seeds: Train the model again from each of these, and give the mean and the spread.
             negate_atoms: Run pni in the SpherE paper's form, which negates an atom and not a path.
-            chain: Answer 1p, 2p and 3p by chaining projections in the embedding space.
+            chain: As `native`, for 1p, 2p and 3p alone.
+            native: Answer with a model's own operators, and not the executor. By default the shapes are
+                then those that it can express.
             baselines: Also rank by traversal of the stored facts, and by popularity.
             in_store: Derive easy and hard answers in the store, which for Neo4j means in Cypher.
 
@@ -115,20 +117,27 @@ class Benchmarking(Opened):
         """
         from reasoner.benchmark.cases import Selection
         from reasoner.benchmark.holdout import Trial, trial
+        from reasoner.benchmark.native import native_shapes
         from reasoner.benchmark.queries import Execution, bench_queries
         from reasoner.benchmark.shapes import PATHS, chosen_shapes
-        from reasoner.benchmark.systems import System
+        from reasoner.benchmark.systems import System, best_model
 
         chosen = chosen_shapes(shapes or (PATHS if chain else ["standard"]))
         if chain and not set(chosen) <= set(PATHS):
             raise ReasonerError("chained projections answer only 1p, 2p and 3p")
+        if native and negate_atoms:
+            raise ReasonerError(
+                "--negate-atoms is for the executor: a model's own negation takes a whole path"
+            )
         snapshot = self._snapshots.take()
-        use = use or (snapshot.artifacts.default(but=FUSION) if chain else None)
+        if native := native or chain:
+            use = use or best_model(snapshot)
+            chosen = native_shapes(snapshot, use, chosen, named=bool(shapes))
         selection = Selection(
             chosen, Split.parse(split), Path(folder) if folder else None, sample, seed, in_store
         )
         system = System(PredictorOptions(use, normalise, epsilon, negation_scale), Split.parse(sees), seeds)
-        execution = Execution(TNorm.parse(tnorm), Budget(sources), negate_atoms, chain, baselines)
+        execution = Execution(TNorm.parse(tnorm), Budget(sources), negate_atoms, native, baselines)
         ready = (
             Trial(snapshot, system)
             if folder or in_store

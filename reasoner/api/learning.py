@@ -24,6 +24,7 @@ class Learning(Opened):
         minutes: float | None = None,
         steps: int | None = None,
         recipe: str = "fast",
+        queries: str | None = None,
         seed: int = 0,
         resume: bool = False,
         dim: int | None = None,
@@ -42,6 +43,8 @@ class Learning(Opened):
             minutes: The most time to take. The fast recipe's default is five, unless `steps` is given.
             steps: The number of updates. With a seed and no `minutes`, it makes a run repeatable.
             recipe: "fast", or "paper" for the published loss and settings.
+            queries: "one-hop" (the default), or "multi-hop", from which gqe, query2box, betae, cone and cyle
+                learn their own operators too. `bench_queries(native=True)` measures those.
             seed: Seeds the first weights and the batches.
             resume: Go on from the saved model, and take in the entities and relations that have been loaded
                 since. `minutes` and `steps` are then further ones.
@@ -56,7 +59,9 @@ class Learning(Opened):
             >>> trained.name, kg.info().models
             ('small', ['sphere', 'complex', 'small'])
         """
-        options = TrainOptions(model, recipe, minutes, steps, seed, resume, dim, margin, rate, radius_scale)
+        options = TrainOptions(
+            model, recipe, minutes, steps, seed, resume, dim, margin, rate, radius_scale, queries
+        )
         return Jobs(self._snapshots.take(), progress).train(name, options, fuse=fuse)
 
     def fuse(

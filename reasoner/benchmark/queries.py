@@ -10,6 +10,7 @@ import numpy as np
 
 from reasoner.benchmark.baselines import Popularity
 from reasoner.benchmark.cases import Cases, Selection
+from reasoner.benchmark.native import native_scores
 from reasoner.benchmark.reports import Report, Result, peak_bytes
 from reasoner.benchmark.shapes import GROUPS
 from reasoner.benchmark.systems import System
@@ -44,8 +45,8 @@ class Execution:
     budget: Budget
     negate_atoms: bool = False
     """Run pni in the SpherE paper's form. Its answers stay those of `not exists`."""
-    chain: bool = False
-    """Chain projections in the embedding space, with no executor: the paper's rows without QTO."""
+    native: bool = False
+    """Answer with the model's own operators, and no executor: the paper's rows without QTO."""
     baselines: bool = True
 
 
@@ -84,7 +85,7 @@ def bench_queries(
         journal.discard()
     own = [run.pop("") for run in runs]
     merged = {row: Result.mean([each[row] for each in own], of_seeds=True) for row in own[0]}
-    name = predictor.name + (" without the executor" if execution.chain else "")
+    name = predictor.name + (" without the executor" if execution.native else "")
     return Report(
         name,
         str(selection),
@@ -133,7 +134,7 @@ class _Ranker:
             for name, tables in baselines.items():
                 for ranks in hard_ranks(cases, tables):
                     _add(sums, f"ranks {name}", [1, *astuple(Metrics.of(ranks))])
-        for case, (ranks, easy) in zip(cases, answer_ranks(cases, self._scores(cases, queries)), strict=True):
+        for case, (ranks, easy) in zip(cases, answer_ranks(cases, self._scores(queries)), strict=True):
             _add(sums, "ranks ", [1, *astuple(Metrics.of(ranks))])
             if len(easy):
                 _add(sums, "easy", [1, float((easy == 1).mean())])
@@ -146,14 +147,12 @@ class _Ranker:
                     _add(sums, f"missing {count}", [1, float((1 / ranks[missing == count]).mean())])
         return sums | {"seconds": [time.monotonic() - started]}
 
-    def _scores(self, cases: Sequence[Case], queries: Sequence[Query]) -> Iterable[Table]:
-        execution, scorer = self._execution, self._predictor.scorer
-        if not execution.chain:
-            return truth_tables(queries, self._predictor.atoms, execution.tnorm, execution.budget)
-        if scorer is None or self._predictor.key is None:
-            raise ReasonerError("only a model that was trained here can chain its projections")
-        heads, relations = (np.array([case.structure[part] for case in cases]) for part in (0, 1))
-        return [scorer.table(relations, heads)] if cases else []
+    def _scores(self, queries: Sequence[Query]) -> Iterable[Table]:
+        execution, predictor = self._execution, self._predictor
+        if execution.native:
+            assert predictor.scorer
+            return native_scores(queries, predictor.scorer, self._facts)
+        return truth_tables(queries, predictor.atoms, execution.tnorm, execution.budget)
 
 
 def _add(sums: Sums, name: str, values: Sequence[float]) -> None:

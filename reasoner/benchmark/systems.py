@@ -11,6 +11,13 @@ from reasoner.workspace.predictors import Predictor, PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
 
+def best_model(snapshot: Snapshot) -> str:
+    """The name of the model to measure where only a model will do, and none is named."""
+    artifacts = snapshot.artifacts
+    best = artifacts.default(but=FUSION)
+    return best if best in artifacts.of(MODEL) else artifacts.find(MODEL).name
+
+
 @dataclass(frozen=True)
 class System:
     options: PredictorOptions
@@ -25,9 +32,7 @@ class System:
         """Of the predictor that is measured, or trained again."""
         if self.options.use or not (self.seeds or self.change):
             return snapshot.predictor_name(self.options)
-        artifacts = snapshot.artifacts
-        best = artifacts.default(but=FUSION)
-        return best if best in artifacts.of(MODEL) else artifacts.find(MODEL).name
+        return best_model(snapshot)
 
     def facts(self, graph: Graph, tested: Split) -> Graph:
         if self.sees >= tested:

@@ -85,6 +85,17 @@ def to_query(structure: Structure, graph: Graph, *, negate_atoms: bool = False) 
     return Query((answer,), leading_to(structure, answer))
 
 
+def example_of(shape: str, graph: Graph) -> Query:
+    """A query of one of `SHAPES`, over the graph's first entity and relation."""
+
+    def filled(part: Any) -> Any:
+        return (
+            tuple(map(filled, part)) if isinstance(part, tuple) else {"n": NEGATION, "u": UNION}.get(part, 0)
+        )
+
+    return to_query(filled(SHAPES[shape]), graph)
+
+
 def directed_atom(graph: Graph, relation: int, source: Term, target: Term) -> Atom:
     """The atom that a directed relation states between two terms."""
     name = graph.relations.ids[relation // 2]

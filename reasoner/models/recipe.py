@@ -25,6 +25,10 @@ class Recipe:
     """The weight of SpherE's penalty on the squared moduli and phases of a fact's entities."""
     hidden: int = 1600
     """The width of the perceptron in BetaE, ConE and CylE."""
+    identity_start: bool = False
+    """Start that perceptron as a translation by the relation, for which it has units beyond `hidden`."""
+    one_hop: float = 1.0
+    """The share of steps that learn from one-hop queries. The others take multi-hop queries."""
     batch: int = 2048
     negatives: int | None = 256
     """Entities drawn uniformly for each batch, as wrong answers to all of its queries; None is all."""
@@ -43,6 +47,10 @@ class Recipe:
     epochs: float = 100
     """Without `steps`, training ends after this many examples for each fact and direction."""
     steps: int | None = None
+
+    @property
+    def multi_hop(self) -> bool:
+        return self.one_hop < 1
 
     def rate_at(self, fraction: float) -> float:
         """The learning rate once this share of training is done."""

@@ -1,7 +1,7 @@
 """Scores for all tails, from any model, in the numbering of the graph that is being asked."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial, reduce
 from typing import Protocol, cast
 
 import numpy as np
@@ -12,6 +12,7 @@ from reasoner.errors import ReasonerError
 from reasoner.evaluation.ranks import Table
 from reasoner.gpu import devices
 from reasoner.graph import Graph, Ints, Vocabulary
+from reasoner.models.computation import ONE_HOP, Computation, Node, walk
 from reasoner.models.scorers.base import Distances, EmbeddingModel
 
 
@@ -34,11 +35,15 @@ class EmbeddingScorer:
 
     @torch.no_grad()
     def scores(self, heads: Tensor, relations: Tensor) -> Tensor:
-        """`relations` may be [queries, hops], which chains projections in the embedding space."""
-        query = self.model.embed(heads.to(self.device))
-        for hop in relations.to(self.device).reshape(len(heads), -1).T:
-            query = self.model.project(query, hop)
-        return self._distances(query).neg_().add_(self.model.recipe.margin)
+        return self.natively([ONE_HOP], heads[None], relations[None])
+
+    @torch.no_grad()
+    def natively(self, disjuncts: Sequence[Node], anchors: Tensor, relations: Tensor) -> Tensor:
+        """[queries, entities] by the model's own operators, from [anchors, queries] and [hops, queries]."""
+        model, hops = self.model, relations.to(self.device).unbind()
+        starts = [model.embed(each) for each in anchors.to(self.device)]
+        distances = (self._distances(walk(each, model, starts, hops)) for each in disjuncts)
+        return reduce(torch.minimum, distances).neg_().add_(model.recipe.margin)
 
     @torch.no_grad()
     def both_ways(self, heads: Tensor, relations: Tensor) -> Tensor:
@@ -82,24 +87,35 @@ class Aligned:
 
     def scores(self, relations: Ints, heads: Ints, *, both_ways: bool = False) -> Tensor:
         """[queries, entities] on the model's device. With `both_ways`, the rows from the other end follow."""
-        sources, steps = self._entities[heads], self._relations[relations]
         score = cast(EmbeddingScorer, self.scorer).both_ways if both_ways else self.scorer.scores
+        return self._aligned(score, relations, heads)
+
+    def natively(self, queries: Sequence[Computation]) -> Table:
+        """[queries, entities] by one of our models' own operators, for queries with the same disjuncts."""
+        anchors = np.array([each.anchors for each in queries]).T
+        relations = np.array([each.relations for each in queries]).T
+        score = partial(cast(EmbeddingScorer, self.scorer).natively, queries[0].disjuncts)
+        return _table(self._aligned(score, relations, anchors))
+
+    def dense(self, relation: int, heads: Ints) -> Table:
+        """The raw scores of one relation, for ranking links."""
+        return _table(self.scores(np.full(len(heads), relation), heads))
+
+    def _aligned(self, score: Callable[[Tensor, Tensor], Tensor], relations: Ints, heads: Ints) -> Tensor:
+        """The last axis of `relations` and of `heads` runs over the queries."""
+        sources, steps = self._entities[heads], self._relations[relations]
         scores = score(torch.from_numpy(sources.clip(0)), torch.from_numpy(steps.clip(0)))
         if scores.numel() and not torch.stack(scores.aminmax()).isfinite().all():
             raise ReasonerError("the model gives scores that are NaN or infinite, as when training diverges")
         if not self._in_step:
             scores = scores.index_select(1, torch.from_numpy(self._entities.clip(0)).to(scores.device))
             scores[:, self.unknown_entities] = -torch.inf
-        unknown = (sources < 0) | (steps.reshape(len(heads), -1) < 0).any(1)
+        unknown = (np.vstack([sources, steps]) < 0).any(0)
         if unknown.any():
-            scores[np.flatnonzero(np.tile(unknown, 1 + both_ways))] = -torch.inf
+            scores[np.flatnonzero(np.resize(unknown, len(scores)))] = -torch.inf
         return scores
 
-    def dense(self, relation: int, heads: Ints) -> Table:
-        """The raw scores of one relation, for ranking links."""
-        return self.table(np.full(len(heads), relation), heads)
 
-    def table(self, relations: Ints, heads: Ints) -> Table:
-        """`scores`, in the form that is ranked quickest."""
-        scores = self.scores(relations, heads)
-        return scores.numpy() if devices.is_host(scores.device) else scores
+def _table(scores: Tensor) -> Table:
+    """In the form that is ranked quickest."""
+    return scores.numpy() if devices.is_host(scores.device) else scores

@@ -42,7 +42,7 @@ class Jobs:
             plain = TrainOptions(
                 options.model, minutes=options.minutes, seed=options.seed, resume=options.resume
             )
-            if name or options != plain:
+            if name or options not in (plain, replace(plain, queries="one-hop")):
                 raise ReasonerError("training all takes only minutes and a seed: train one model to set more")
             trained, saved = self._train_all(options, deadline), [*_ALL, "rules"]
         else:

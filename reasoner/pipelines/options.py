@@ -26,14 +26,22 @@ class TrainOptions:
     margin: float | None = None
     rate: float | None = None
     radius_scale: float | None = None
+    queries: str | None = None
+    """one-hop, which a new model takes by default, or multi-hop."""
 
     def __post_init__(self) -> None:
+        if self.queries not in (None, "one-hop", "multi-hop"):
+            raise ReasonerError(f"{self.queries!r} is not a kind of training query: use one-hop or multi-hop")
         for name in ("minutes", "steps", "dim", "rate"):
             if (value := getattr(self, name)) is not None and not 0 < value < 1e12:
                 raise ReasonerError(f"{name} must be a number above 0, not {value}")
         for name in ("margin", "radius_scale", "seed"):
             if (value := getattr(self, name)) is not None and not 0 <= value < 2**63:
                 raise ReasonerError(f"{name} must be a number from 0 up, not {value}")
+
+    @property
+    def multi_hop(self) -> bool:
+        return self.queries == "multi-hop"
 
     @property
     def seconds(self) -> float:

@@ -131,6 +131,9 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
         raise ReasonerError(f"{options.model!r} is not a scorer: use {', '.join(SCORERS)}")
     if options.recipe not in SCORERS[kind].recipes:
         raise ReasonerError(f"{options.recipe!r} is not a recipe: use fast or paper")
+    if options.multi_hop and not SCORERS[kind].connectives_kind:
+        able = ", ".join(name for name, scorer in SCORERS.items() if scorer.connectives_kind)
+        raise ReasonerError(f"{kind} has no operators to learn from multi-hop queries: use --model {able}")
     facts = graph.only(Split.TRAIN).facts
     if not len(facts):
         raise ReasonerError("the train split has no facts to learn from: run `reasoner load` first")
@@ -141,7 +144,7 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
     # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
     held_out = _triples(validation_split(graph.renumbered(entities, relations)).only(Split.TRAIN))
-    usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities))
+    usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities), multi_hop=options.multi_hop)
     while (
         options.recipe == "fast" and len(entities) * SCORERS[kind].entity_parts * usual.dim > _LARGEST_TABLE
     ):
@@ -162,7 +165,10 @@ def _triples(graph: Graph) -> Ints:
 def _resumed(model: SavedModel, options: TrainOptions, graph: Graph) -> SavedModel:
     """With the names that have come since. Of the facts that have those, the usual share is held out too."""
     recipe = model.module.recipe
-    if changed := [name for name, value in options.changes.items() if value != getattr(recipe, name)]:
+    changed = [name for name, value in options.changes.items() if value != getattr(recipe, name)]
+    if options.queries and options.multi_hop != recipe.multi_hop:
+        changed.append("kind of queries")
+    if changed:
         raise ReasonerError(f"a resumed model keeps its {changed[0]}: leave it out, or train afresh")
     if model.run.done == 1:  # Go on from the best weights, down the second half of a new schedule.
         model.run = replace(model.run, done=0.5, steps_left=0, seconds_left=math.inf)

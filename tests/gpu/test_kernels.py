@@ -6,7 +6,7 @@ import pytest
 import torch
 from torch.nn.functional import logsigmoid
 
-from reasoner.gpu.kernels import pairwise
+from reasoner.gpu.kernels import gamma, pairwise
 from reasoner.gpu.kernels.adam import Update
 from reasoner.gpu.kernels.pairwise import Targets
 from reasoner.models.recipe import Recipe, published
@@ -53,12 +53,10 @@ def test_row_updates_equal_torchs_own_optimisers(rule, theirs, way):
 @pytest.mark.parametrize("negatives", [4, 30])
 def test_a_known_answer_is_never_a_negative(negatives):
     batch = Batches(GRAPH.adjacency, Recipe(8, 0.1, negatives=negatives), seed=0).draw(3)
-    relations, heads, tails = np.broadcast_arrays(
-        batch.relations[:, None], batch.heads[:, None], batch.negatives
-    )
+    relations, heads, tails = np.broadcast_arrays(batch.relations.T, batch.anchors.T, batch.negatives)
     known = GRAPH.adjacency.locate(relations.ravel(), heads.ravel(), tails.ravel()) >= 0
     assert (batch.offsets.ravel() < 0).tolist() == known.tolist()
-    assert (GRAPH.adjacency.locate(batch.relations, batch.heads, batch.tails) >= 0).all()
+    assert (GRAPH.adjacency.locate(*batch.relations, *batch.anchors, batch.tails) >= 0).all()
 
 
 def test_sampled_softmax_estimates_its_denominator_without_bias():
@@ -74,13 +72,15 @@ def test_the_loss_is_the_papers_and_its_thinned_gradient_is_right_on_average(adv
     recipe = replace(published(8, margin=6), batch=16, negatives=40, adversarial=adversarial)
     model, batch = SpherE(40, 4, recipe), Batches(GRAPH.adjacency, recipe, seed=0).draw(0)
     heads, relations, tails, offsets = map(
-        torch.from_numpy, (batch.heads, batch.relations, batch.tails, batch.offsets)
+        torch.from_numpy, (*batch.anchors, *batch.relations, batch.tails, batch.offsets)
     )
     wrong = model(
         heads.repeat_interleave(40), relations.repeat_interleave(40), torch.arange(40).repeat(16)
     ).view(16, 40)
     shares = (adversarial * wrong.detach()).masked_fill(offsets < 0, -torch.inf).softmax(1)
-    weights = torch.from_numpy(4.0 + GRAPH.adjacency.degrees(batch.relations, batch.heads)).float().rsqrt()
+    weights = (
+        torch.from_numpy(4.0 + GRAPH.adjacency.degrees(*batch.relations, *batch.anchors)).float().rsqrt()
+    )
     plain = (
         weights
         / weights.sum()
@@ -93,6 +93,15 @@ def test_the_loss_is_the_papers_and_its_thinned_gradient_is_right_on_average(adv
         torch.autograd.grad(each, model.node_emb.weight)[0].to_dense() for each in (ours, plain)
     )
     assert (found - expected).norm() < 0.01 * expected.norm()
+
+
+@pytest.mark.parametrize("name", ["lgamma", "digamma"])
+def test_stirlings_series_gives_torchs_values_and_gradients(name):
+    values = torch.logspace(-9, 9.4, 500).requires_grad_()  # BetaE's parameters, their sums and reciprocals.
+    found, expected = getattr(gamma, name)(values), getattr(torch, name)(values.double())
+    torch.testing.assert_close(found, expected.float(), rtol=1e-5, atol=1e-5)
+    slopes = (torch.autograd.grad(each.sum(), values)[0] for each in (found, expected))
+    torch.testing.assert_close(*slopes, rtol=1e-5, atol=1e-5)
 
 
 def test_the_papers_rate_falls_fivefold_at_a_half_and_at_three_quarters():

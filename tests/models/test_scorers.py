@@ -8,6 +8,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from reasoner import Reasoner
+from reasoner.models.computation import ONE_HOP, Projection
 from reasoner.models.foreign import AsKGEModel
 from reasoner.models.recipe import Recipe
 from reasoner.models.scorers import SCORERS, SpherE
@@ -113,8 +114,8 @@ def test_pygs_own_loops_train_and_test_it(kind):
 def test_projections_chain(kind):
     model, (heads, relations) = shaken(kind), queries(3)
     twice = model.project(model.project(model.embed(heads), relations), relations.flip(0))
-    scores = EmbeddingScorer(model, range(ENTITIES), ()).scores(
-        heads, torch.stack([relations, relations.flip(0)], 1)
+    scores = EmbeddingScorer(model, range(ENTITIES), ()).natively(
+        [Projection(ONE_HOP, 1)], heads[None], torch.stack([relations, relations.flip(0)])
     )
     expected = model.recipe.margin - model.distance(twice, model.embed(torch.arange(3)))
     torch.testing.assert_close(scores.diagonal(), expected, rtol=1e-4, atol=1e-3)

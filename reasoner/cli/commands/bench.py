@@ -84,7 +84,10 @@ def queries(
     negate_atoms: Annotated[
         bool, typer.Option("--negate-atoms", help="Run pni in the paper's form.")
     ] = False,
-    chain: Annotated[bool, typer.Option("--chain", help="1p to 3p in the embedding space: no QTO.")] = False,
+    chain: Annotated[bool, typer.Option("--chain", help="As --native, for 1p, 2p and 3p.")] = False,
+    native: Annotated[
+        bool, typer.Option("--native", help="Answer with the model's own operators: no QTO.")
+    ] = False,
     baselines: Annotated[bool, typer.Option(help="Also rank by traversal and by popularity.")] = True,
     in_store: InStore = False,
     out: Out = None,
@@ -110,6 +113,7 @@ def queries(
             negation_scale=negation_scale,
             negate_atoms=negate_atoms,
             chain=chain,
+            native=native,
             baselines=baselines,
             in_store=in_store,
             progress=progress,

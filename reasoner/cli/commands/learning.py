@@ -22,6 +22,10 @@ def train(
     recipe: Annotated[
         str, typer.Option(metavar="fast|paper", help="Our settings, or the published.")
     ] = "fast",
+    queries: Annotated[
+        str | None,
+        typer.Option(metavar="one-hop|multi-hop", help="What to learn from. Default: one-hop."),
+    ] = None,
     seed: Seed = 0,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on from the saved model, with any new entities.")
@@ -45,6 +49,7 @@ def train(
             minutes=minutes,
             steps=steps,
             recipe=recipe,
+            queries=queries,
             seed=seed,
             resume=resume,
             dim=dim,

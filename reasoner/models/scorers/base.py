@@ -1,12 +1,13 @@
-"""What every one-hop scorer shares."""
+"""What every scorer shares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor, nn
 
+from reasoner.models.computation import Complement, Computation, Intersection, nodes
 from reasoner.models.recipe import Recipe
 
 Region = tuple[Tensor, ...]
@@ -15,6 +16,28 @@ Distances = Callable[[Region], Tensor]
 """From queries to their [queries, targets] distances."""
 
 _DENSE = 8  # Facts for each entity.
+_PUBLISHED_ONE_HOP = 2 / 9  # Two updates of three take paths, and a third of those have one hop.
+PERCEPTRON_RECIPE = Recipe(
+    64, 0.002, 4, spread=0.1, hidden=64, identity_start=True, batch=256, negatives=128, adversarial=2
+)
+"""Where the fast recipes of BetaE, ConE and CylE start from. Their perceptron makes each example dear."""
+
+
+class Connectives(nn.Module):
+    """A query embedding's own intersection and negation. Union needs none, by disjunctive normal form."""
+
+    negates: ClassVar[bool] = False
+    """Whether it has `negate`."""
+
+    def __init__(self, dim: int):
+        super().__init__()
+
+    def intersect(self, branches: Region) -> Region:
+        """From parts of [branches, queries, dim] to parts of [queries, dim]."""
+        raise NotImplementedError
+
+    def negate(self, region: Region) -> Region:
+        raise NotImplementedError
 
 
 class EmbeddingModel(nn.Module):
@@ -27,6 +50,10 @@ class EmbeddingModel(nn.Module):
     recipes: ClassVar[Mapping[str, Recipe]]
     on_dense_graphs: ClassVar[Mapping[str, Any]] = {}
     """What changes in the fast recipe where entities have many facts each."""
+    on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {}
+    """What changes in the fast recipe when half of its steps take multi-hop queries."""
+    connectives_kind: ClassVar[type[Connectives] | None] = None
+    """Its authors' operators, if it has any. Only training on multi-hop queries gives a model these."""
     rate_scales: ClassVar[Mapping[str, float]] = {}
     """The parts that the fast recipe moves at a multiple of its rate."""
     entity_parts: ClassVar[int] = 1
@@ -40,6 +67,8 @@ class EmbeddingModel(nn.Module):
         self.rho = (recipe.margin + 2) / recipe.dim
         self.node_emb = self.table(entities, self.entity_parts * recipe.dim, recipe.spread, sparse=True)
         self.rel_emb = self.table(relations, recipe.dim)
+        kind = self.connectives_kind
+        self.connectives = kind(recipe.dim) if kind and recipe.multi_hop else None
 
     @classmethod
     def seeded(cls, entities: int, relations: int, recipe: Recipe, seed: int) -> Self:
@@ -49,10 +78,13 @@ class EmbeddingModel(nn.Module):
             return cls(entities, relations, recipe)
 
     @classmethod
-    def recipe_for(cls, name: str, facts_per_entity: float) -> Recipe:
-        """One of `recipes`, as it suits a graph."""
-        dense = name == "fast" and facts_per_entity >= _DENSE
-        return replace(cls.recipes[name], **cls.on_dense_graphs) if dense else cls.recipes[name]
+    def recipe_for(cls, name: str, facts_per_entity: float, *, multi_hop: bool = False) -> Recipe:
+        """One of `recipes`, as it suits a graph and the queries to train on."""
+        recipe = cls.recipes[name]
+        if name != "fast":
+            return replace(recipe, one_hop=_PUBLISHED_ONE_HOP) if multi_hop else recipe
+        recipe = replace(recipe, **cls.on_dense_graphs) if facts_per_entity >= _DENSE else recipe
+        return replace(recipe, one_hop=0.5, **cls.on_multi_hop_queries) if multi_hop else recipe
 
     def table(self, rows: int, columns: int, spread: float = 1, sparse: bool = False) -> nn.Embedding:
         """Embeddings that start uniformly within ±spread × ρ."""
@@ -65,6 +97,26 @@ class EmbeddingModel(nn.Module):
     def project(self, source: Region, relations: Tensor) -> Region:
         """Follow a relation from an entity, or from the result of an earlier projection."""
         raise NotImplementedError
+
+    def intersect(self, branches: Sequence[Region]) -> Region:
+        assert self.connectives
+        return self.connectives.intersect(tuple(map(torch.stack, zip(*branches, strict=True))))
+
+    def negate(self, of: Region) -> Region:
+        assert self.connectives
+        return self.connectives.negate(of)
+
+    def lacks(self, query: Computation) -> str | None:
+        """Why its operators cannot express a query, if they cannot."""
+        used = {type(node) for disjunct in query.disjuncts for node in nodes(disjunct)}
+        name, kind = type(self).__name__, self.connectives_kind
+        if Complement in used and not (kind and kind.negates):
+            return f"{name} has no negation of its own"
+        if not used & {Intersection, Complement} or self.connectives:
+            return None
+        if kind is None:
+            return f"{name} has no intersection of its own"
+        return f"{name} learns intersection and negation only with `train --queries multi-hop`"
 
     def project_back(self, target: Region, relations: Tensor) -> Region:
         """The query whose distance to any entity e is `distance(project(e, relations), target)`."""
@@ -85,11 +137,3 @@ class EmbeddingModel(nn.Module):
     def forward(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
         query = self.project(self.embed(head_index), rel_type)
         return self.recipe.margin - self.distance(query, self.embed(tail_index))
-
-
-def perceptron(inputs: int, hidden: int, outputs: int, activation: type[nn.Module]) -> nn.Module:
-    """Two hidden layers, as the models that project through a network have."""
-    layers = [nn.Linear(inputs, hidden), nn.Linear(hidden, hidden), nn.Linear(hidden, outputs)]
-    for layer in layers:
-        nn.init.xavier_uniform_(layer.weight)
-    return nn.Sequential(layers[0], activation(), layers[1], activation(), layers[2])

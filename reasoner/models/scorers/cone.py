@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from typing import ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 
 from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import Distances, EmbeddingModel, Region, perceptron
+from reasoner.models.scorers.base import PERCEPTRON_RECIPE, Connectives, Distances, EmbeddingModel, Region
+from reasoner.models.scorers.networks import Attention, Gate, perceptron
 
 
 @PairwiseSum
@@ -20,25 +22,63 @@ def _sector_gaps(
     return (apart * edge_cos - along * edge_sin).relu() + inside * apart.minimum(edge_sin)
 
 
+class _Sectors(Connectives):
+    """An intersection has the axes' circular mean under attention, and a learned share of the least aperture.
+
+    Both networks read the sectors' edges. The authors' dropout on the apertures is left out.
+    """
+
+    negates = True
+
+    def __init__(self, dim: int):
+        super().__init__(dim)
+        self.attention, self.gate = Attention(2 * dim, dim, dim), Gate(2 * dim, dim)
+
+    def intersect(self, branches: Region) -> Region:
+        axes, apertures = branches
+        edges = torch.cat([axes - apertures, axes + apertures], -1)
+        shares = self.attention(edges)
+        sin, cos = ((shares * each).sum(0) for each in sin_cos(axes))
+        # Opposite axes have no mean, and there its gradient has no bound.
+        return sin.atan2(cos.where(cos.abs() > 1e-3, 1e-3)), apertures.amin(0) * self.gate(edges)
+
+    def negate(self, region: Region) -> Region:
+        return opposite(region)
+
+
 class ConE(EmbeddingModel):
-    """Zhang et al. 2021, for one hop. A perceptron gives the query's axis q and half-aperture a.
+    """Zhang et al. 2021. A perceptron gives the query's axis q and half-aperture a.
 
     With s(z) = |sin(z / 2)|, the distance is a learned multiple of Σ outside + α Σ inside, where
     outside is 0 within the sector and else min s(t − q ± a), and inside is min(s(t − q), s(a)).
     """
 
     recipes: ClassVar[Mapping[str, Recipe]] = {
-        "fast": Recipe(128, 0.01, batch=1024, negatives=128, hidden=512, spread=0.5),
+        "fast": replace(PERCEPTRON_RECIPE, dim=96, margin=3, spread=0.05),
         "paper": published(800, rate=5e-5, margin=30, steps=300_000),
     }
-    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.05, "scale": 0.3}
+    on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {
+        "dim": 128,
+        "margin": 6,
+        "rate": 0.003,
+        "negatives": 192,
+    }
+    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.03, "scale": 0.3, "connectives": 0.3}
+    connectives_kind: ClassVar[type[Connectives]] = _Sectors
     activation: ClassVar[type[nn.Module]] = nn.ReLU
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):
         super().__init__(entities, relations, recipe)
         width = (self.entity_parts + 1) * recipe.dim
         self.rel_emb = self.table(relations, width)
-        self.layers = perceptron(width, recipe.hidden, width, self.activation)
+        apertures = slice(recipe.dim, 2 * recipe.dim)
+        start = torch.eye(width) / math.pi  # Undoes the slope of `_angle`.
+        start[apertures] = 0
+        self.layers = perceptron(
+            width, recipe.hidden, width, self.activation, start if recipe.identity_start else None
+        )
+        if recipe.identity_start:  # Little is learned inside a wide sector.
+            self.layers.get_parameter("4.bias").data[apertures] -= 1
         self.scale = nn.Parameter(torch.tensor(2 * self.rho))
 
     def embed(self, entities: Tensor) -> Region:
@@ -70,6 +110,12 @@ class ConE(EmbeddingModel):
     @staticmethod
     def chord(angle: Tensor) -> Tensor:
         return (angle / 2).sin().abs()
+
+
+def opposite(region: Region) -> Region:
+    """The rest of the circle."""
+    axis, aperture, *others = region
+    return (axis - math.pi).where(axis >= 0, axis + math.pi), math.pi - aperture, *others
 
 
 def sin_cos(angle: Tensor) -> tuple[Tensor, Tensor]:

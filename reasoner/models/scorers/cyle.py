@@ -1,14 +1,19 @@
 """CylE: ConE's sectors, each with a height."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
 
 from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
-from reasoner.models.scorers.base import Distances, Region
-from reasoner.models.scorers.cone import ConE, sin_cos
+from reasoner.models.recipe import Recipe, published
+from reasoner.models.scorers.base import PERCEPTRON_RECIPE, Connectives, Distances, Region
+from reasoner.models.scorers.cone import ConE, opposite, sin_cos
 from reasoner.models.scorers.gqe import manhattan
+from reasoner.models.scorers.networks import Attention
 
 
 @PairwiseSum
@@ -20,9 +25,38 @@ def _arc_gaps(
     return outside + inside * (1 - along).minimum(1 - edge_cos)
 
 
-class CylE(ConE):
-    """Nguyen et al. 2023, for one hop: ConE with SiLU and s(z) = 1 − cos z, plus ‖t − q‖₁ of heights."""
+class _Cylinders(Connectives):
+    """An intersection has the means of all three parts under one attention. A negation keeps the height."""
 
+    negates = True
+
+    def __init__(self, dim: int):
+        super().__init__(dim)
+        self.attention = Attention(3 * dim, 2 * dim, dim)
+
+    def intersect(self, branches: Region) -> Region:
+        shares = self.attention(torch.cat(branches, -1))
+        return tuple((shares * part).sum(0) for part in branches)
+
+    def negate(self, region: Region) -> Region:
+        return opposite(region)
+
+
+class CylE(ConE):
+    """Nguyen et al. 2023: ConE with SiLU and s(z) = 1 − cos z, plus ‖t − q‖₁ of heights."""
+
+    recipes: ClassVar[Mapping[str, Recipe]] = {
+        "fast": PERCEPTRON_RECIPE,
+        "paper": published(800, rate=5e-5, margin=20, steps=350_000),
+    }
+    on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {
+        "dim": 96,
+        "margin": 6,
+        "rate": 0.003,
+        "negatives": 192,
+    }
+    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.07, "scale": 0.3, "connectives": 0.3}
+    connectives_kind = _Cylinders
     entity_parts = 2
     activation = nn.SiLU
 

@@ -1,13 +1,14 @@
 """Query2Box: entities as points, and queries as boxes."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from torch import Tensor
 
 from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import Distances, EmbeddingModel, Region
+from reasoner.models.scorers.base import Connectives, Distances, EmbeddingModel, Region
+from reasoner.models.scorers.networks import Attention, Gate
 
 
 @PairwiseSum
@@ -16,8 +17,20 @@ def _box_gaps(centre: Tensor, offset: Tensor, discount: Tensor, target: Tensor) 
     return gap - discount * gap.minimum(offset)
 
 
+class _Boxes(Connectives):
+    """An intersection has the centres' mean under attention, and a learned share of the least offset."""
+
+    def __init__(self, dim: int):
+        super().__init__(dim)
+        self.attention, self.gate = Attention(dim, dim, dim), Gate(dim, dim)
+
+    def intersect(self, branches: Region) -> Region:
+        centres, offsets = branches
+        return (self.attention(centres) * centres).sum(0), offsets.amin(0) * self.gate(offsets)
+
+
 class Query2Box(EmbeddingModel):
-    """Ren, Hu and Leskovec 2020, for one hop.
+    """Ren, Hu and Leskovec 2020.
 
     With δ = |t − (h + r)| and the relation's offset o, the distance is
     ‖relu(δ − o)‖₁ + α ‖min(δ, o)‖₁, where α is the recipe's `radius_scale`.
@@ -27,7 +40,9 @@ class Query2Box(EmbeddingModel):
         "fast": Recipe(512, 0.001, batch=1024, negatives=128),
         "paper": published(400),
     }
+    on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {"dim": 384, "rate": 0.0013, "batch": 512}
     rate_scales: ClassVar[Mapping[str, float]] = {"offset": 0.1}  # Little is learned inside a wide box.
+    connectives_kind = _Boxes
 
     def __init__(self, entities: int, relations: int, recipe: Recipe):
         super().__init__(entities, relations, recipe)

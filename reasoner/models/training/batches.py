@@ -6,15 +6,19 @@ import numpy as np
 
 from reasoner.compiled import compiled
 from reasoner.graph import Adjacency, Floats, Ints, Mask
+from reasoner.models.computation import ONE_HOP, Node
 from reasoner.models.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    heads: Ints
-    """[size]"""
+    """Queries of one form, each with an answer."""
+
+    form: Node
+    anchors: Ints
+    """[anchors, size]"""
     relations: Ints
-    """[size] directed."""
+    """[hops, size] directed."""
     tails: Ints
     """[size]"""
     weights: Floats
@@ -29,15 +33,14 @@ class Batch:
     def part(self, index: int, parts: int) -> "Batch":
         """One of equal parts, weighted so that the mean of the parts' losses is the whole one's."""
         own = slice(index, None, parts)
-        queries = self.heads[own], self.relations[own], self.tails[own]
+        queries = self.form, self.anchors[:, own], self.relations[:, own], self.tails[own]
         return Batch(*queries, parts * self.weights[own], self.negatives, self.offsets[own], self.dither)
-
-
-_EXCLUDED = np.float32(-1e4)
 
 
 class Batches:
     """The batch of a step depends on the seed and the step alone, so that a resumed run repeats."""
+
+    EXCLUDED = np.float32(-1e4)
 
     def __init__(self, facts: Adjacency, recipe: Recipe, seed: int):
         self._facts, self._recipe, self._seed = facts, recipe, seed
@@ -58,19 +61,33 @@ class Batches:
         edges = self._cumulative.searchsorted(np.sort(random.random(self.size)) * self._cumulative[-1])
         relations, heads = np.divmod(facts.keys[edges], facts.entities)
         tails, answers = facts.tails[edges].astype(np.int64), self._answers[edges]
-        weights = (4.0 + answers) ** (-0.5 if self._recipe.subsampling else 0)
-        negatives = np.sort(random.choice(facts.entities, self._negatives, replace=False))
+        negatives = self._uniform(random)
         if self._recipe.loss == "softmax":
             negatives = np.union1d(negatives, tails)
             offsets = np.tile(self._corrections[negatives], (self.size, 1))
-            offsets[np.arange(self.size), negatives.searchsorted(tails)] = _EXCLUDED
+            offsets[np.arange(self.size), negatives.searchsorted(tails)] = self.EXCLUDED
         else:
-            offsets = _known(facts.tails, self._starts[edges], answers, negatives) * _EXCLUDED
-        weights, dither = (
-            (weights / weights.sum()).astype(np.float32),
-            random.random(len(negatives), np.float32),
-        )
-        return Batch(heads, relations, tails, weights, negatives, offsets, dither)
+            offsets = _known(facts.tails, self._starts[edges], answers, negatives) * self.EXCLUDED
+        return self._batch(ONE_HOP, heads[None], relations[None], tails, answers, negatives, offsets, random)
+
+    def _uniform(self, random: np.random.Generator) -> Ints:
+        return np.sort(random.choice(self._facts.entities, self._negatives, replace=False))
+
+    def _batch(
+        self,
+        form: Node,
+        anchors: Ints,
+        relations: Ints,
+        tails: Ints,
+        answers: Ints,
+        negatives: Ints,
+        offsets: Floats,
+        random: np.random.Generator,
+    ) -> Batch:
+        """`answers` is how many each query has."""
+        weights = (4.0 + answers) ** (-0.5 if self._recipe.subsampling else 0)
+        weights, dither = weights / weights.sum(), random.random(len(negatives), np.float32)
+        return Batch(form, anchors, relations, tails, weights.astype(np.float32), negatives, offsets, dither)
 
 
 @compiled

@@ -10,6 +10,7 @@ from torch.nn.functional import softplus
 
 from reasoner.distributed import process_group
 from reasoner.gpu.kernels.adam import Update
+from reasoner.models.computation import walk
 from reasoner.models.scorers.base import EmbeddingModel
 from reasoner.models.training.batches import Batch
 
@@ -73,14 +74,14 @@ class Learner:
 
     def loss(self, batch: Batch) -> Tensor:
         model, recipe = self.model, self.model.recipe
-        groups = (batch.heads, batch.tails, batch.negatives)
+        groups = (*batch.anchors, batch.tails, batch.negatives)
         entities, relations, weights, offsets, dither = (
             torch.from_numpy(each).to(model.node_emb.weight.device)
             for each in (np.concatenate(groups), batch.relations, batch.weights, batch.offsets, batch.dither)
         )
         parts = (part.split([len(group) for group in groups]) for part in model.embed(entities))
-        head, tail, negatives = zip(*parts, strict=True)
-        query = model.project(head, relations)
+        *anchors, tail, negatives = zip(*parts, strict=True)
+        query = walk(batch.form, model, anchors, relations.unbind())
         right = recipe.margin - model.distance(query, tail)
         distances = model.distances_to(negatives)(query)
         if recipe.loss == "softmax":
@@ -89,7 +90,7 @@ class Learner:
             losses = softplus(-right) + _against(
                 recipe.margin - distances, offsets, recipe.adversarial, dither
             )
-        return weights @ losses + model.penalty(head, relations, tail)
+        return weights @ losses + model.penalty(anchors[0], relations[0], tail)
 
 
 def _log_sum_exp(scores: Tensor) -> Tensor:

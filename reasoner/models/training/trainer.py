@@ -14,6 +14,7 @@ from reasoner.graph import Graph
 from reasoner.models.scoring import Aligned, EmbeddingScorer
 from reasoner.models.training.batches import Batches
 from reasoner.models.training.learner import Learner
+from reasoner.models.training.multi_hop import MultiHopBatches
 from reasoner.progress import OnProgress, Progress
 
 _CHECKS, _FEWEST_CHECKS = 10, 3
@@ -60,7 +61,11 @@ class Trainer:
     def __init__(self, learner: Learner, train: Graph, valid: Graph, run: Run):
         self.learner, self.run, self._train, self._valid = learner, run, train, valid
         self._recipe = learner.model.recipe
-        self._batches = Batches(train.adjacency, self._recipe, run.seed)
+        self._batches = (
+            MultiHopBatches(train, learner.model, run.seed)
+            if self._recipe.multi_hop
+            else Batches(train.adjacency, self._recipe, run.seed)
+        )
         self.best_weights = learner.weights()
         queries = _VALIDATION_SCORES // len(train.entities)
         self._sample = min(2_000, max(100, queries // _CHECKS))
