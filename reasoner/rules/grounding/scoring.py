@@ -15,7 +15,7 @@ from reasoner.rules.grounding.search import Groundings
 from reasoner.rules.model import Features
 
 POOLS = 4
-_POWER = 4
+POWER = 4
 _PATHS = np.arange(1, 1025)
 _WORTH = {"truth": np.ones(len(_PATHS)), "log-counts": 1 + np.log(_PATHS), "counts": _PATHS * 1.0}
 
@@ -35,13 +35,13 @@ def worth(paths: Ints, features: Features) -> Floats:
 
 def pooled(found: Groundings, weights: Floats, pools: Ints, features: Features) -> Floats:
     """[pairs, 1 + POOLS] the terms of the score. `weights` is [2, plans]: for plain and for marked pairs."""
-    powers = np.where(pools > 0, np.abs(weights) ** _POWER, weights)
+    powers = np.where(pools > 0, np.abs(weights) ** POWER, weights)
     sums = _sums(
         found.marks, found.pairs, found.plans, found.paths, found.truths, powers, pools, _WORTH[features]
     )
     fired = sums > 0
     fired[:, 0] = False
-    sums[fired] **= 1 / _POWER
+    sums[fired] **= 1 / POWER
     return sums
 
 
@@ -62,6 +62,6 @@ def _sums(
         if not pools[plan]:
             truth *= worths[min(paths[entry], len(worths)) - 1]
         elif truth < 1:
-            truth **= _POWER
+            truth **= POWER
         sums[pair, pools[plan]] += weights[min(marks[pair], 1), plan] * truth
     return sums

@@ -1,7 +1,7 @@
 """Rules with a constant: `r(X,c) <= b(X,d)`, `r(X,c) <= b(X,A)` and `r(X,c) <= Type(X)`, at either end.
 
-They are far too many, and each too rare, to get weights of their own. A rule's *strength* follows
-from its counts, and one fitted factor for each pool turns strengths into weights.
+A rule's *strength* is -log(1 - confidence), which is what it would add to a noisy-or. Fitted factors turn
+strengths into weights: see `effects`.
 """
 
 from dataclasses import dataclass
@@ -18,8 +18,6 @@ from reasoner.rules.measures import Measures
 
 _PSEUDO_COUNT = 5
 """Failures imagined for each rule, so that a few lucky pairs are not taken for certainty."""
-_FAINT = 0.05
-"""Strength grows in proportion to confidence below this, and as its logarithm above."""
 _MOST_PRODUCTS = 30_000_000
 
 
@@ -82,7 +80,7 @@ class ConstantSearch:
         without = np.where(
             (support > max(min_support, 2)) & (_use(support - 1, sizes) >= bars), support - 1, 0
         )
-        strengths = np.log1p(np.stack([support, without]) / (sizes + _PSEUDO_COUNT) / _FAINT)
+        strengths = -np.log1p(-np.stack([support, without]) / (sizes + _PSEUDO_COUNT))
         kept = np.flatnonzero((support >= max(min_support, 2)) & (support >= min_confidence * sizes))
         return ConstantRules([clauses[i] for i in kept], [measures[i] for i in kept], strengths[:, kept])
 

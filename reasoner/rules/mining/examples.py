@@ -15,9 +15,8 @@ from reasoner.rules.grounding.search import WORK, Groundings, Limits, Marks, gro
 from reasoner.rules.mining.folds import Fold
 from reasoner.rules.model import Features
 
+ROW = 32
 _TARGET, _SETTLED = 1, 2
-_ROW = 32
-"""About how many pairs of each label a source keeps."""
 _OTHERS = 0.3
 """The sources with no target together weigh this much against those with one."""
 _EFFORT_AN_ENTRY = 20
@@ -42,6 +41,8 @@ class Examples:
     """[pairs, chains] g f(paths)."""
     pools: Floats
     """[pairs, POOLS] the pooled strengths of rules with constants."""
+    constants: sparse.csr_array
+    """[pairs, rules with constants] g times the strength."""
 
     def with_unconnected(self) -> "Examples":
         """With one more wrong pair for each fact: like it, but connected by no body.
@@ -51,7 +52,6 @@ class Examples:
         """
         facts = np.flatnonzero(self.labels)
         rows, real = np.append(np.arange(len(self.labels)), facts), (0, len(facts))
-        nothing = sparse.csr_array((len(facts), self.bodies.shape[1]), dtype=self.bodies.dtype)
         return Examples(
             self.heads[rows],
             self.tails[rows],
@@ -59,8 +59,9 @@ class Examples:
             self.queries[rows],
             np.pad(self.in_row, real),
             self.weights[rows],
-            sparse.vstack([self.bodies, nothing], format="csr"),
+            _padded(self.bodies, len(facts)),
             np.pad(self.pools, (real, (0, 0))),
+            _padded(self.constants, len(facts)),
         )
 
 
@@ -74,6 +75,8 @@ class Sampler:
     features: Features
     random: np.random.Generator
     check_time: Callable[[], None]
+    row: int = ROW
+    """About how many pairs of each label a source keeps."""
 
     def draw(self, effort: int, memory: float) -> Examples:
         """Search from sources at each end, until `effort` edges are tried or `memory` bytes are taken."""
@@ -92,6 +95,7 @@ class Sampler:
             np.concatenate([part.weights for part in parts]) / 2,
             sparse.vstack([part.bodies for part in parts], format="csr"),
             np.vstack([part.pools for part in parts]),
+            sparse.vstack([part.constants for part in parts], format="csr"),
         )
 
     def _from_one_end(self, fold: Fold, backwards: bool, effort: int, memory: float) -> Examples:
@@ -105,27 +109,33 @@ class Sampler:
             self.check_time()
             strengths = self.strengths if fold.leave_one_out else self.strengths[[0, 0]]
             scores = pooled(found, strengths, pools, self.features)
-            chances = _chances(found, scores)
+            chances = _chances(found, scores, self.row)
             kept = self.random.random(len(chances)) < chances
-            entries = np.flatnonzero(kept[found.pairs] & (found.plans < chains))
-            values = found.truths[entries] * worth(found.paths[entries], self.features)
-            places = ((kept.cumsum() - 1)[found.pairs[entries]], found.plans[entries])
-            matrices.append(sparse.csr_array((values.astype(np.float32), places), (kept.sum(), chains)))
+            entries = np.flatnonzero(kept[found.pairs])
+            pairs, fired = found.pairs[entries], found.plans[entries]
+            values = found.truths[entries] * np.where(
+                fired < chains,
+                worth(found.paths[entries], self.features),
+                strengths[np.minimum(found.marks[pairs], 1), fired],
+            )
+            places = ((kept.cumsum() - 1)[pairs], fired)
+            matrices.append(sparse.csr_array((values.astype(np.float32), places), (kept.sum(), len(plans))))
             parts.append(
                 (found.rows[kept], found.tails[kept], found.marks[kept], chances[kept], scores[kept, 1:])
             )
             memory -= (len(entries) + 2 * kept.sum()) * _BYTES_AN_ENTRY
-            effort -= (len(entries) + 2 * kept.sum()) * _EFFORT_AN_ENTRY
+            effort -= ((fired < chains).sum() + 2 * kept.sum()) * _EFFORT_AN_ENTRY
             searched = found.sources.stop
             if tally[:, WORK].sum() >= effort or memory <= 0:
                 break
         rows, tails, marks, chances, terms = map(np.concatenate, zip(*parts, strict=True))
         # Priority sampling (Duffield et al. 2007): the first source left out tells the others' chances.
         taken = np.minimum(1, sizes[rows] * np.append(ranks, np.inf)[searched])
-        bodies = sparse.vstack(matrices, format="csr")
+        matrix = sparse.vstack(matrices, format="csr")
+        bodies, constants = matrix[:, :chains], matrix[:, chains:]
         heads, tails = (tails, sources[rows]) if backwards else (sources[rows], tails)
         return Examples(
-            heads, tails, marks == _TARGET, rows, 1 / chances, 1 / (chances * taken), bodies, terms
+            heads, tails, marks == _TARGET, rows, 1 / chances, 1 / (chances * taken), bodies, terms, constants
         )
 
     def _sources(self, fold: Fold, relation: int, plans: Plans) -> tuple[Ints, Floats, Floats]:
@@ -147,6 +157,10 @@ class Sampler:
         return sources[order], sizes[sources[order]], ranks[order]
 
 
+def _padded(matrix: sparse.csr_array, rows: int) -> sparse.csr_array:
+    return sparse.vstack([matrix, sparse.csr_array((rows, matrix.shape[1]), dtype=matrix.dtype)], "csr")
+
+
 def _marks(fold: Fold, relation: int, sources: Ints) -> Marks:
     """Of a pair's two marks, the later stands."""
     rows, tails, values = [], [], []
@@ -161,16 +175,16 @@ def _marks(fold: Fold, relation: int, sources: Ints) -> Marks:
     return Marks(offsets, np.concatenate(tails)[order], np.concatenate(values)[order])
 
 
-def _chances(found: Groundings, scores: Floats) -> Floats:
+def _chances(found: Groundings, scores: Floats, row: int) -> Floats:
     """Each pair's chance of being kept. Hard negatives, the wrong pairs that score well, get more."""
     rows, count = found.rows - found.sources.start, len(found.sources)
     targets, wrong = found.marks == _TARGET, found.marks == 0
-    quota = _ROW * np.sqrt(1 + np.bincount(rows, targets, count) / 4)
+    quota = row * np.sqrt(1 + np.bincount(rows, targets, count) / 4)
     chances = targets / np.maximum(np.bincount(rows, targets, count), 1)[rows]
     for hardness, share in (
         (1.0, 0.2),
         (scores[:, 0] ** 2, 0.4),
-        (np.expm1(scores[:, 1:].max(axis=1)) ** 2, 0.4),
+        (scores[:, 1:].max(axis=1) ** 2, 0.4),
     ):
         hardness = wrong * hardness
         chances += hardness * (share / np.maximum(np.bincount(rows, hardness, count), 1e-30))[rows]

@@ -12,11 +12,12 @@ from reasoner.rules.cardinality import Cardinality
 from reasoner.rules.clause import Clause, chain
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.grounding.measuring import measure
-from reasoner.rules.grounding.scoring import POOLS, pool_of
+from reasoner.rules.grounding.scoring import POOLS
 from reasoner.rules.measures import Measures
 from reasoner.rules.mining.constants import ConstantRules
 from reasoner.rules.mining.designs import free_design, paper_design
-from reasoner.rules.mining.examples import Examples, Sampler
+from reasoner.rules.mining.effects import Effects
+from reasoner.rules.mining.examples import ROW, Examples, Sampler
 from reasoner.rules.mining.folds import Fold
 from reasoner.rules.mining.guards import Guards
 from reasoner.rules.model import Biases
@@ -75,6 +76,7 @@ class Learner:
         effort: int,
         memory: float,
         random: np.random.Generator,
+        row: int = ROW,
     ) -> Fitted:
         paper = self.options.recipe == "paper"
         drawn: dict[Body, int] = {}
@@ -95,6 +97,7 @@ class Learner:
             self.options.features,
             random,
             self.check_time,
+            row,
         )
         examples = sampler.draw(effort, memory)
         if not examples.labels.any():
@@ -131,6 +134,12 @@ class Learner:
         kept[kept] = self._acceptable([clauses[i] for i in np.flatnonzero(kept)])
         if np.abs(theta[~kept]).max(initial=0) > _NEGLIGIBLE:
             weights = design.solve(examples, kept, weights)
+        with_constants: list[Rule] = []
+        if constants.clauses and (factors := weights[len(clauses) :][:POOLS]).max() > _NEGLIGIBLE:
+            self.check_time()
+            effects = Effects(constants.clauses, examples.constants, factors)
+            weights, fitted = design.refine(examples, kept, weights, effects)
+            with_constants = self._weighed(constants, effects.factors(fitted))
         theta, rest = np.split(weights, [len(clauses)])
 
         stored = self.stored
@@ -148,7 +157,7 @@ class Learner:
             # They stay out of the fit, where a fact's rivals would all have them and the fact never.
             graph = stored.graph
             penalties = Cardinality(graph.adjacency, directed(graph.relations.index(relation))).penalties()
-            factors, shared, own = rest[:POOLS], float(rest[POOLS]), rest[POOLS + 1 :].tolist()
+            shared, *own = rest[POOLS:].tolist()
             rules = [
                 replace(rule, reliability=reliability_of(rule.measures, len(bodies)))
                 if weight > _NEGLIGIBLE
@@ -159,15 +168,17 @@ class Learner:
                 k if typed else None: shared + bias for k, bias in zip(guards.contexts, own, strict=True)
             }
             biases = {None: shared, **biases}  # Without types, the one context's bias is that of all pairs.
-            for clause, measures, strength in zip(
-                constants.clauses, constants.measures, constants.strengths[0], strict=True
-            ):
-                if (factor := factors[pool_of(clause) - 1]) > _NEGLIGIBLE:
-                    rules.append(Rule(clause, measures, float(factor * strength), 0, stored))
         rewards = _rewards(
             examples, guards, columns, theta * kept * (counts if paper else 1), which, bodies, proposal
         )
-        return Fitted(rules, biases, useful, rewards, penalties)
+        return Fitted(rules + with_constants, biases, useful, rewards, penalties)
+
+    def _weighed(self, constants: ConstantRules, factors: Floats) -> list[Rule]:
+        weights = (factors * constants.strengths[0]).tolist()
+        return [
+            Rule(constants.clauses[i], constants.measures[i], weights[i], 0, self.stored)
+            for i in np.flatnonzero(factors > _NEGLIGIBLE)
+        ]
 
     def _acceptable(self, clauses: list[Clause]) -> list[bool]:
         new = [clause for clause in clauses if clause not in self._measured]

@@ -22,6 +22,7 @@ from reasoner.rules.atoms import RuleAtoms, with_predictions
 from reasoner.rules.contexts import type_order
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.mining.constants import NO_CONSTANTS, ConstantRules, ConstantSearch
+from reasoner.rules.mining.examples import ROW
 from reasoner.rules.mining.folds import Fold, own_folds
 from reasoner.rules.mining.learner import Fitted, Learner, Proposal
 from reasoner.rules.mining.path_search import CountPaths, PathSearch, Proposer, frequencies
@@ -36,8 +37,10 @@ logger = logging.getLogger(__name__)
 _VALIDATION_FACTS = 1000
 _EFFORT = 4_000_000
 """Edges tried in the first round for a relation of average size."""
-_CONSTANTS = 1500
-"""Rules with a constant, for a relation of average size."""
+_CONSTANTS = (0, 1500, 3000)
+"""Rules with a constant for a relation of average size, round by round. The last figure stays."""
+_ROWS = (ROW, ROW, 3 * ROW, 6 * ROW)
+"""Examples kept for a source, likewise. Once nearly every source is searched, only these add evidence."""
 
 
 class _OutOfTimeError(Exception):
@@ -273,9 +276,10 @@ class Miner:
         self._check_time()
         options, share = self._options, self._shares[relation]
         index = self._facts.relations.index(relation)
-        if stage.search and level and relation not in stage.constants:
+        limit = int(share * _at(level, _CONSTANTS))
+        if stage.search and limit and (level < len(_CONSTANTS) or relation not in stage.constants):
             stage.constants[relation] = stage.search.find(
-                index, int(_CONSTANTS * share), options.min_support, options.min_confidence
+                index, limit, options.min_support, options.min_confidence
             )
         self._fitted[relation] = stage.learner.fit(
             relation,
@@ -285,6 +289,7 @@ class Miner:
             int(_EFFORT * share * 2.5 ** min(level, 10)),
             options.memory * 2**30 / self._workers,
             np.random.default_rng([options.seed, number, index]),
+            _at(level, _ROWS),
         )
         self._proposals[relation] = proposal, level
 
@@ -314,6 +319,10 @@ class Miner:
     def _check_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise _OutOfTimeError
+
+
+def _at(level: int, schedule: Sequence[int]) -> int:
+    return schedule[min(level, len(schedule) - 1)]
 
 
 def _identifiers(graph: Graph, names: str | Sequence[str] | None) -> list[str]:

@@ -8,17 +8,27 @@ from scipy.special import expit
 
 from reasoner.errors import ReasonerError
 from reasoner.graph import Floats, Mask
+from reasoner.rules.mining.effects import Effects
 from reasoner.rules.mining.examples import Examples
 
 
 @dataclass(frozen=True, eq=False)
 class Priors:
-    """For each column of a design."""
+    """For each weight."""
 
     ridge: Floats
     lasso: Floats
     """Only for weights that are not `signed`."""
     signed: Mask
+
+    def __getitem__(self, which: Mask) -> "Priors":
+        return Priors(self.ridge[which], self.lasso[which], self.signed[which])
+
+    def with_signed(self, ridge: Floats) -> "Priors":
+        """With further weights, which may be negative."""
+        more = (0, len(ridge))
+        signed = np.pad(self.signed, more, constant_values=True)
+        return Priors(np.append(self.ridge, ridge), np.pad(self.lasso, more), signed)
 
 
 def fit_weights(
@@ -28,22 +38,28 @@ def fit_weights(
     priors: Priors,
     ranking: float,
     start: Floats,
+    effects: Effects | None = None,
 ) -> Floats:
     """The weights that minimise the logistic loss of `offsets + design @ weights`, under the priors.
 
     `ranking` adds the same loss given the source: each fact against all wrong pairs of its row.
+    `effects` add to the scores, and follow the weights of the design's columns in `start` and the result.
     """
     labels, queries = examples.labels, examples.queries
     weights = examples.weights * labels.sum() / max(examples.weights[labels].sum(), 1e-30)
     facts, rivals, rows = np.flatnonzero(labels), examples.in_row * ~labels, queries.max(initial=0) + 1
     # Scaling each weight by a guess at its curvature saves most of the iterations.
-    curvature = (design * design).T @ (0.1 * (weights * labels + 0.1 * ~labels))
+    bends = 0.1 * (weights * labels + 0.1 * ~labels)
+    curvature = np.append((design * design).T @ bends, effects.curvature(bends) if effects else [])
     scales = 1 / np.sqrt(curvature + priors.ridge + 1)
-    transposed = design.T
+    transposed, columns = design.T, design.shape[1]
 
     def objective(scaled: Floats) -> tuple[float, Floats]:
         theta = scaled * scales
-        scores = offsets + design @ theta.astype(np.float32)
+        scores = offsets + design @ theta[:columns].astype(np.float32)
+        if effects:
+            pooled, pullback = effects.scores(theta[columns:])
+            scores += pooled
         loss = (weights * (_softplus(scores) - labels * scores)).sum()
         slopes = weights * (expit(scores) - labels)
         if ranking:
@@ -55,7 +71,8 @@ def fit_weights(
             slopes += odds * (np.bincount(queries[facts], misses, rows) / totals)[queries]
             slopes[facts] -= misses
         loss += (theta * (priors.ridge / 2 * theta + priors.lasso)).sum()
-        return loss, (transposed @ slopes.astype(np.float32) + priors.ridge * theta + priors.lasso) * scales
+        gradient = np.append(transposed @ slopes.astype(np.float32), pullback(slopes) if effects else [])
+        return loss, (gradient + priors.ridge * theta + priors.lasso) * scales
 
     bounds = optimize.Bounds(np.where(priors.signed, -np.inf, 0), np.inf)
     options = {"maxiter": 60, "ftol": 1e-5}
