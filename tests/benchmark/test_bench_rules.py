@@ -3,10 +3,13 @@
 import json
 import random
 import re
+from functools import partial
 
 import pytest
 
 from reasoner.benchmark.rules.completion import HIDDEN, complete
+from reasoner.benchmark.rules.learners import conclusions
+from reasoner.benchmark.rules.variants import GROUPS, VARIANTS
 from reasoner.graph import GraphBuilder, Split
 from reasoner.rules import mine
 from tests.command import run
@@ -78,13 +81,19 @@ def bench(folder, *options):
 
 @pytest.fixture(scope="module")
 def report(folder):
-    return json.loads(bench(folder, "--json"))
+    return json.loads(bench(folder, "--variants", "default,no-stacking,nmln", "--json"))
 
 
-def test_completion_recovers_what_the_rules_imply_and_nothing_else(report):
-    result = report["results"][0]
+def result_of(report, protocol, variant):
+    return next(
+        each for each in report["results"] if (each["protocol"], each["variant"]) == (protocol, variant)
+    )
+
+
+@pytest.mark.parametrize("variant", ["default", "no-stacking"])
+def test_completion_recovers_what_the_rules_imply_and_nothing_else(report, variant):
+    result = result_of(report, "completion", variant)
     f1 = result["outcome"]["f1"]["by_relation"]
-    assert (result["protocol"], result["variant"]) == ("completion", "default")
     # Of the hidden facts, 70% keep the fact that implies them: with no wrong guess, F1 is 1.4 / 1.7.
     assert [f1["head_of"], f1["member_of"], f1["vs"]] == pytest.approx([1.4 / 1.7] * 3, abs=0.06)
     # Cardinality tells who lacks this fact, but not which of six it is: guessing all of them gives 2 / 7.
@@ -105,20 +114,28 @@ def test_completion_recovers_facts_in_documents_that_offer_no_wrong_pair():
     rules = mine(graph, relation="citizen_of", hide=HIDDEN, rounds=2, constants=False)
     # Of the hidden facts, 0.7³ keep their chain.
     expected = 2 * 0.7**3 / (1 + 0.7**3)
-    assert complete(rules, graph, [], 0).f1.by_relation["citizen_of"] == pytest.approx(expected, abs=0.12)
+    outcome = complete(partial(conclusions, rules), graph, [], 0)
+    assert outcome.f1.by_relation["citizen_of"] == pytest.approx(expected, abs=0.12)
 
 
-def test_refinement_corrects_the_text_model(report, documents):
+@pytest.mark.parametrize(("variant", "gain"), [("default", 0.08), ("no-stacking", 0.08), ("nmln", 0.05)])
+def test_refinement_corrects_the_text_model(report, documents, variant, gain):
     tested = [(set(true), set(read)) for split, true, read in documents.values() if split == "test"]
     hits, sizes = sum(len(a & b) for a, b in tested), sum(len(a) + len(b) for a, b in tested)
     assert report["atlop"]["micro"] == pytest.approx(2 * hits / sizes)
-    result = report["results"][1]
-    assert result["protocol"] == "refinement"
-    assert result["outcome"]["f1"]["micro"] > report["atlop"]["micro"] + 0.08
+    result = result_of(report, "refinement", variant)
+    assert result["outcome"]["f1"]["micro"] > report["atlop"]["micro"] + gain
 
 
-def test_the_table_shows_the_same_figures_beside_the_papers(report, folder):
-    shown, f1 = bench(folder, "--protocols", "completion"), report["results"][0]["outcome"]["f1"]
-    assert re.search(rf"completion, default +{f1['micro']:.3f} +{f1['macro']:.3f} .* 2 of 3 +2 of 2", shown)
+def test_the_tables_show_the_same_figures_beside_the_papers(report, folder):
+    shown = bench(folder, "--variants", "no-stacking,nmln,ltn", "--protocols", "completion")
+    f1, nmln = (result_of(report, "completion", each)["outcome"]["f1"] for each in ("no-stacking", "nmln"))
+    assert re.search(rf"no-stacking +{f1['micro']:.3f} +{f1['macro']:.3f} .* 2 of 3 +2 of 2", shown)
     assert re.search(rf"\nvs +{f1['by_relation']['vs']:.3f} +0.306", shown)
+    assert re.search(rf"NMLN +LTN\s.*\nvs +{nmln['by_relation']['vs']:.2f}/0.29 +\S+/0.25", shown, re.DOTALL)
     assert "not the same measurement" in shown
+
+
+def test_one_name_stands_for_the_five_columns_of_the_paper(report):
+    assert [VARIANTS[name].column for name in GROUPS["table-1"]] == list(report["columns"])
+    assert report["columns"]["MMD-NSL"] == report["paper"]

@@ -1,10 +1,13 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 from reasoner.adapters.inputs import read_graph
-from reasoner.benchmark.rules.completion import _masked, complete
+from reasoner.benchmark.rules.completion import complete, masked
 from reasoner.benchmark.rules.f1 import F1, accepted, thresholds, triples
 from reasoner.benchmark.rules.golden import consistency, find_golden, read_golden
+from reasoner.benchmark.rules.learners import conclusions
 from reasoner.benchmark.rules.refinement import Refinement
 from reasoner.graph import Split
 from reasoner.rules import RuleSet
@@ -26,7 +29,7 @@ def test_a_threshold_gives_the_best_f1_and_never_parts_equal_scores():
 
 def test_masking_hides_three_in_ten_of_each_document():
     graph = graph_of(*((f"{d}/{n}", "r", f"{d}/x", 1, Split.TEST, d) for d in "ab" for n in range(10)))
-    kept, hidden = _masked(graph, np.random.default_rng(0))
+    kept, hidden = masked(graph, np.random.default_rng(0))
     assert np.bincount(hidden.facts.document).tolist() == [3, 3]
     assert triples(kept) == triples(graph) - triples(hidden)
 
@@ -43,5 +46,5 @@ def test_the_protocols_reproduce_what_is_published_about_dwie(data):
 
     rules = RuleSet().rescore(graph).add(*map(as_text, golden))
     assert (find_golden(golden, rules, graph).found, find_golden(golden, rules[:0], graph).found) == (39, 0)
-    outcome = complete(rules, graph, golden, seed=0)
+    outcome = complete(partial(conclusions, rules), graph, golden, seed=0)
     assert outcome.consistency > outcome.consistency_before

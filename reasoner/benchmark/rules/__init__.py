@@ -1,43 +1,29 @@
-"""`bench rules`: the miner and its variants on DWIE (Zaporojets et al. 2021), in LogiRE's split."""
+"""`bench rules`: the miner, its variants and its rivals on DWIE (Zaporojets et al. 2021)."""
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cache
+from dataclasses import asdict, dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from reasoner.adapters.inputs import read_graph
-from reasoner.benchmark.rules.completion import HIDDEN, Outcome, complete
+from reasoner.benchmark.rules.completion import Outcome, complete
+from reasoner.benchmark.rules.corpus import Corpus
 from reasoner.benchmark.rules.f1 import F1
 from reasoner.benchmark.rules.golden import Golden, find_golden, read_golden
-from reasoner.benchmark.rules.published import CAVEAT, TABLE_1
-from reasoner.benchmark.rules.refinement import Mine, Refinement
+from reasoner.benchmark.rules.published import CAVEAT, COLUMNS, TABLE_1
+from reasoner.benchmark.rules.refinement import Refinement
+from reasoner.benchmark.rules.variants import GROUPS, VARIANTS
 from reasoner.errors import InputError
-from reasoner.graph import Graph
 from reasoner.progress import OnProgress, Progress
-from reasoner.rules import MiningOptions, RuleSet
-from reasoner.rules.mining.miner import Miner
 
 PROTOCOLS = ("completion", "refinement")
-_FINE = "fine-types"
-VARIANTS = {
-    "default": MiningOptions(rounds=4),
-    _FINE: MiningOptions(rounds=4),
-    "no-contexts": MiningOptions(rounds=4, types=()),
-    "truth-features": MiningOptions(rounds=4, features="truth"),
-    "count-features": MiningOptions(rounds=4, features="counts"),
-    "exhaustive": MiningOptions(rounds=1, search="exhaustive"),
-    "generator": MiningOptions(rounds=5, search="generator"),
-    "pretrained-only": MiningOptions(rounds=1, search="generator"),
-    "paper": MiningOptions(rounds=5, recipe="paper"),
-}
 _FILES = ("split.tsv", "golden-rules.tsv")
 
 
 @dataclass(frozen=True)
 class RuleResult:
-    """One variant of the miner under one protocol."""
+    """One variant under one protocol."""
 
     variant: str
     protocol: str
@@ -45,7 +31,9 @@ class RuleResult:
     """The F1 on the test documents, and how consistent their facts are with the golden rules."""
     seconds: float
     golden: Golden | None = None
-    """For completion, whose rules are mined on the true facts of the train documents."""
+    """For completion with our miner, whose rules are mined on the true facts of the train documents."""
+    column: str | None = None
+    """The column of the paper's Table 1 that the variant stands for, if any."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +48,8 @@ class RuleReport:
     """MMD-NSL's F1 for each relation, from Table 1 of its paper."""
     caveat: str
     """Why the paper's figures are not the same measurement as ours."""
+    columns: Mapping[str, Mapping[str, float]]
+    """The whole of Table 1: the F1 of LTN, NMLN, RNNLogic, LogiRE and MMD-NSL for each relation."""
 
     def to_json(self) -> dict[str, Any]:
         """Return the fields as plain values, with each result as a dictionary."""
@@ -69,48 +59,29 @@ class RuleReport:
 def bench_rules(
     folder: Path, variants: Sequence[str], protocols: Sequence[str], seed: int, progress: OnProgress
 ) -> RuleReport:
-    variants = list(VARIANTS) if "all" in variants else variants
-    for names, known in ((variants, VARIANTS), (protocols, PROTOCOLS)):
+    for names, known in ((variants, (*VARIANTS, *GROUPS)), (protocols, PROTOCOLS)):
         if not names or not set(names) <= set(known):
             raise InputError(f"expected some of {', '.join(known)}, not {', '.join(names) or 'nothing'}")
     for name in (*_FILES, "atlop-predictions.tsv") if "refinement" in protocols else _FILES:
         if not (folder / name).is_file():
             raise InputError(f"this is not a folder of DWIE's benchmark files: it lacks {name}", folder)
 
-    @cache
-    def documents(fine: bool) -> Graph:
-        return read_graph(folder, format="dwie", fine_types=fine)
-
+    corpora = {fine: Corpus(folder, fine) for fine in (False, True)}
     golden, results, atlop = read_golden(folder / "golden-rules.tsv"), [], None
-    runs = [(protocol, variant) for protocol in protocols for variant in variants]
-    for done, (protocol, variant) in enumerate(runs):
-        progress(Progress("Benchmarking rules", done / len(runs), f"{protocol}, {variant}"))
-        started, graph, options = (
-            time.monotonic(),
-            documents(variant == _FINE),
-            replace(VARIANTS[variant], seed=seed),
-        )
+    chosen = dict.fromkeys(each for name in variants for each in GROUPS.get(name, [name]))
+    runs = list(product(protocols, chosen))
+    for done, (protocol, name) in enumerate(runs):
+        progress(Progress("Benchmarking rules", done / len(runs), f"{protocol}, {name}"))
+        started, variant, found = time.monotonic(), VARIANTS[name], None
+        corpus = corpora[variant.fine_types]
         if protocol == "completion":
-            rules = _mined(graph, replace(options, hide=HIDDEN))
-            outcome, found = complete(rules, graph, golden, seed), find_golden(golden, rules, graph)
+            learned = variant.method.completer(corpus, seed)
+            outcome = complete(learned.predict, corpus.graph, golden, seed)
+            if learned.rules is not None:
+                found = find_golden(golden, learned.rules, corpus.graph)
         else:
-            refinement = Refinement(graph, folder)
-            outcome, found = refinement.refine(_refiner(options), golden, seed), None
+            refinement = Refinement(corpus.graph, folder)
+            outcome = refinement.refine(variant.method.refiner(corpus, seed), golden, seed)
             atlop = refinement.baseline()
-        results.append(RuleResult(variant, protocol, outcome, time.monotonic() - started, found))
-    return RuleReport(results, atlop, TABLE_1, CAVEAT)
-
-
-def _refiner(options: MiningOptions) -> Mine:
-    """Dev is too small for longer bodies, which cross-validated worse."""
-    return lambda graph, heads, using: _mined(
-        graph, replace(options, relation=heads, using=using, max_length=2)
-    )
-
-
-def _mined(graph: Graph, options: MiningOptions) -> RuleSet:
-    miner = Miner(graph, options)
-    rules = miner.run()
-    if miner.interrupted:
-        raise KeyboardInterrupt
-    return rules
+        results.append(RuleResult(name, protocol, outcome, time.monotonic() - started, found, variant.column))
+    return RuleReport(results, atlop, TABLE_1, CAVEAT, COLUMNS)

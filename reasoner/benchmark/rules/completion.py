@@ -8,9 +8,9 @@ import numpy as np
 
 from reasoner.benchmark.rules.f1 import F1, Scores, Triple, accepted, scores_of, thresholds, triples
 from reasoner.benchmark.rules.golden import consistency
+from reasoner.benchmark.rules.method import Predict
 from reasoner.benchmark.rules.published import TABLE_1
 from reasoner.graph import Graph, Split
-from reasoner.rules import RuleSet
 from reasoner.rules.clause import Clause
 
 MASKINGS = 5
@@ -25,11 +25,11 @@ class Outcome:
     consistency_before: float
 
 
-def complete(rules: RuleSet, graph: Graph, golden: Sequence[Clause], seed: int) -> Outcome:
+def complete(predict: Predict, graph: Graph, golden: Sequence[Clause], seed: int) -> Outcome:
     """The mean over the maskings of the test documents, with thresholds from those of dev."""
     random = np.random.default_rng(seed)
     dev, test = (
-        [_masked_run(rules, graph.only(split), random) for _ in range(MASKINGS)]
+        [_masked_run(predict, graph.only(split), random) for _ in range(MASKINGS)]
         for split in (Split.VALID, Split.TEST)
     )
     bars = thresholds((scores, hidden) for scores, hidden, _ in dev)
@@ -41,7 +41,7 @@ def complete(rules: RuleSet, graph: Graph, golden: Sequence[Clause], seed: int) 
     )
 
 
-def _masked(graph: Graph, random: np.random.Generator) -> tuple[Graph, Graph]:
+def masked(graph: Graph, random: np.random.Generator) -> tuple[Graph, Graph]:
     """The facts that stay, as a train split, and those that are hidden."""
     documents = graph.facts.document
     order = np.lexsort((random.random(len(documents)), documents))
@@ -54,7 +54,7 @@ def _masked(graph: Graph, random: np.random.Generator) -> tuple[Graph, Graph]:
 
 
 def _masked_run(
-    rules: RuleSet, graph: Graph, random: np.random.Generator
+    predict: Predict, graph: Graph, random: np.random.Generator
 ) -> tuple[Scores, set[Triple], set[Triple]]:
-    kept, hidden = _masked(graph, random)
-    return scores_of(rules, kept), triples(hidden), triples(kept)
+    kept, hidden = masked(graph, random)
+    return scores_of(predict(kept).without(kept)), triples(hidden), triples(kept)

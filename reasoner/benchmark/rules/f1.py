@@ -10,7 +10,6 @@ import numpy as np
 
 from reasoner.benchmark.rules.published import TABLE_1
 from reasoner.graph import Graph
-from reasoner.rules import RuleSet
 
 Triple = tuple[str, str, str]
 Scores = Mapping[Triple, float]
@@ -41,18 +40,19 @@ class F1:
 
 
 def triples(graph: Graph) -> set[Triple]:
+    return set(_named(graph))
+
+
+def scores_of(candidates: Graph) -> Scores:
+    """The confidences of those facts that could pass a threshold."""
+    likely = candidates.select(candidates.facts.confidence >= FLOOR)
+    return dict(zip(_named(likely), likely.facts.confidence.tolist(), strict=True))
+
+
+def _named(graph: Graph) -> list[Triple]:
     facts, ids, relations = graph.facts, graph.entities.ids, graph.relations.ids
-    return {
-        (ids[h], relations[r], ids[t]) for h, r, t in zip(facts.head, facts.relation, facts.tail, strict=True)
-    }
-
-
-def scores_of(rules: RuleSet, graph: Graph) -> Scores:
-    """The missing facts that could pass a threshold. No path leaves a document: its entities are its own."""
-    return {
-        (each.head, each.relation, each.tail): each.score
-        for each in rules.apply(graph, top=0, min_score=FLOOR)
-    }
+    rows = zip(facts.head, facts.relation, facts.tail, strict=True)
+    return [(ids[head], relations[relation], ids[tail]) for head, relation, tail in rows]
 
 
 def thresholds(runs: Iterable[tuple[Scores, Collection[Triple]]]) -> dict[str, float]:

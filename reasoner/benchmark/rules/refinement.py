@@ -1,11 +1,10 @@
 """Refinement: correct the facts that a text model, ATLOP, read from each document.
 
-Its facts are stored under relations of their own, `atlop:r`, and bodies use only those. So
-`r <= atlop:r` is a rule like any other. There are none for train, so rules are mined on dev.
+It has no such facts for the train documents, so a method learns about its mistakes on dev.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 from pathlib import Path
 
@@ -16,20 +15,18 @@ from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables.layouts.columns import Columns
 from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.benchmark.rules.completion import Outcome
+from reasoner.benchmark.rules.corpus import stating
 from reasoner.benchmark.rules.f1 import F1, FLOOR, Scores, Triple, scores_of, triples
 from reasoner.benchmark.rules.golden import consistency
+from reasoner.benchmark.rules.method import Refiner
 from reasoner.errors import InputError
-from reasoner.graph import Graph, GraphBuilder
-from reasoner.rules import RuleSet
+from reasoner.graph import Graph
 from reasoner.rules.clause import Clause
 
 FOLDS = 4
-_BARS = [FLOOR, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]
+_BARS = [FLOOR, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99]
 _ENOUGH = 30
 """With fewer of its facts of a relation in dev, ATLOP is never overruled on that relation."""
-_PREFIX = "atlop:"
-Mine = Callable[[Graph, list[str], list[str]], RuleSet]
-"""From a graph, the heads and the relations for bodies."""
 
 
 class Refinement:
@@ -58,17 +55,17 @@ class Refinement:
         """ATLOP alone."""
         return self._f1(_within(self._read, self._test), self._test)
 
-    def refine(self, mine: Mine, golden: Sequence[Clause], seed: int) -> Outcome:
-        """Thresholds come from cross-validation within dev, and the rules for test from all of dev."""
+    def refine(self, learn: Refiner, golden: Sequence[Clause], seed: int) -> Outcome:
+        """Thresholds come from cross-validation within dev, and the model for test from all of dev."""
         shuffled = np.random.default_rng(seed).permutation(sorted(self._dev)).tolist()
         scores: dict[Triple, float] = {}
         for fold in (set(shuffled[start::FOLDS]) for start in range(FOLDS)):
-            scores |= self._scores(mine, self._dev - fold, fold)
+            scores |= self._scores(learn, self._dev - fold, fold)
         keep, add = max(
             product(_BARS, _BARS),
             key=lambda bars: self._f1(self._revised(scores, self._dev, *bars), self._dev).micro,
         )
-        predicted = self._revised(self._scores(mine, self._dev, self._test), self._test, keep, add)
+        predicted = self._revised(self._scores(learn, self._dev, self._test), self._test, keep, add)
         before = consistency(golden, _within(self._read, self._test))
         return Outcome(self._f1(predicted, self._test), consistency(golden, predicted), before)
 
@@ -81,23 +78,18 @@ class Refinement:
     def _f1(self, predicted: Collection[Triple], documents: Collection[str]) -> F1:
         return F1.of(predicted, _within(self._true, documents), self._graph.relations.ids)
 
-    def _scores(self, mine: Mine, train: Collection[str], tested: Collection[str]) -> Scores:
-        training = self._graph_of(_within(self._read, train), _within(self._true, train))
-        using = [name for name in training.relations if name.startswith(_PREFIX)]
-        rules = mine(training, list(self._graph.relations), using)
-        return scores_of(rules, self._graph_of(_within(self._read, tested), ()))
+    def _scores(self, learn: Refiner, train: Collection[str], tested: Collection[str]) -> Scores:
+        predict = learn(self._graph_of(self._read, train), self._graph_of(self._true, train))
+        return scores_of(predict(self._graph_of(self._read, tested)))
 
-    def _graph_of(self, read: Iterable[Triple], true: Iterable[Triple]) -> Graph:
-        graph, builder = self._graph, GraphBuilder()
-        for relation in graph.relations:
-            builder.add_relation(relation)
-        for fact in sorted([*true, *((head, _PREFIX + relation, tail) for head, relation, tail in read)]):
-            builder.add_fact(*fact)
-        for entity, entity_type in graph.typings.tolist():
-            if (name := graph.entities.ids[entity]) in builder.entities:
-                builder.add_entity(name, home=graph.documents.ids[graph.homes[entity]])
-                builder.add_type(name, graph.types.ids[entity_type])
-        return builder.build()
+    def _graph_of(self, facts: Iterable[Triple], documents: Collection[str]) -> Graph:
+        graph = self._graph
+        rows = [
+            (graph.entities.index(head), graph.relations.index(relation), graph.entities.index(tail))
+            for head, relation, tail in _within(facts, documents)
+            if relation in graph.relations
+        ]
+        return stating(graph, *np.array(sorted(rows), np.int64).reshape(-1, 3).T)
 
 
 def _within(facts: Iterable[Triple], documents: Collection[str]) -> set[Triple]:
