@@ -9,6 +9,7 @@ import pytest
 
 from reasoner.benchmark.rules.completion import HIDDEN, complete
 from reasoner.benchmark.rules.learners import conclusions
+from reasoner.benchmark.rules.method import Learned
 from reasoner.benchmark.rules.variants import GROUPS, VARIANTS
 from reasoner.graph import GraphBuilder, Split
 from reasoner.rules import mine
@@ -114,7 +115,7 @@ def test_completion_recovers_facts_in_documents_that_offer_no_wrong_pair():
     rules = mine(graph, relation="citizen_of", hide=HIDDEN, rounds=2, constants=False)
     # Of the hidden facts, 0.7³ keep their chain.
     expected = 2 * 0.7**3 / (1 + 0.7**3)
-    outcome = complete(partial(conclusions, rules), graph, [], 0)
+    outcome = complete(Learned(partial(conclusions, rules)), graph, [], 0)
     assert outcome.f1.by_relation["citizen_of"] == pytest.approx(expected, abs=0.12)
 
 

@@ -82,8 +82,8 @@ def test_groups_are_summed_and_a_row_is_not_its_own_rival():
 def test_stacking_finds_what_the_rules_miss_and_is_not_misled_by_their_training_facts(corpus):
     """One fact in four is hidden, and it joins the only person and the only place that have none."""
     f1 = partial(complete, graph=corpus.graph, golden=[], seed=0)
-    assert f1(STACKING.rules.completer(corpus, 0).predict).f1.micro < 0.2
-    assert f1(STACKING.completer(corpus, 0).predict).f1.micro == 1
+    assert f1(STACKING.rules.completer(corpus, 0)).f1.micro < 0.2
+    assert f1(STACKING.completer(corpus, 0)).f1.micro == 1
 
 
 def test_refinement_adds_facts_that_no_path_leads_to_from_where_entities_are_mentioned(corpus):

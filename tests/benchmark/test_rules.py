@@ -8,6 +8,7 @@ from reasoner.benchmark.rules.completion import complete, masked
 from reasoner.benchmark.rules.f1 import F1, accepted, thresholds, triples
 from reasoner.benchmark.rules.golden import consistency, find_golden, read_golden
 from reasoner.benchmark.rules.learners import conclusions
+from reasoner.benchmark.rules.method import Learned
 from reasoner.benchmark.rules.refinement import Refinement
 from reasoner.graph import Split
 from reasoner.rules import RuleSet
@@ -25,6 +26,7 @@ def test_a_threshold_gives_the_best_f1_and_never_parts_equal_scores():
     scores = {(str(n), "r", "t"): score for n, score in enumerate([0.9, 0.8, 0.3, 0.3, 0.3, 0.3, 0.1])}
     true = set(list(scores)[:3])
     assert accepted(scores, thresholds([(scores, true)])) == set(list(scores)[:2])
+    assert thresholds([(scores, true)], calibrated=True) == {"r": pytest.approx(0.8 / 2)}
 
 
 def test_masking_hides_three_in_ten_of_each_document():
@@ -46,5 +48,5 @@ def test_the_protocols_reproduce_what_is_published_about_dwie(data):
 
     rules = RuleSet().rescore(graph).add(*map(as_text, golden))
     assert (find_golden(golden, rules, graph).found, find_golden(golden, rules[:0], graph).found) == (39, 0)
-    outcome = complete(partial(conclusions, rules), graph, golden, seed=0)
+    outcome = complete(Learned(partial(conclusions, rules)), graph, golden, seed=0)
     assert outcome.consistency > outcome.consistency_before

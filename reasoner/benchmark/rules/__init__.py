@@ -76,7 +76,7 @@ def bench_rules(
         corpus = corpora[variant.fine_types]
         if protocol == "completion":
             learned = variant.method.completer(corpus, seed)
-            outcome = complete(learned.predict, corpus.graph, golden, seed)
+            outcome = complete(learned, corpus.graph, golden, seed)
             if learned.rules is not None:
                 found = find_golden(golden, learned.rules, corpus.graph)
         else:

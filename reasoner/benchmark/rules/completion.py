@@ -8,7 +8,7 @@ import numpy as np
 
 from reasoner.benchmark.rules.f1 import F1, Scores, Triple, accepted, scores_of, thresholds, triples
 from reasoner.benchmark.rules.golden import consistency
-from reasoner.benchmark.rules.method import Predict
+from reasoner.benchmark.rules.method import Learned, Predict
 from reasoner.benchmark.rules.published import TABLE_1
 from reasoner.graph import Graph, Split
 from reasoner.rules.clause import Clause
@@ -25,14 +25,14 @@ class Outcome:
     consistency_before: float
 
 
-def complete(predict: Predict, graph: Graph, golden: Sequence[Clause], seed: int) -> Outcome:
+def complete(learned: Learned, graph: Graph, golden: Sequence[Clause], seed: int) -> Outcome:
     """The mean over the maskings of the test documents, with thresholds from those of dev."""
     random = np.random.default_rng(seed)
     dev, test = (
-        [_masked_run(predict, graph.only(split), random) for _ in range(MASKINGS)]
+        [_masked_run(learned.predict, graph.only(split), random) for _ in range(MASKINGS)]
         for split in (Split.VALID, Split.TEST)
     )
-    bars = thresholds((scores, hidden) for scores, hidden, _ in dev)
+    bars = thresholds(((scores, hidden) for scores, hidden, _ in dev), learned.calibrated)
     runs = [(accepted(scores, bars), hidden, kept) for scores, hidden, kept in test]
     return Outcome(
         F1.mean([F1.of(predicted, hidden, TABLE_1) for predicted, hidden, _ in runs]),

@@ -55,8 +55,14 @@ def _named(graph: Graph) -> list[Triple]:
     return [(ids[head], relations[relation], ids[tail]) for head, relation, tail in rows]
 
 
-def thresholds(runs: Iterable[tuple[Scores, Collection[Triple]]]) -> dict[str, float]:
-    """For each relation, halfway between the scores at which F1 over all the runs is best."""
+def thresholds(
+    runs: Iterable[tuple[Scores, Collection[Triple]]], calibrated: bool = False
+) -> dict[str, float]:
+    """For each relation, halfway between the scores at which F1 over all the runs is best.
+
+    For calibrated scores it is half of that F1. A further fact raises the expected F1 just if its
+    probability is above that, and the best F1 varies far less between samples than its place does.
+    """
     scored, facts = defaultdict(list), Counter[str]()
     for scores, true in runs:
         facts.update(relation for _, relation, _ in true)
@@ -66,9 +72,10 @@ def thresholds(runs: Iterable[tuple[Scores, Collection[Triple]]]) -> dict[str, f
     for relation, pairs in scored.items():
         values, right = np.array(sorted(pairs, reverse=True)).T
         following = np.append(values[1:], FLOOR)
-        f1 = (values > following) * right.cumsum() / (np.arange(1, len(right) + 1) + facts[relation])
+        f1 = 2 * (values > following) * right.cumsum() / (np.arange(1, len(right) + 1) + facts[relation])
         if f1.any():
-            found[relation] = float(values[f1.argmax()] + following[f1.argmax()]) / 2
+            best = f1.argmax()
+            found[relation] = float(f1[best] if calibrated else values[best] + following[best]) / 2
     return found
 
 

@@ -19,6 +19,8 @@ class Learned:
     predict: Predict
     rules: RuleSet | None = None
     """If the method has rules of the product's own kind."""
+    calibrated: bool = False
+    """Whether its scores were fitted as probabilities, on facts that its rules never saw."""
 
 
 class Method(Protocol):

@@ -14,11 +14,13 @@ from reasoner.benchmark.rules.stacking.prior import Prior
 from reasoner.benchmark.rules.stacking.trees import Boosting, Trees
 from reasoner.graph import Graph, Split
 
-_FOLDS, _MASKINGS = 3, 12
+_FOLDS, _MASKINGS = 3, 10
 _COMPLETING = Boosting(trees=200, leaves=31, leaf_size=50, rate=0.06)
 _REFINING = Boosting(trees=150, leaves=12, leaf_size=20, rate=0.05)
 _FAINT, _UNLIKELY = 0.001, 0.02
-"""The least score that makes a fact a candidate, in completion and in refinement."""
+"""The least score that makes a fact a candidate: from completion's first pass, and from anything else."""
+_LIKELY = 0.4
+"""In completion, the rules make a second pass, in which they also follow their conclusions from this up."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,12 @@ class Stacking:
         graph, train = corpus.graph, corpus.graph.only(Split.TRAIN)
 
         def describe(given: Graph, predict: Predict) -> Features:
-            scored = predict(given).without(given)
-            candidates = _from(_FAINT, scored)
-            return surroundings(candidates, given, train).beside(verdicts(candidates, scored))
+            first = predict(given).without(given)
+            second = predict(union(given, [given, _from(_LIKELY, first)])).without(given)
+            candidates = union(given, [_from(_FAINT, first), _from(_UNLIKELY, second)])
+            return surroundings(candidates, given, train).beside(
+                verdicts(candidates, first), verdicts(candidates, second)
+            )
 
         random, examples = np.random.default_rng([seed, 2]), []
         documents = np.unique(train.facts.document)
@@ -43,7 +48,9 @@ class Stacking:
             others = self.rules.to_complete(graph.select(~held), seed).predict
             examples += [describe(masked(graph.select(held), random)[0], others) for _ in range(_MASKINGS)]
         trees, learned = Trees(examples, train, _COMPLETING, seed), self.rules.completer(corpus, seed)
-        return Learned(lambda given: trees.predict(describe(given, learned.predict)), learned.rules)
+        return Learned(
+            lambda given: trees.predict(describe(given, learned.predict)), learned.rules, calibrated=True
+        )
 
     def refiner(self, corpus: Corpus, seed: int) -> Refiner:
         """The rules and the prior come from the train documents, and the trees from the text model's."""
