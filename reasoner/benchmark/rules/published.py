@@ -39,6 +39,6 @@ TABLE_1 = COLUMNS["MMD-NSL"]
 
 CAVEAT = (
     "The paper's Table 1 is not the same measurement. It very probably re-scores a text model's output, "
-    "and neither that model nor the articles' text is public. Completion starts from 70% of the true "
-    "facts, and refinement from another text model, ATLOP."
+    "and that model is not public. Completion starts from 70% of the true facts, and refinement from "
+    "another text model, ATLOP."
 )
