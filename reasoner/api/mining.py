@@ -126,8 +126,10 @@ class Mining(Opened):
         Args:
             folder: DWIE's annotations, with split.tsv and golden-rules.tsv. Refinement also needs
                 atlop-predictions.tsv.
-            variants: Settings of the miner: default, fine-types, no-contexts, truth-features,
-                count-features, exhaustive, generator, pretrained-only and paper, or "all" for every one.
+            variants: default stacks trees on the mined rules. no-stacking, fine-types, no-contexts,
+                truth-features, count-features, exhaustive, generator and pretrained-only are the miner
+                alone. ltn, nmln, rnnlogic, logire and paper are the systems of the MMD-NSL paper's Table 1,
+                and "table-1" names all five. "all" names every variant.
             protocols: completion recovers hidden facts, and refinement corrects a text model's facts.
             seed: Seeds the miner, and the protocols' random choices.
 

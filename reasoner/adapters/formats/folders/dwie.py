@@ -34,7 +34,7 @@ def read(path: Path, reading: Reading) -> None:
     reading.refuse_split(path)
     split_list = reading.options.split_list or next(path.glob("split.tsv"), None)
     splits = _read_split_list(split_list, reading) if split_list else None
-    if not (files := _files(path)):
+    if not (files := document_files(path)):
         raise InputError("it holds no DWIE documents (DW_*.json); unpack any other archive to load it", path)
     for name, content in files:
         try:
@@ -53,7 +53,7 @@ def read(path: Path, reading: Reading) -> None:
             raise InputError(f"this is not a DWIE document: {error}", name) from None
 
 
-def _files(path: Path) -> list[tuple[Path, bytes]]:
+def document_files(path: Path) -> list[tuple[Path, bytes]]:
     """The documents in order of name, so that a folder and its archive give the same numbering."""
     if path.is_dir():
         path = next((path / place for place in _PLACES if (path / place).exists()), path)

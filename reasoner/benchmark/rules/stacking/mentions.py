@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reasoner.adapters.formats.folders.dwie import _files
+from reasoner.adapters.formats.folders.dwie import document_files
 from reasoner.benchmark.rules.corpus import Corpus
 from reasoner.benchmark.rules.stacking.tallies import key
 from reasoner.errors import InputError
@@ -30,7 +30,7 @@ class Mentions:
     @classmethod
     def read(cls, corpus: Corpus) -> "Mentions":
         entities, documents = corpus.graph.entities, []
-        for path, content in _files(corpus.folder):
+        for path, content in document_files(corpus.folder):
             document = json.loads(content)
             try:
                 spans = [
