@@ -22,7 +22,7 @@ class Recipe:
     phase_weight: float = 1.0
     """SpherE's first w_p, as a multiple of ρ."""
     shrinkage: float = 0.0
-    """The weight of SpherE's penalty on the squared moduli and phases of a fact's entities."""
+    """The weight of a penalty on the squared embeddings of a fact's entities, in SpherE and BetaE."""
     hidden: int = 1600
     """The width of the perceptron in BetaE, ConE and CylE."""
     identity_start: bool = False

@@ -144,7 +144,7 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
     # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
     held_out = _triples(validation_split(graph.renumbered(entities, relations)).only(Split.TRAIN))
-    usual = SCORERS[kind].recipe_for(options.recipe, len(facts) / len(entities), multi_hop=options.multi_hop)
+    usual = SCORERS[kind].recipe_for(options.recipe, len(entities), len(facts), multi_hop=options.multi_hop)
     while (
         options.recipe == "fast" and len(entities) * SCORERS[kind].entity_parts * usual.dim > _LARGEST_TABLE
     ):

@@ -17,7 +17,7 @@ EMBEDDINGS = ["gqe", "query2box", "betae", "cone", "cyle"]
 
 def model_of(kind, dim=6):
     return SCORERS[kind].seeded(
-        9, 4, replace(SCORERS[kind].recipe_for("fast", 1, multi_hop=True), dim=dim), 0
+        9, 4, replace(SCORERS[kind].recipe_for("fast", 9, 9, multi_hop=True), dim=dim), 0
     )
 
 

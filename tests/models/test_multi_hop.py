@@ -20,7 +20,7 @@ POSITIVE, NEGATIVE = ["2p", "3p", "2i", "3i"], ["2in", "3in", "inp", "pin", "pni
 
 
 def model_of(kind, graph, **changes):
-    recipe = SCORERS[kind].recipe_for("paper", 1, multi_hop=True)
+    recipe = SCORERS[kind].recipe_for("paper", 1, 1, multi_hop=True)
     recipe = replace(recipe, **{"dim": 4, "hidden": 4, "batch": 40, "negatives": 100} | changes)
     return SCORERS[kind].seeded(len(graph.entities), 2 * len(graph.relations), recipe, 0)
 

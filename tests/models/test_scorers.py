@@ -1,6 +1,7 @@
 """The contract that every scorer keeps."""
 
 import math
+from copy import deepcopy
 from dataclasses import replace
 
 import pytest
@@ -62,15 +63,17 @@ def test_gradients_equal_those_of_the_plain_formula(kind, device):
     heads, relations = queries(259, device)  # More than one slab.
     seeds = (torch.randn(259, ENTITIES) * (torch.rand(259, ENTITIES) < 0.5)).to(device)
 
-    def gradients(distances):
+    def gradients(model, distances):
         query = model.project(model.embed(heads), relations)
         total = (seeds * distances(query, model.embed(torch.arange(ENTITIES, device=device)))).sum()
-        return [each.to_dense() for each in torch.autograd.grad(total, list(model.parameters()))]
+        return [each.to_dense().double() for each in torch.autograd.grad(total, list(model.parameters()))]
 
-    fast = gradients(lambda query, targets: model.distances_to(targets)(query))
-    plain = gradients(lambda query, targets: model.distance([part[:, None] for part in query], targets))
-    # ComplEx's products may be in bfloat16, and rounding moves a few of ConE's terms across a kink.
-    tolerance = 1e-2 if kind in ("complex", "cone") else 2e-3
+    fast = gradients(model, lambda query, targets: model.distances_to(targets)(query))
+    exact = deepcopy(model).double()  # In 32 bits, the plain formula confuses a narrow sector's two edges.
+    plain = gradients(
+        exact, lambda query, targets: exact.distance([part[:, None] for part in query], targets)
+    )
+    tolerance = 1e-2 if kind == "complex" else 2e-3  # ComplEx's products may be in bfloat16.
     for found, expected in zip(fast, plain, strict=True):
         assert expected.norm() > 0
         assert (found - expected).norm() <= tolerance * expected.norm()

@@ -16,11 +16,22 @@ Distances = Callable[[Region], Tensor]
 """From queries to their [queries, targets] distances."""
 
 _DENSE = 8  # Facts for each entity.
+_SMALL = 500  # Entities.
 _PUBLISHED_ONE_HOP = 2 / 9  # Two updates of three take paths, and a third of those have one hop.
 PERCEPTRON_RECIPE = Recipe(
     64, 0.002, 4, spread=0.1, hidden=64, identity_start=True, batch=256, negatives=128, adversarial=2
 )
 """Where the fast recipes of BetaE, ConE and CylE start from. Their perceptron makes each example dear."""
+WIDE_AND_RANDOM = {
+    "dim": 128,
+    "margin": 9,
+    "hidden": 512,
+    "identity_start": False,
+    "batch": 1024,
+    "adversarial": 1,
+    "shrinkage": 0,
+}
+"""Among few entities a perceptron soon learns from a random start, and then does better than a narrow one."""
 
 
 class Connectives(nn.Module):
@@ -50,8 +61,10 @@ class EmbeddingModel(nn.Module):
     recipes: ClassVar[Mapping[str, Recipe]]
     on_dense_graphs: ClassVar[Mapping[str, Any]] = {}
     """What changes in the fast recipe where entities have many facts each."""
+    on_small_graphs: ClassVar[Mapping[str, Any]] = {}
+    """What changes in it where there are few entities."""
     on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {}
-    """What changes in the fast recipe when half of its steps take multi-hop queries."""
+    """What changes in it, instead of either, when half of its steps take multi-hop queries."""
     connectives_kind: ClassVar[type[Connectives] | None] = None
     """Its authors' operators, if it has any. Only training on multi-hop queries gives a model these."""
     rate_scales: ClassVar[Mapping[str, float]] = {}
@@ -78,13 +91,15 @@ class EmbeddingModel(nn.Module):
             return cls(entities, relations, recipe)
 
     @classmethod
-    def recipe_for(cls, name: str, facts_per_entity: float, *, multi_hop: bool = False) -> Recipe:
+    def recipe_for(cls, name: str, entities: int, facts: int, *, multi_hop: bool = False) -> Recipe:
         """One of `recipes`, as it suits a graph and the queries to train on."""
         recipe = cls.recipes[name]
         if name != "fast":
             return replace(recipe, one_hop=_PUBLISHED_ONE_HOP) if multi_hop else recipe
-        recipe = replace(recipe, **cls.on_dense_graphs) if facts_per_entity >= _DENSE else recipe
-        return replace(recipe, one_hop=0.5, **cls.on_multi_hop_queries) if multi_hop else recipe
+        if multi_hop:
+            return replace(recipe, one_hop=0.5, **cls.on_multi_hop_queries)
+        recipe = replace(recipe, **cls.on_dense_graphs) if facts >= _DENSE * entities else recipe
+        return replace(recipe, **cls.on_small_graphs) if entities < _SMALL else recipe
 
     def table(self, rows: int, columns: int, spread: float = 1, sparse: bool = False) -> nn.Embedding:
         """Embeddings that start uniformly within ±spread × ρ."""

@@ -9,7 +9,14 @@ from torch import Tensor
 
 from reasoner.gpu.kernels.gamma import digamma, lgamma
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import PERCEPTRON_RECIPE, Connectives, Distances, EmbeddingModel, Region
+from reasoner.models.scorers.base import (
+    PERCEPTRON_RECIPE,
+    WIDE_AND_RANDOM,
+    Connectives,
+    Distances,
+    EmbeddingModel,
+    Region,
+)
 from reasoner.models.scorers.networks import Attention, perceptron
 
 
@@ -34,16 +41,20 @@ class BetaE(EmbeddingModel):
     """Ren and Leskovec 2020: Σ KL(t ‖ q), where the query q is a perceptron's output on [h; r]."""
 
     recipes: ClassVar[Mapping[str, Recipe]] = {
-        "fast": replace(PERCEPTRON_RECIPE, rate=0.01, hidden=128, negatives=256),
+        "fast": replace(
+            PERCEPTRON_RECIPE, rate=0.005, margin=3, shrinkage=0.002, hidden=128, negatives=256, adversarial=1
+        ),
         "paper": published(400, margin=60),
     }
+    on_small_graphs: ClassVar[Mapping[str, Any]] = {**WIDE_AND_RANDOM, "rate": 0.02, "spread": 1}
     on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {
         "dim": 96,
-        "margin": 8,
-        "rate": 0.02,
+        "margin": 6,
+        "rate": 0.006,
         "negatives": 512,
+        "shrinkage": 0,
     }
-    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.02, "connectives": 0.1}
+    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.05, "connectives": 0.1}
     connectives_kind = _Betas
     entity_parts = 2
 
@@ -69,6 +80,11 @@ class BetaE(EmbeddingModel):
         logs = _mean_logs(targets)
         own = (_natural(targets) * logs).sum(-1) - _log_beta(targets)
         return lambda query: (own + _log_beta(query)[:, None]).addmm(_natural(query), logs.T, alpha=-1)
+
+    def penalty(self, head: Region, relations: Tensor, tail: Region) -> Tensor | float:
+        if not self.recipe.shrinkage:
+            return 0.0
+        return self.recipe.shrinkage / len(relations) * _natural((*head, *tail)).square().sum()
 
 
 def _positive(values: Tensor) -> Region:

@@ -54,16 +54,16 @@ class ConE(EmbeddingModel):
     """
 
     recipes: ClassVar[Mapping[str, Recipe]] = {
-        "fast": replace(PERCEPTRON_RECIPE, dim=96, margin=3, spread=0.05),
+        "fast": replace(PERCEPTRON_RECIPE, dim=96, rate=0.0015, margin=3, spread=0.05),
         "paper": published(800, rate=5e-5, margin=30, steps=300_000),
     }
     on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {
-        "dim": 128,
+        "dim": 192,
         "margin": 6,
-        "rate": 0.003,
-        "negatives": 192,
+        "rate": 0.0009,
+        "adversarial": 1,
     }
-    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.03, "scale": 0.3, "connectives": 0.3}
+    rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.08, "scale": 0.3, "connectives": 0.5}
     connectives_kind: ClassVar[type[Connectives]] = _Sectors
     activation: ClassVar[type[nn.Module]] = nn.ReLU
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import PERCEPTRON_RECIPE, Connectives, Distances, Region
+from reasoner.models.scorers.base import PERCEPTRON_RECIPE, WIDE_AND_RANDOM, Connectives, Distances, Region
 from reasoner.models.scorers.cone import ConE, opposite, sin_cos
 from reasoner.models.scorers.gqe import manhattan
 from reasoner.models.scorers.networks import Attention
@@ -48,6 +48,7 @@ class CylE(ConE):
         "fast": PERCEPTRON_RECIPE,
         "paper": published(800, rate=5e-5, margin=20, steps=350_000),
     }
+    on_small_graphs: ClassVar[Mapping[str, Any]] = {**WIDE_AND_RANDOM, "rate": 0.01, "spread": 0.5}
     on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {
         "dim": 96,
         "margin": 6,
