@@ -8,6 +8,7 @@ import torch
 from torch.distributions import Beta, kl_divergence
 
 from reasoner.models.computation import Anchor, Projection
+from reasoner.models.recipe import Recipe
 from reasoner.models.scorers import SCORERS
 from reasoner.models.scorers.networks import perceptron
 from reasoner.models.scoring import EmbeddingScorer
@@ -90,3 +91,11 @@ def test_a_perceptron_starts_near_the_map_that_it_is_given():
     layers = perceptron(7, 3, 5, torch.nn.ReLU, start)
     assert layers[2].weight.shape == (7, 7)
     torch.testing.assert_close(layers(inputs), inputs @ start.T, rtol=0, atol=0.02)
+
+
+@pytest.mark.parametrize(("kind", "inputs", "outputs"), [("betae", 12, 8), ("cone", 8, 8), ("cyle", 12, 12)])
+def test_a_recipe_of_format_1_gives_the_weights_that_its_file_holds(kind, inputs, outputs):
+    weights = SCORERS[kind](9, 4, Recipe(dim=4, rate=0.1, hidden=5)).state_dict()
+    assert {name.split(".")[0] for name in weights} <= {"node_emb", "rel_emb", "layers", "scale"}
+    shapes = [weights[f"layers.{place}.weight"].shape for place in (0, 2, 4)]
+    assert shapes == [(5, inputs), (5, 5), (outputs, 5)]
