@@ -30,8 +30,7 @@ class _Betas(Connectives):
         self.attention = Attention(2 * dim, 2 * dim, dim)
 
     def intersect(self, branches: Region) -> Region:
-        shares = self.attention(torch.cat(branches, -1))
-        return tuple((shares * part).sum(0) for part in branches)
+        return self.attention.means(*branches)
 
     def negate(self, region: Region) -> Region:
         return tuple(part.reciprocal() for part in region)

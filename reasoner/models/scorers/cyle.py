@@ -34,8 +34,7 @@ class _Cylinders(Connectives):
         self.attention = Attention(3 * dim, 2 * dim, dim)
 
     def intersect(self, branches: Region) -> Region:
-        shares = self.attention(torch.cat(branches, -1))
-        return tuple((shares * part).sum(0) for part in branches)
+        return self.attention.means(*branches)
 
     def negate(self, region: Region) -> Region:
         return opposite(region)

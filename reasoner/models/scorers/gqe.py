@@ -24,7 +24,7 @@ class _Points(Connectives):
         self.attention = Attention(dim, dim, dim)
 
     def intersect(self, branches: Region) -> Region:
-        return ((self.attention(branches[0]) * branches[0]).sum(0),)
+        return self.attention.means(*branches)
 
 
 class GQE(EmbeddingModel):

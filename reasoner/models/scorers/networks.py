@@ -42,6 +42,11 @@ class Attention(nn.Module):
         scores: Tensor = self.second(self.first(branches).relu())
         return scores.softmax(0)
 
+    def means(self, *parts: Tensor) -> tuple[Tensor, ...]:
+        """Each part's mean over the branches, by shares that read all the parts."""
+        shares = self(torch.cat(parts, -1))
+        return tuple((shares * part).sum(0) for part in parts)
+
 
 class Gate(nn.Module):
     """A factor from 0 to 1 for each dimension, whatever the order of the branches: Deep Sets."""

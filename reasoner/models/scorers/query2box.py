@@ -26,7 +26,7 @@ class _Boxes(Connectives):
 
     def intersect(self, branches: Region) -> Region:
         centres, offsets = branches
-        return (self.attention(centres) * centres).sum(0), offsets.amin(0) * self.gate(offsets)
+        return *self.attention.means(centres), offsets.amin(0) * self.gate(offsets)
 
 
 class Query2Box(EmbeddingModel):
