@@ -1,6 +1,7 @@
 """What a graph says, apart from how it is numbered."""
 
 from reasoner.graph import GraphBuilder, Split
+from reasoner.graph.graph import edge_facts
 
 AWKWARD = [
     *("007", "NA", "null", "1e5", '5"', '"quoted"', "a,b", "a;b", "50%", "%41", "back\\slash", "Zoë", "東京"),
@@ -66,3 +67,24 @@ def awkward_graph(random):
         builder.add_relation(name(), perhaps())
         builder.add_type(name(), name())
     return builder.build()
+
+
+def properties_of(graph):
+    """The values of each entity that has any, and of each edge as a list for each fact, as `repr` shows them.
+
+    Python takes 1 for 1.0 and for True, and `repr` does not. Parallel edges are in no particular order.
+    """
+    entities, documents = graph.entities.ids, (*graph.documents, None)
+
+    def shown(record):
+        return sorted((name, repr(value)) for name, value in record.items())
+
+    found = {entities[owner]: shown(record) for owner, record in graph.properties.records().items()}
+    for relation, edges in graph.edges.items():
+        is_stored = edge_facts(graph, relation) >= 0
+        for edge, record in edges.properties.records().items():
+            head, tail, split, document = edges.rows[edge].tolist()
+            if is_stored[edge]:
+                fact = entities[head], relation, entities[tail], str(Split(split)), documents[document]
+                found[fact] = sorted([*found.get(fact, ()), shown(record)])
+    return found

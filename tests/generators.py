@@ -1,5 +1,6 @@
 """Seeded random graphs and formulas."""
 
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import reasoner
@@ -20,6 +21,24 @@ from reasoner.graph import GraphBuilder, Split
 
 EXAMPLE = Path(reasoner.__file__).parent / "example"
 
+_TEXTS = ["", "a", "Ab", "aB c", "b", "ÄB", "007", 'it\'s "$x" \\']
+_DAYS = [date(1999, 12, 31), date(2000, 1, 1), date(2020, 2, 29)]
+_STAMPS = [datetime(2000, 1, 1), datetime(2000, 1, 1, 9, 30), datetime(2020, 2, 28, 23, 59, 59, 5000)]
+VALUES = {
+    "n": [-2, 0, 1, 2, 3],
+    "price": [-0.5, 0.0, 1.0, 1.5, 2.25],
+    "name": _TEXTS,
+    "ok": [True, False],
+    "day": _DAYS,
+    "at": _STAMPS,
+    "seen at": [each.replace(tzinfo=UTC) for each in _STAMPS],
+    "sizes": [[1], [2, 1], [0, 3, 3]],
+    "tags": [["a"], ["b", "Ab"], _TEXTS[2:5]],
+    "days": [_DAYS[:1], _DAYS[1:]],
+    "id": [1, 1.5, "a", "1", True, [1, 2], ["a"], _DAYS[1]],
+}
+"""What each random property draws from. The last has values of several types, as one in Neo4j may."""
+
 
 def graph_of(*facts):
     """A graph from rows of head, relation, tail, and perhaps confidence, split and document."""
@@ -29,8 +48,11 @@ def graph_of(*facts):
     return builder.build()
 
 
-def random_graph(random, entities=6, relations=2, facts=14, splits=(Split.TRAIN,)):
-    """A small graph with self-loops, two types and some fuzzy confidences."""
+def random_graph(random, entities=6, relations=2, facts=14, splits=(Split.TRAIN,), properties=False):
+    """A small graph with self-loops, two types and some fuzzy confidences.
+
+    With `properties`, its entities and facts have those of `VALUES`, with gaps and parallel edges.
+    """
     builder = GraphBuilder()
     names = [f"e{each}" for each in range(entities)]
     for name in names:
@@ -42,6 +64,11 @@ def random_graph(random, entities=6, relations=2, facts=14, splits=(Split.TRAIN,
         confidence = random.choice([1.0, 1.0, 1.0, 0.75, 0.5, 0.125, 0.0])
         head, tail = random.choices(names, k=2)
         builder.add_fact(head, f"r{each % relations}", tail, confidence, random.choice(splits))
+        if properties and random.random() < 0.3:
+            builder.add_fact(head, f"r{each % relations}", tail, confidence, random.choice(splits))
+    for name, values in VALUES.items() if properties else ():
+        for owners, add in (names, builder.add_property), (range(len(builder)), builder.add_fact_property):
+            add(name, [(each, random.choice(values)) for each in owners if random.random() < 0.75])
     return builder.build()
 
 

@@ -23,6 +23,10 @@ class Added:
     """New pairs of an entity and a type."""
     labels: int = 0
     """New or changed labels, of entities and of relations."""
+    properties: int = 0
+    """New or changed values of properties, of entities and of edges. A list counts once."""
+    parallel: int = 0
+    """New edges with properties whose fact has another such edge before them, stored or given."""
 
 
 class Written(NamedTuple):

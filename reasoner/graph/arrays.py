@@ -1,5 +1,6 @@
 """Array types, and the operations on ragged arrays that NumPy lacks."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,21 @@ def numbered(values: Ints) -> tuple[Ints, Ints]:
     starts = run_starts(ordered := values[order])
     places[order] = starts.cumsum() - 1
     return ordered[starts], places
+
+
+def numbered_rows(*columns: Ints) -> tuple[Ints, Ints]:
+    """Where each distinct row first stands, in sorted order, and each row's place among those."""
+    order, places = order_by(*columns), np.empty(len(columns[0]), np.int64)
+    starts = run_starts(*(column[order] for column in columns))
+    places[order] = starts.cumsum() - 1
+    return order[starts], places
+
+
+def locate_rows(table: Sequence[Ints], wanted: Sequence[Ints]) -> Ints:
+    """The first place of each wanted row in a table, or -1 if it is not there. Both are given as columns."""
+    firsts, places = numbered_rows(*map(np.concatenate, zip(table, wanted, strict=True)))
+    found = firsts[places[len(table[0]) :]]
+    return np.where(found < len(table[0]), found, -1)
 
 
 def scatter_max(values: Floats, index: Ints, size: int) -> Floats:

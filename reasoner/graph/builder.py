@@ -1,13 +1,15 @@
 """Making a `Graph` from identifiers, one statement at a time."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 import numpy as np
 
 from reasoner.graph.arrays import Ints, order_by, run_starts
 from reasoner.graph.graph import NO_DOCUMENT, Facts, Graph
+from reasoner.graph.properties import Properties
+from reasoner.graph.properties.building import PropertyBuilder, edges_by_relation
 from reasoner.graph.splits import Split
 from reasoner.graph.vocabulary import Vocabulary
 
@@ -25,7 +27,7 @@ def _renamed(old: _Numbering, names: Mapping[str, str]) -> tuple[_Numbering, Int
 
 
 class GraphBuilder:
-    """Collects facts, types and labels. Identifiers are numbered in the order first seen."""
+    """Collects facts, types, labels and properties. Identifiers are numbered in the order first seen."""
 
     def __init__(self) -> None:
         self.entities = _Numbering()
@@ -38,6 +40,7 @@ class GraphBuilder:
         self._confidences = array("d")
         self._typings = array("i")
         self._homes: dict[int, int] = {}
+        self._properties, self._fact_properties = PropertyBuilder(), PropertyBuilder()
 
     def __len__(self) -> int:
         """The facts stated so far, repeats included."""
@@ -74,6 +77,14 @@ class GraphBuilder:
     def add_type(self, entity: str, entity_type: str) -> None:
         self._typings.extend((self.entities[entity], self.types[entity_type]))
 
+    def add_property(self, name: str, values: Iterable[tuple[str, object]]) -> None:
+        """State a property of some entities. A later value replaces an earlier one, unless it is missing."""
+        self._properties.add(name, ((self.entities[entity], value) for entity, value in values))
+
+    def add_fact_property(self, name: str, values: Iterable[tuple[int, object]]) -> None:
+        """State a property of some facts, by their places among those stated. Repeats are parallel edges."""
+        self._fact_properties.add(name, values)
+
     def stated_since(self, start: int) -> Ints:
         """[facts, 3] the numbers of the head, relation and tail of the facts from the `start`-th on."""
         return np.frombuffer(self._rows, np.int32).reshape(-1, 5)[start:, :3].copy()
@@ -98,23 +109,26 @@ class GraphBuilder:
         typed = np.frombuffer(self._typings, np.int32)[::2]
         typed[:] = entity[typed]
         self._homes = {int(entity[number]): home for number, home in self._homes.items()}
+        self._properties.renumber(entity)
 
     def build(self) -> Graph:
         """The graph so far. A repeated row stands where it first stood, with its highest confidence."""
         homes = np.full(len(self.entities), NO_DOCUMENT, np.int32)
         homes[list(self._homes)] = list(self._homes.values())
+        rows = np.array(self._rows, np.int32).reshape(-1, 5)
         return Graph(
             Vocabulary("entity", self.entities, dict(self.entity_labels)),
             Vocabulary("relation", self.relations, dict(self.relation_labels)),
             Vocabulary("type", self.types),
             Vocabulary("document", self._documents),
-            self._distinct_facts(),
+            self._distinct_facts(rows),
             np.unique(np.array(self._typings, np.int32).reshape(-1, 2), axis=0),
             homes,
+            Properties.of(self._properties.build()),
+            edges_by_relation(rows, self._fact_properties.build(), list(self.relations)),
         )
 
-    def _distinct_facts(self) -> Facts:
-        rows = np.array(self._rows, np.int32).reshape(-1, 5)
+    def _distinct_facts(self, rows: Ints) -> Facts:
         order = order_by(*rows.T)
         firsts = np.flatnonzero(run_starts(*rows[order].T))
         confidence = np.maximum.reduceat(np.array(self._confidences)[order], firsts)

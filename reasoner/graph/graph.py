@@ -1,13 +1,14 @@
 """The graph that stores read, readers build and everything else works on."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
 
 from reasoner.graph.adjacency import Adjacency
-from reasoner.graph.arrays import Floats, Ints, Mask
+from reasoner.graph.arrays import Floats, Ints, Mask, locate_rows
+from reasoner.graph.properties import Edges, Properties
 from reasoner.graph.splits import Split
 from reasoner.graph.vocabulary import Vocabulary
 
@@ -36,7 +37,7 @@ class Facts:
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Facts, entity types and names. Nothing in it is changed once it is made.
+    """Facts, entity types, properties and names. Nothing in it is changed once it is made.
 
     Get one from `read_graph` or `Reasoner.graph`. Its arrays hold numbers, which its vocabularies name.
     """
@@ -55,6 +56,10 @@ class Graph:
     """[pairs, 2] distinct rows of an entity and one of its types."""
     homes: Ints
     """[entities] the document that each entity is local to, or `NO_DOCUMENT`."""
+    properties: Properties = field(default_factory=lambda: Properties.of({}))
+    """The properties of the entities, by name."""
+    edges: Mapping[str, Edges] = field(default_factory=dict)
+    """The properties of the facts, by the identifier of each relation that has any."""
 
     def __repr__(self) -> str:
         sizes = f"{len(self.entities)} entities, {len(self.relations)} relations, {self.size} facts"
@@ -159,7 +164,7 @@ class Graph:
         """Number the entities and relations in the order of the given identifiers.
 
         Returns:
-            A graph of the facts among those entities and relations, with no labels, types or homes.
+            A graph of the facts among those entities and relations, with no labels, types or properties.
 
         Example:
             >>> graph = read_graph([("ada", "knows", "bob"), ("bob", "knows", "cy")])
@@ -195,3 +200,11 @@ class Graph:
 
     def _where(self, keep: Mask) -> "Graph":
         return self if keep.all() else self.select(keep)
+
+
+def edge_facts(graph: Graph, relation: str) -> Ints:
+    """[edges] the row of `graph.facts` that each of a relation's edges states, or -1 if that is left out."""
+    facts = graph.facts
+    rows = np.flatnonzero(facts.relation == graph.relations.index(relation))
+    stored = [column[rows] for column in (facts.head, facts.tail, facts.split, facts.document)]
+    return np.append(rows, -1)[locate_rows(stored, list(graph.edges[relation].rows.T))]
