@@ -55,3 +55,7 @@ class StoreError(ReasonerError):
 
 class WorkspaceError(ReasonerError):
     """A workspace or an artifact that is missing, damaged, busy or from a newer release."""
+
+
+class OutdatedError(WorkspaceError):
+    """An artifact or a property was replaced between its listing and its reading."""

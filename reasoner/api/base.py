@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import ParamSpec, Self, TypeVar
 
+from reasoner.errors import OutdatedError
 from reasoner.graph import Graph
-from reasoner.workspace.artifacts.base import OutdatedError
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import Workspace
 
@@ -18,7 +18,7 @@ _RESTARTS = 20
 
 
 def restartable(verb: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Begin again, with a new snapshot, if an artifact was replaced before the verb had read it."""
+    """Begin again, with a new snapshot, if an artifact or a property changed before the verb had read it."""
 
     @wraps(verb)
     def until_read(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:

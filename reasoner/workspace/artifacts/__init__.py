@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from reasoner.errors import ReasonerError, WorkspaceError
-from reasoner.workspace.artifacts.base import Artifact, Contents, Kind, OutdatedError, Stamp
+from reasoner.errors import OutdatedError, ReasonerError, WorkspaceError
+from reasoner.workspace.artifacts.base import Artifact, Contents, Kind, Stamp
 from reasoner.workspace.artifacts.catalog import NO_PREDICTOR, Catalog
 from reasoner.workspace.artifacts.fusion import FUSION
 from reasoner.workspace.artifacts.model import MODEL

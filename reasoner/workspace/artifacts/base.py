@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from reasoner.errors import ReasonerError, WorkspaceError
+from reasoner.errors import OutdatedError, ReasonerError
 from reasoner.workspace.digests import digest
 from reasoner.workspace.predictors import Predictor, Setting
 
@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from reasoner.fusion.members.base import FusionMember
 
 Contents = TypeVar("Contents")
-
-
-class OutdatedError(WorkspaceError):
-    """An artifact's file was replaced between its listing and its reading."""
 
 
 class Kind(ABC, Generic[Contents]):
