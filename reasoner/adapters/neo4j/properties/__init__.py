@@ -1,0 +1,1 @@
+"""The properties of entities and edges, as those of nodes and relationships."""

@@ -1,0 +1,47 @@
+"""Under which key of a node or a relationship a user's property lies.
+
+That is its own name, except on our own nodes and relationships, whose layout has taken some names.
+There, such a property has `reasoner_` in front: `name` is the label, and `reasoner_name` the property.
+"""
+
+from dataclasses import dataclass
+
+from reasoner.adapters.neo4j.layout import ENTITY, escape
+
+_PREFIX = "reasoner_"
+PLACE = f"{_PREFIX}place"
+"""The key that orders the parallel edges that we wrote. The first has none."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where properties lie on nodes, or on relationships."""
+
+    _taken: tuple[str, ...]
+    _ours: str
+
+    def key(self, name: str) -> str:
+        """The key of a property on one of ours."""
+        return _PREFIX + name if name in self._taken or name.startswith(_PREFIX) else name
+
+    def name(self, key: str, ours: bool) -> str | None:
+        """The property that lies under a key, or None if the key is the layout's."""
+        name = key.removeprefix(_PREFIX) if ours else key
+        return name if not ours or self.key(name) == key else None
+
+    def is_ours(self, variable: str) -> str:
+        """The condition that we wrote a node or relationship. It is never null."""
+        return self._ours.format(variable)
+
+    def value(self, variable: str, name: str) -> str:
+        """The expression of a property as Neo4j holds it, whoever wrote the node or relationship."""
+        ours, theirs = (f"{variable}.{escape(key)}" for key in (self.key(name), name))
+        return (
+            theirs if ours == theirs else f"CASE WHEN {self.is_ours(variable)} THEN {ours} ELSE {theirs} END"
+        )
+
+
+ON_NODES = Placement(("id", "name", "document"), f"{{}}:{ENTITY}")
+ON_RELATIONSHIPS = Placement(
+    ("reasoner", "split", "confidence", "document"), "coalesce({}.reasoner = true, false)"
+)
