@@ -1,5 +1,7 @@
 """Comparing what a store holds and answers with a graph in memory."""
 
+from collections import defaultdict
+
 from reasoner.grammar import resolve, unparse
 from reasoner.graph import NO_DOCUMENT, GraphBuilder, Split
 from reasoner.logic.known import known_answers
@@ -61,3 +63,26 @@ def furnished():
     builder.add_type("a", "Person")
     builder.add_type("a", "Author")
     return builder.build()
+
+
+def with_values(entities=None, edges=()):
+    """A graph from the values of each entity, and from facts that end in their edge's values."""
+    builder = GraphBuilder()
+    for entity, record in (entities or {}).items():
+        for name, value in record.items():
+            builder.add_property(name, [(entity, value)])
+    for place, (*fact, record) in enumerate(edges):
+        builder.add_fact(*fact)
+        for name, value in record.items():
+            builder.add_fact_property(name, [(place, value)])
+    return builder.build()
+
+
+def edges_of(graph):
+    """The values of each fact's edges, in their order."""
+    found, entities = defaultdict(list), graph.entities.ids
+    for relation, edges in graph.edges.items():
+        for edge, record in sorted(edges.properties.records().items()):
+            head, tail, split, _ = edges.rows[edge].tolist()
+            found[entities[head], relation, entities[tail], split].append(record)
+    return found

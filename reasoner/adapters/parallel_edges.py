@@ -1,11 +1,16 @@
 """How the edges that a load brings for one fact join those that a store has for it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from datetime import date, datetime, time
+
+import numpy as np
 
 from reasoner.graph.properties import Value
 
 Record = Mapping[str, Value]
+_Keys = dict[int, dict[str, Hashable]]
+"""The values of some edges, by their places, as they are compared."""
 
 
 def counterparts(stored: Sequence[Record], given: Sequence[Record]) -> list[int | None]:
@@ -14,36 +19,56 @@ def counterparts(stored: Sequence[Record], given: Sequence[Record]) -> list[int 
     An edge is a stored one if the two agree wherever both have a value, so a file can be loaded again,
     with more columns too. No stored edge counts twice: a row that a file repeats is two edges.
     """
-    same: dict[str, list[int]] = defaultdict(list)
-    for place, record in reversed(list(enumerate(stored))):
-        same[_key(record)].append(place)
-    found = [twins.pop() if (twins := same.get(_key(record))) else None for record in given]
-    free = sorted(place for twins in same.values() for place in twins)
-    unmatched = [place for place, twin in enumerate(found) if twin is None]
-    # Edges with the same names that are not twins disagree, which is the usual case and needs no search.
-    names = {frozenset(stored[each]) for each in free} | {frozenset(given[each]) for each in unmatched}
-    if free and unmatched and len(names) > 1:
-        from scipy.optimize import linear_sum_assignment
-
-        fits = [[_fit(stored[old], given[new], len(given)) for old in free] for new in unmatched]
-        for row, column in zip(*linear_sum_assignment(fits, maximize=True), strict=True):
-            found[unmatched[row]] = free[column] if fits[row][column] else None
-    return found
-
-
-def _key(record: Record) -> str:
-    # A table's column of whole numbers turns into floats once a fraction joins it.
-    return repr(sorted((name, _plain(value)) for name, value in record.items()))
+    old, new = (
+        {place: {name: compared(value) for name, value in each.items()} for place, each in enumerate(records)}
+        for records in (stored, given)
+    )
+    found: dict[int, int] = {}
+    for olds, news in _alike(old, new, None):
+        found |= zip(news, olds, strict=False)
+    for place, twin in found.items():
+        del new[place], old[twin]
+    if old and new:
+        common = set.intersection(*map(set, [*old.values(), *new.values()]))
+        for olds, news in _alike(old, new, common):
+            found |= _matching(olds, news, common)
+    return list(map(found.get, range(len(given))))
 
 
-def _plain(value: Value) -> object:
-    if isinstance(value, list):
-        return list(map(_plain, value))
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+def _alike(old: _Keys, new: _Keys, names: set[str] | None) -> Iterable[tuple[_Keys, _Keys]]:
+    """The stored and the given edges of each group that is equal in some names, or else in all."""
+    groups: dict[Hashable, tuple[_Keys, _Keys]] = defaultdict(lambda: ({}, {}))
+    for side, edges in enumerate((old, new)):
+        for place, edge in edges.items():
+            values = frozenset(each for each in edge.items() if names is None or each[0] in names)
+            groups[values][side][place] = edge
+    return filter(all, groups.values())
 
 
-def _fit(stored: Record, given: Record, rivals: int) -> int:
+def _matching(old: _Keys, new: _Keys, common: set[str]) -> Iterable[tuple[int, int]]:
+    """Pairs of a given and a stored edge: as many as can be that add nothing, and then as many as can be."""
+    old_names, new_names = (set[str]().union(*edges.values()) for edges in (old, new))
+    if old_names & new_names == common:  # All agree.
+        return zip(sorted(new, key=lambda place: len(new[place]) > len(common)), old, strict=False)
+    from scipy.optimize import linear_sum_assignment
+
+    fits = np.array([[_fit(stored, given, len(new)) for stored in old.values()] for given in new.values()])
+    rows, columns = linear_sum_assignment(fits, maximize=True)
+    agree = fits[rows, columns] > 0
+    return zip(np.array([*new])[rows[agree]].tolist(), np.array([*old])[columns[agree]].tolist(), strict=True)
+
+
+def _fit(stored: Mapping[str, Hashable], given: Mapping[str, Hashable], rivals: int) -> int:
     """0 if they disagree. One edge that adds nothing outweighs all that would be filled in."""
-    if any(_plain(stored[name]) != _plain(given[name]) for name in stored.keys() & given.keys()):
+    if any(stored[name] != given[name] for name in stored.keys() & given.keys()):
         return 0
     return rivals + 1 if given.keys() <= stored.keys() else 1
+
+
+def compared(value: Value) -> Hashable:
+    """Equal for values that agree. A file's column widens as it grows: to floats, or to time stamps."""
+    if isinstance(value, list):
+        return tuple(map(compared, value))
+    if isinstance(value, date):
+        return value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time())
+    return (bool, value) if isinstance(value, bool) else value  # Python takes True for 1.

@@ -47,7 +47,14 @@ class Store(Protocol):
         """Merge a graph in by identifier, all or nothing. Adding it again adds nothing."""
 
     def read(self, since: Split = Split.TRAIN) -> Graph:
-        """All names and types, and the facts from one split on. The same contents give the same numbering."""
+        """All names and types, and the facts from one split on. The same contents give the same numbering.
+
+        A property is read when it is first needed. It then has the values of the graph's own revision,
+        or raises `OutdatedError`.
+        """
+
+    def with_properties(self, graph: Graph, revision: str) -> Graph:
+        """Give its properties back to a graph that was read at a revision, or raise `OutdatedError`."""
 
     def revision(self) -> str:
         """A token that changes whenever `read` would."""

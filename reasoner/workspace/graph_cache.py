@@ -1,4 +1,7 @@
-"""A store's graph as arrays on disk, which open far quicker than the store can be read."""
+"""A store's graph as arrays on disk, which open far quicker than the store can be read.
+
+Properties are left out: the store gives each when it is needed.
+"""
 
 import json
 import logging

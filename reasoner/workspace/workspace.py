@@ -5,7 +5,7 @@ import logging
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Self
 from reasoner.adapters.sqlite import SqliteStore
 from reasoner.adapters.store import Store
 from reasoner.distributed import process_group
-from reasoner.errors import WorkspaceError
+from reasoner.errors import OutdatedError, WorkspaceError
 from reasoner.graph import Graph, Split
 from reasoner.workspace.database import (
     ADDRESS_FILE,
@@ -29,7 +29,8 @@ from reasoner.workspace.graph_cache import read_graph_cache, write_graph_cache
 
 _log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 adds properties, which a release that knows only format 1 would pass over in silence."""
 PATIENCE_SECONDS = 60
 
 
@@ -66,13 +67,18 @@ class Workspace:
         return self._manifest.exists() and self._missing() is None
 
     def create(self) -> None:
-        """Make the folder, its manifest and an embedded store, unless it has a store."""
+        """Make the folder, its manifest and an embedded store, unless it has a store.
+
+        An older workspace takes the present format here, before anything of that format is stored in it.
+        """
         if self.root.is_file():
             raise WorkspaceError(f"{self.root} is a file, and a workspace is a folder")
-        if self.has_store:
+        if self.has_store and self.manifest().format == FORMAT:
             return
-        self.close()
-        with self.amending() as manifest:
+        with self._connecting, self.amending() as manifest:
+            if self.has_store:
+                return
+            self.close()
             if self._manifest.exists() and (missing := self._missing()):
                 _log.warning("%s is missing: going on without the facts that it held.", missing)
             SqliteStore(self._embedded).close()
@@ -96,9 +102,10 @@ class Workspace:
 
     @contextmanager
     def amending(self) -> Iterator[Manifest]:
-        """Give the manifest, which nobody else changes meanwhile, and write it back."""
+        """Give the manifest, which nobody else changes meanwhile, and write it back in the present format."""
         with self._holding("manifest", PATIENCE_SECONDS):
             yield (manifest := self.manifest())
+            manifest.format = FORMAT
             with replacing(self._manifest) as scratch:
                 scratch.write_text(json.dumps(asdict(manifest), indent=2) + "\n")
 
@@ -127,10 +134,12 @@ class Workspace:
     def read_graph(self, since: Split = Split.TRAIN) -> Graph:
         """What is stored, from the cache if that has the store's revision. Earlier splits may be left out."""
         store, path = self.store, self.cache / "graph.npz"
-        if (graph := read_graph_cache(path, revision := store.revision())) is None:
-            graph = store.read(since)
-            if since == Split.TRAIN:
-                write_graph_cache(path, revision, graph)
+        if (graph := read_graph_cache(path, revision := store.revision())) is not None:
+            with suppress(OutdatedError):
+                return store.with_properties(graph, revision)
+        graph = store.read(since)
+        if since == Split.TRAIN:
+            write_graph_cache(path, revision, graph)
         return graph
 
     @contextmanager

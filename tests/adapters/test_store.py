@@ -1,21 +1,24 @@
 """What every store promises. Each test runs on SQLite and on a real Neo4j."""
 
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime
 from random import Random
 
 import pytest
 
 from reasoner.adapters.sqlite import SqliteStore
 from reasoner.adapters.store import Added, Written
-from reasoner.errors import ReasonerError
+from reasoner.errors import OutdatedError, ReasonerError
 from reasoner.grammar import parse, quote, resolve
 from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope
+from reasoner.graph.properties import Properties
 from reasoner.workspace.workspace import Workspace
-from tests.contents import facts_of, triples_of
+from tests.contents import facts_of, properties_of, triples_of
 from tests.generators import graph_of, random_graph
-from tests.stores import AWKWARD, assert_random_formulas_agree, contents, furnished
+from tests.stores import AWKWARD, assert_random_formulas_agree, contents, edges_of, furnished, with_values
 
 
 @pytest.fixture(params=["sqlite", "neo4j"])
@@ -23,6 +26,8 @@ def reopen(request, tmp_path):
     """Opens the one store anew."""
     if request.param == "sqlite":
         return lambda: SqliteStore(tmp_path / "graph.sqlite")
+    if "propert" in request.node.originalname:
+        pytest.skip("Neo4j keeps no properties")
     workspace = request.getfixturevalue("neo4j").workspace
     return lambda: Workspace.open(workspace).store
 
@@ -190,3 +195,79 @@ def test_path_statistics_equal_the_in_memory_count(store, seed):
         assert {context: [*bodies.items()] for context, bodies in found.items()} == {
             context: [*bodies.items()] for context, bodies in expected.items()
         }
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_properties_come_back_exactly_and_adding_them_twice_adds_nothing(store, reopen, seed):
+    graph = random_graph(Random(seed), splits=list(Split), properties=True)
+    store.add(graph_of(("e5", "r1", "other", 1, Split.TRAIN, "news")))  # So that the numbers differ.
+    added, revision = store.add(graph), store.revision()
+    tables = [graph.properties, *(edges.properties for edges in graph.edges.values())]
+    assert added.properties == sum(len(record) for each in tables for record in each.records().values())
+    assert added.parallel == sum(len(edges) - 1 for edges in edges_of(graph).values())
+    assert (store.add(graph), store.revision()) == (Added(), revision)
+    with closing(reopen()) as again:
+        read = again.read()
+        assert (properties_of(read), edges_of(read)) == (properties_of(graph), edges_of(graph))
+        for name, held in graph.properties.items():
+            assert set(read.properties.summaries(name)) == set(held.summaries)
+
+
+def test_any_text_is_a_property_or_its_name_and_extreme_values_last(store):
+    extremes = [2**63 - 1, -(2**63), 128, -129, 5e-324, 1.7e308, date.min, date.max, datetime.max]
+    extremes += [datetime.min.replace(tzinfo=UTC), [False], ["", "\0"]]
+    ours = ["id", "label", "name", "document", "confidence", "split", "relation", "reasoner"]
+    record = {name: name for name in [*AWKWARD, *ours, "nul\0"]} | {repr(each): each for each in extremes}
+    graph = with_values({"a": record}, [("a", "r", "b", 0.5, Split.VALID, "news", record)])
+    store.add(graph)
+    assert (properties_of(store.read()), contents(store.read())) == (properties_of(graph), contents(graph))
+
+
+def test_a_later_value_of_an_entitys_property_replaces_the_earlier(store):
+    store.add(with_values({"a": {"n": 1, "kept": "x"}, "b": {"n": 2}, "c": {"n": [1, 2]}, "d": {"n": 1}}))
+    revision, later = store.revision(), {"a": {"n": 1.0}, "b": {"n": 2}, "c": {"n": [1]}, "d": {"n": True}}
+    assert store.add(with_values(later)) == Added(properties=3)
+    assert store.revision() != revision
+    assert properties_of(store.read()) == properties_of(with_values(later | {"a": {"n": 1.0, "kept": "x"}}))
+
+
+def test_a_later_edge_fills_in_the_properties_of_one_that_it_agrees_with_and_is_otherwise_parallel(store):
+    def add(*records):
+        return store.add(with_values(edges=[("a", "r", "b", each) for each in records]))
+
+    add({})
+    assert add({"n": 1}) == Added(properties=1)
+    assert add({"n": 2}, {"n": 1.0, "day": "mon"}, {"n": 2}) == Added(properties=3, parallel=2)
+    assert add({"n": 2}, {"day": "mon"}) == add({}) == Added()
+    graph = store.read()
+    assert repr([sorted(each.items()) for each in edges_of(graph)["a", "r", "b", 0]]) == repr(
+        [[("day", "mon"), ("n", 1)], [("n", 2)], [("n", 2)]]
+    )
+    assert len(graph.facts) == 1
+
+
+def test_the_properties_of_facts_that_a_graph_leaves_out_are_not_stored(store):
+    edges = [("a", "r", "b", {"n": 1}), ("a", "r", "b", 1, Split.TEST, {"n": 2, "m": 2})]
+    graph = with_values(edges=[*edges, ("a", "s", "b", 1, Split.TEST, {"n": 3})])
+    assert store.add(graph.only("train")).properties == 1
+    assert {name: list(each.properties) for name, each in store.read().edges.items()} == {"r": ["n"]}
+
+
+@pytest.mark.parametrize("record", [{"bad": "x\ud800"}, {"bad": ["x\ud800"]}, {"x\ud800": 1}], ids=ascii)
+def test_a_property_that_cannot_be_stored_stops_the_whole_load(store, record):
+    store.add(first := with_values({"a": {"n": 1}}))
+    with pytest.raises(ReasonerError, match="not valid Unicode"):
+        store.add(with_values({"a": {"n": 2}}, [("a", "r", "b", record)]))
+    assert (properties_of(store.read()), contents(store.read())) == (properties_of(first), contents(first))
+
+
+def test_properties_that_are_first_read_after_a_load_are_never_those_of_that_load(store):
+    store.add(first := with_values({"a": {"n": 1}}, [("a", "r", "b", {"n": 1})]))
+    revision, graph = store.revision(), store.read()
+    bare = replace(graph, properties=Properties.of({}), edges={})
+    assert properties_of(store.with_properties(bare, revision)) == properties_of(first)
+    restored = store.with_properties(bare, revision)
+    store.add(with_values({"a": {"n": 2}}, [("a", "r", "b", {"n": 2})]))
+    for late in (lambda: graph, lambda: restored, lambda: store.with_properties(bare, revision)):
+        with suppress(OutdatedError):
+            assert properties_of(late()) == properties_of(first)

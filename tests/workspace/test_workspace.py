@@ -12,8 +12,7 @@ from random import Random
 import pytest
 
 from reasoner import InputError, Reasoner, StoreError, WorkspaceError
-from reasoner.adapters import sqlite
-from reasoner.adapters.sqlite import SqliteStore
+from reasoner.adapters.sqlite import SqliteStore, database
 from reasoner.workspace.workspace import Workspace
 from tests.command import run, spawn
 from tests.contents import awkward_graph, contents, triples_of
@@ -103,7 +102,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(root):
 @pytest.mark.parametrize(
     ("name", "text", "problem"),
     [
-        ("workspace.json", '{"format": 2}', "has format 2.*upgrade"),
+        ("workspace.json", '{"format": 3}', "has format 3.*upgrade"),
         ("workspace.json", '{"form', "damaged"),
         ("workspace.json", "[]", "damaged"),
         ("graph.sqlite", "not a database" * 20, "damaged"),
@@ -180,7 +179,7 @@ def test_a_held_lock_is_busy_until_its_process_dies(root):
 
 
 def test_during_a_write_readers_see_the_last_state_and_writers_are_told(root, monkeypatch):
-    monkeypatch.setattr(sqlite, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(database, "_PATIENCE_SECONDS", 0.01)
     with closing(sqlite3.connect(root / "graph.sqlite")) as writer, Reasoner.open(root) as kg:
         writer.execute("DELETE FROM fact")
         assert triples_of(kg.graph) == FIRST

@@ -39,6 +39,9 @@ class Neo4jStore:
         report_mistyped_facts(self.connection)
         return graph.select(graph.facts.split >= since) if since else graph
 
+    def with_properties(self, graph: Graph, revision: str) -> Graph:
+        return graph
+
     def revision(self) -> str:
         return hashlib.sha256(f"{self.connection.last_transaction()} {self._view}".encode()).hexdigest()
 

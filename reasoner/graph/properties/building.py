@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
 
 import numpy as np
 
@@ -33,7 +32,7 @@ class PropertyBuilder:
             )
 
     def build(self) -> dict[str, Property]:
-        return {name: reduce(Property.updated, pieces) for name, pieces in self._pieces.items()}
+        return {name: Property.latest(pieces) for name, pieces in self._pieces.items()}
 
 
 def edges_by_relation(stated: Ints, held: Mapping[str, Property], names: Sequence[str]) -> dict[str, Edges]:

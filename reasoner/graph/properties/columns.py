@@ -1,7 +1,7 @@
 """One property of all entities, or of all edges of a relation."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -44,6 +44,15 @@ class Column:
         """The values of some owners, which are numbered anew by their places in `wanted`."""
         places, rows = self.locate(wanted)
         return replace(self, owners=places, values=self.values[rows])
+
+    def unlike(self, other: "Column") -> "Column":
+        """The values that their owners do not have in another column of this type."""
+        wanted = self.owners[run_starts(self.owners)]
+        ours, theirs = self.at(wanted), other.at(wanted)
+        same = np.bincount(ours.owners) == np.bincount(theirs.owners, minlength=len(wanted))
+        left, right = ours[same[ours.owners]], theirs[same[theirs.owners]]
+        same[left.owners[left.values != right.values]] = False
+        return self[~same[ours.owners]]
 
     def items(self) -> Iterator[tuple[int, Value]]:
         scalars, starts = self.kind.unpack(self.values), np.flatnonzero(run_starts(self.owners))
@@ -107,8 +116,24 @@ class Property:
             columns.append(column if (holders[:-1] <= holders[1:]).all() else column[order_by(holders)])
         return cls(tuple(columns))
 
+    @classmethod
+    def latest(cls, versions: Sequence["Property"]) -> "Property":
+        """Each owner's value in the last of the versions that gives it one."""
+        if len(filled := list(filter(None, versions))) == 1:
+            return filled[0]
+        columns = [(age, column) for age, version in enumerate(filled) for column in version.columns]
+        last = np.empty(max((column.owners[-1] + 1 for _, column in columns), default=0), np.int32)
+        for age, column in columns:
+            last[column.owners] = age
+        return cls.joining(column[last[column.owners] == age] for age, column in columns)
+
     def __bool__(self) -> bool:
         return bool(self.columns)
+
+    @property
+    def count(self) -> int:
+        """How many owners have a value."""
+        return sum(int(np.count_nonzero(run_starts(column.owners))) for column in self.columns)
 
     def items(self) -> Iterator[tuple[int, Value]]:
         """Each owner that has a value, with that value."""
@@ -130,9 +155,20 @@ class Property:
 
     def updated(self, newer: "Property") -> "Property":
         """With the values of `newer` in place of any that their owners have here."""
-        replaced = np.concatenate([np.empty(0, np.int32), *(column.owners for column in newer.columns)])
-        kept = (column[~np.isin(column.owners, replaced, kind="table")] for column in self.columns)
-        return Property.joining([*kept, *newer.columns])
+        return Property.latest([self, newer])
+
+    def without(self, other: "Property") -> "Property":
+        """The values of the owners that have none in another property."""
+        taken = np.concatenate([np.empty(0, np.int32), *(column.owners for column in other.columns)])
+        return Property.joining(column[~np.isin(column.owners, taken)] for column in self.columns)
+
+    def unlike(self, other: "Property") -> "Property":
+        """The values that their owners do not have in another property. 1, 1.0 and true all differ."""
+        rivals = {(column.kind, column.is_list): column for column in other.columns}
+        return Property.joining(
+            column.unlike(rival) if (rival := rivals.get((column.kind, column.is_list))) else column
+            for column in self.columns
+        )
 
     def of_family(self, family: Family) -> "Property":
         return Property(tuple(column for column in self.columns if column.kind.family is family))

@@ -39,6 +39,10 @@ class Properties(Mapping[str, Property]):
     def __len__(self) -> int:
         return len(self._names)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy, such as one sent to another process, holds all the values."""
+        return Properties.of, (dict(self),)
+
     def summaries(self, name: str) -> tuple[Summary, ...]:
         """One for each type that the property's values have."""
         return self._summarise(name) if self._summarise else self[name].summaries
@@ -61,6 +65,9 @@ class Edges:
     @classmethod
     def of(cls, rows: Ints, held: Mapping[str, Property]) -> "Edges":
         return cls(lambda: rows, Properties.of(held))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Edges.of, (self.rows, self.properties)
 
     @cached_property
     def rows(self) -> Ints:

@@ -48,11 +48,15 @@ class Kind(StrEnum):
     def family(self) -> Family:
         return _LAYOUTS[self][0]
 
+    @property
+    def dtype(self) -> str:
+        return _LAYOUTS[self][1]
+
     def pack(self, scalars: Sequence[Any]) -> NDArray[Any]:
         """An array of some values of this kind."""
         if self is Kind.ZONED:  # NumPy knows no time zones.
             scalars = [each.replace(tzinfo=None) for each in scalars]
-        return np.array(scalars, _LAYOUTS[self][1])
+        return np.array(scalars, self.dtype)
 
     def unpack(self, array: NDArray[Any]) -> list[Scalar]:
         scalars: list[Any] = array.tolist()
@@ -144,4 +148,4 @@ def _scalar(given: object) -> Scalar | None:
         case dict() | list() | tuple():
             return json.dumps(given, ensure_ascii=False, default=str, skipkeys=True)
         case _:
-            return str(given)
+            return None if type(given).__name__ == "NAType" else str(given)  # pandas' NA.
