@@ -183,10 +183,12 @@ def _elsewhere(workspace: Workspace, address: Address) -> WorkspaceError:
 
 
 def _sizes(workspace: Workspace) -> dict[str, int]:
-    graph = workspace.read_graph()
+    graph, (values, parallel) = workspace.read_graph(), _store(workspace).count_properties()
     return {
         "entities": len(graph.entities),
         "relations": len(graph.relations),
         "facts": len(graph.facts),
         "types": len(graph.typings),
+        "properties": values,
+        "parallel": parallel,
     }

@@ -14,6 +14,8 @@ from reasoner.adapters.neo4j.connection import Transaction
 from reasoner.adapters.neo4j.layout import escape
 
 _BATCH = 10_000
+VALUES_BATCH = 1_000
+"""For rows with properties, any of which may be an embedding."""
 _IDLE_STEPS = 100_000
 """How often a shared statement may pass over a name that is not the row's own."""
 _MOST_LABELS, _MOST_TYPES = 200, 50
@@ -21,15 +23,17 @@ _MOST_LABELS, _MOST_TYPES = 200, 50
 
 NewFact = tuple[str, str, str, str | None, float | None]
 """The element ids of the head and the tail, the split, the document and the confidence."""
+NewEdge = tuple[*NewFact, Mapping[str, Any]]
+"""The same, and further keys with their values."""
 
 
 def for_each(
-    transaction: Transaction, rows: Iterable[Iterable[Any]], statement: str, size: int = _BATCH
+    transaction: Transaction, rows: Iterable[Iterable[Any]], statement: str, size: int = _BATCH, **shared: Any
 ) -> list[list[Any]]:
     """Run a statement for each `row`, a batch at a time, and give what it returns."""
     returned, remaining = [], map(tuple, rows)  # The driver takes no named tuples.
     while batch := list(islice(remaining, size)):
-        returned += transaction.run(f"UNWIND $rows AS row {statement}", rows=batch).values()
+        returned += transaction.run(f"UNWIND $rows AS row {statement}", shared, rows=batch).values()
     return returned
 
 
@@ -52,15 +56,25 @@ def add_labels(transaction: Transaction, members: Mapping[str, Sequence[str]]) -
 
 def create_facts(transaction: Transaction, facts: Mapping[str, Sequence[NewFact]]) -> None:
     """Create a relationship for each fact of each relation."""
+    _create(transaction, facts, "", _BATCH)
+
+
+def create_edges(transaction: Transaction, edges: Mapping[str, Sequence[NewEdge]]) -> None:
+    _create(transaction, edges, " SET r += row[6]", VALUES_BATCH)
+
+
+def _create(
+    transaction: Transaction, facts: Mapping[str, Sequence[NewFact | NewEdge]], setting: str, batch: int
+) -> None:
     for relations in _sharing(facts, lambda size: min(_MOST_TYPES, isqrt(_IDLE_STEPS // size))):
         creations = (
-            f"FOREACH (_ IN CASE row[0] WHEN {place} THEN [1] END | CREATE (h)-[:{escape(relation)} "
-            "{reasoner: true, split: row[3], document: row[4], confidence: row[5]}]->(t))"
+            f"FOREACH (_ IN CASE row[0] WHEN {place} THEN [1] END | CREATE (h)-[r:{escape(relation)} "
+            f"{{reasoner: true, split: row[3], document: row[4], confidence: row[5]}}]->(t){setting})"
             for place, relation in enumerate(relations)
         )
         ends = "MATCH (h) WHERE elementId(h) = row[1] MATCH (t) WHERE elementId(t) = row[2]"
         rows = ((place, *fact) for place, relation in enumerate(relations) for fact in facts[relation])
-        for_each(transaction, rows, "\n".join([ends, *creations]))
+        for_each(transaction, rows, "\n".join([ends, *creations]), batch)
 
 
 def _sharing(groups: Mapping[str, Sized], room: Callable[[int], int]) -> Iterator[list[str]]:

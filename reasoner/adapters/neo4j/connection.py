@@ -41,7 +41,7 @@ class Connection:
         """The server's, such as (5, 26, 30), once it is verified and if it tells."""
         self._retry_seconds = _RETRY_SECONDS if retrying else 0
         self._notifications: NotificationMinimumSeverity | None = None
-        self._driver = _driver(login)
+        self._driver, self._closed = _driver(login), False
 
     def verify(self) -> None:
         """Make sure that the database answers, and is recent enough. If not, the connection is closed."""
@@ -102,7 +102,9 @@ class Connection:
     @contextmanager
     def session(self) -> Iterator[Session]:
         with self.explaining(), ExitStack() as stack:
-            session = self._driver.session(
+            # A graph may outlive its store, and still have properties to read.
+            driver = stack.enter_context(_driver(self.login)) if self._closed else self._driver
+            session = driver.session(
                 database=self.login.database,
                 fetch_size=-1,
                 max_transaction_retry_time=self._retry_seconds,
@@ -113,8 +115,9 @@ class Connection:
             except KeyboardInterrupt:
                 # Closing the session would wait for the statement's end. Hanging up stops the statement.
                 stack.pop_all()
-                self._driver.close()
-                self._driver = _driver(self.login)
+                driver.close()
+                if not self._closed:
+                    self._driver = _driver(self.login)
                 raise
 
     @contextmanager
@@ -129,6 +132,7 @@ class Connection:
             raise explained(error, self.login) from error
 
     def close(self) -> None:
+        self._closed = True
         self._driver.close()
 
 

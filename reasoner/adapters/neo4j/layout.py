@@ -3,7 +3,7 @@
     (:ReasonerEntity:Type {id, name, document})-[:relation {reasoner: true, split, confidence, document}]->()
 
 Other people's nodes and relationships are read in the same way: labels are types, and relationship
-types are relations.
+types are relations. `properties.placement` says where a user's properties lie among these keys.
 """
 
 import re
@@ -74,7 +74,7 @@ class View:
     relationships: tuple[str, ...] = ()
     """Only relationships of these types count. Without any, all but predictions do."""
     relation_from: str | None = None
-    """The property that names a relationship's relation. One that lacks it goes by its type."""
+    """The property that names a relationship's relation. Ours, and any that lack it, go by their type."""
     identities: tuple[Identity, ...] = ()
     """The keys that constraints gave, best first. They are kept, so that a later one shifts no identifier."""
     ignored: tuple[str, ...] = ()
@@ -107,7 +107,8 @@ class View:
         if self.relation_from is None:
             return f"type({relationship})"
         named = f"toStringOrNull({relationship}.{escape(self.relation_from)})"
-        return f"CASE WHEN {named} <> '' THEN {named} ELSE type({relationship}) END"
+        theirs = f"coalesce({relationship}.reasoner <> true, true)"
+        return f"CASE WHEN {named} <> '' AND {theirs} THEN {named} ELSE type({relationship}) END"
 
     def types_of(self, *relations: str) -> str:
         """The type expression of the relationships that may state some relations."""
@@ -143,9 +144,25 @@ def qualities(confidence: object, split: object, document: object) -> tuple[floa
 
 def holds(relationship: str) -> str:
     """The condition under which `qualities` makes a relationship a true fact outside the splits `$hidden`."""
-    return (
-        f"coalesce({relationship}.confidence, 1) <> 0 AND NOT coalesce({relationship}.split, '') IN $hidden"
-    )
+    return f"{is_true(relationship)} AND NOT coalesce({relationship}.split, '') IN $hidden"
+
+
+def is_true(relationship: str) -> str:
+    """The condition under which `qualities` gives a relationship a confidence above 0."""
+    return f"coalesce({relationship}.confidence, 1) <> 0"
+
+
+def document_of(relationship: str) -> str:
+    """The expression of the document that `qualities` gives."""
+    # Only a string starts with the empty string. `IS :: STRING` would need Neo4j 5.9.
+    return f"CASE WHEN {relationship}.document STARTS WITH '' THEN {relationship}.document ELSE '' END"
+
+
+def row_of(view: View, relationship: str) -> str:
+    """An expression that is equal for two parallel relationships if they state the same row of facts."""
+    stated = f"{relationship}.split"
+    split = f"CASE WHEN {stated} IN {list(_SPLITS)} THEN {stated} ELSE '{Split.TRAIN}' END"
+    return f"[{view.relation(relationship)}, {split}, {document_of(relationship)}]"
 
 
 def splits_after(split: Split) -> list[str]:

@@ -6,12 +6,11 @@ from itertools import pairwise
 from typing import Any
 
 from reasoner.adapters.neo4j.connection import Transaction
-from reasoner.adapters.neo4j.layout import ENTITY, View, holds, splits_after
+from reasoner.adapters.neo4j.layout import ENTITY, View, document_of, holds, splits_after
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.graph.paths import Body, Context, Link, PathRequest, PathScope, PathStatistics
 
-# Only a string starts with the empty string. `IS :: STRING` would need Neo4j 5.9.
-_DOCUMENT = "CASE WHEN NOT $pooled AND r.document STARTS WITH '' THEN r.document ELSE '' END"
+_DOCUMENT = f"CASE WHEN $pooled THEN '' ELSE {document_of('r')} END"
 _COUNTS = f"{holds('r')} AND NOT elementId(r) IN $without"
 
 

@@ -11,7 +11,9 @@ from reasoner.adapters.neo4j.nodes import Directory, Relationship
 from reasoner.errors import StoreError
 from reasoner.graph import Graph
 
-FORMAT = 1
+FORMAT = 2
+"""That of a catalog once properties are written. A reader of format 1 would raise only one parallel edge."""
+PLAIN_FORMAT = 1
 
 
 def read_graph(transaction: Transaction, view: View, lock: bool) -> Graph:

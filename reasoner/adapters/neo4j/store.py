@@ -1,7 +1,9 @@
 """The `Store` on Neo4j, where the database answers formulas and counts paths."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
 
 from reasoner.adapters.neo4j.compiler import Cypher, compile_query
 from reasoner.adapters.neo4j.connection import Connection, Transaction
@@ -11,22 +13,27 @@ from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.adapters.neo4j.notices import report_mistyped_facts
 from reasoner.adapters.neo4j.paths import count_paths
 from reasoner.adapters.neo4j.predictions import read_predictions, remove_predictions, write_predictions
+from reasoner.adapters.neo4j.properties.listing import Listing, list_properties, remembered
+from reasoner.adapters.neo4j.properties.reading import PropertyReader, count_parallel
 from reasoner.adapters.neo4j.reading import read_graph, read_nodes
 from reasoner.adapters.neo4j.writing import write_graph
 from reasoner.adapters.store import Added, Written
-from reasoner.errors import StoreError
+from reasoner.errors import OutdatedError, StoreError
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph, Split
 from reasoner.graph.paths import PathRequest, PathScope, PathStatistics
+
+_Result = TypeVar("_Result")
 
 
 class Neo4jStore:
     """Unless it is `writable`, no fact is written to the database, and no lock is taken."""
 
-    def __init__(self, login: Login, view: View, writable: bool):
+    def __init__(self, login: Login, view: View, writable: bool, cache: Path | None = None):
+        """`cache` is a folder in which to keep the names of the properties from one command to the next."""
         self.connection = Connection(login)
         self.connection.verify()
-        self._view, self._writable = view, writable
+        self._view, self._writable, self._cache = view, writable, cache
         self._last_directory: tuple[str, Directory] | None = None
 
     def add(self, graph: Graph) -> Added:
@@ -34,10 +41,25 @@ class Neo4jStore:
         return write_graph(self.connection, self._view, graph)
 
     def read(self, since: Split = Split.TRAIN) -> Graph:
+        revision = self.revision()
         # Only the relationships tell all the relations, so every split is read.
         graph = self.connection.read(lambda each: read_graph(each, self._view, lock=self._writable))
         report_mistyped_facts(self.connection)
-        return graph.select(graph.facts.split >= since) if since else graph
+        # A database that is being written to still gives its facts. Only a value that is read is refused.
+        listing = remembered(self._cache, revision, lambda: self.connection.read(self._list_properties))
+        return self._furnished(
+            graph.select(graph.facts.split >= since) if since else graph, revision, listing
+        )
+
+    def with_properties(self, graph: Graph, revision: str) -> Graph:
+        listing = remembered(self._cache, revision, lambda: self._read_at(revision, self._list_properties))
+        return self._furnished(graph, revision, listing)
+
+    def count_properties(self) -> tuple[int, int]:
+        """How many values there are, and how many edges whose fact has another before them."""
+        return self.connection.read(
+            lambda each: (self._list_properties(each).values, count_parallel(each, self._view))
+        )
 
     def with_properties(self, graph: Graph, revision: str) -> Graph:
         return graph
@@ -91,6 +113,23 @@ class Neo4jStore:
 
     def close(self) -> None:
         self.connection.close()
+
+    def _list_properties(self, transaction: Transaction) -> Listing:
+        return list_properties(transaction, self._view)
+
+    def _furnished(self, graph: Graph, revision: str, listing: Listing) -> Graph:
+        def run(statement: str, **parameters: Any) -> list[list[Any]]:
+            return self._read_at(revision, lambda each: each.run(statement, parameters).values())
+
+        return PropertyReader(graph, self._view, run, self.directory).furnished(listing)
+
+    def _read_at(self, revision: str, work: Callable[[Transaction], _Result]) -> _Result:
+        result = self.connection.read(work)
+        if self.revision() != revision:
+            raise OutdatedError(
+                f"{self.connection.login.uri} has changed since its graph was read: try again"
+            )
+        return result
 
     def _read_directory(self, transaction: Transaction) -> Directory:
         others = f"MATCH (n:{self._view.nodes}) WHERE NOT n:{ENTITY} RETURN 1 LIMIT 1"

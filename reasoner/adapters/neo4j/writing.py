@@ -2,22 +2,24 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from reasoner.adapters.neo4j.batches import NewFact, add_labels, create_facts, for_each
+from reasoner.adapters.neo4j.batches import add_labels, for_each
 from reasoner.adapters.neo4j.connection import Connection, Transaction
-from reasoner.adapters.neo4j.layout import CATALOG, ENTITY, PREDICTED, Node, View, qualities
-from reasoner.adapters.neo4j.reading import FORMAT, read_catalog, read_nodes
+from reasoner.adapters.neo4j.facts import merge_facts, stored_rows
+from reasoner.adapters.neo4j.layout import CATALOG, ENTITY, PREDICTED, Node, View
+from reasoner.adapters.neo4j.properties.merging import merge_entity_values
+from reasoner.adapters.neo4j.reading import FORMAT, PLAIN_FORMAT, read_catalog, read_nodes
 from reasoner.adapters.store import Added
 from reasoner.errors import StoreError
-from reasoner.graph import NO_DOCUMENT, Graph, Split
+from reasoner.graph import NO_DOCUMENT, Graph
 
 _SCHEMA = (
     f"CREATE CONSTRAINT reasoner_entity IF NOT EXISTS FOR (n:{ENTITY}) REQUIRE n.id IS UNIQUE",
     f"CREATE CONSTRAINT reasoner_catalog IF NOT EXISTS FOR (c:{CATALOG}) REQUIRE c.format IS UNIQUE",
     f"MATCH (old:{CATALOG}) WITH count(old) AS catalogs WHERE catalogs = 0 "
-    f"MERGE (c:{CATALOG} {{format: {FORMAT}}}) ON CREATE SET c.relations = '{{}}'",
+    f"MERGE (c:{CATALOG} {{format: {PLAIN_FORMAT}}}) ON CREATE SET c.relations = '{{}}'",
 )
 _CREATE_NODE = f"""
     CREATE (n:{ENTITY} {{id: row[0], name: row[1], document: row[2]}}) RETURN collect([n.id, elementId(n)])
@@ -26,10 +28,6 @@ _UPDATE_NODE = f"""
     MATCH (n:{ENTITY} {{id: row[0]}})
     SET n.name = coalesce(row[1], n.name), n.document = coalesce(row[2], n.document)
 """
-_RAISE_FACT = "MATCH ()-[r]->() WHERE elementId(r) = row[0] SET r.confidence = row[1]"
-
-_Row = tuple[str, str, str, Split, str]
-"""The head's element id, the relation, the tail's element id, the split and the document."""
 
 
 class _Change(NamedTuple):
@@ -59,23 +57,26 @@ def _merge(transaction: Transaction, view: View, graph: Graph) -> tuple[Added, b
     catalog = read_catalog(transaction, lock=True)
     stored = read_nodes(transaction, view).nodes
     element_ids, written = _merge_nodes(transaction, graph, stored)
-    rows = _stored_rows(transaction, view, graph)
+    values = merge_entity_values(transaction, graph, element_ids, stored)
+    rows = stored_rows(transaction, view, graph)
     known = {*catalog, *(row[1] for row in rows)}
-    facts, raised = _merge_facts(transaction, graph, element_ids, rows)
+    of_facts, aligned = merge_facts(transaction, graph, element_ids, rows)
+    if values := values + of_facts.properties:
+        transaction.run(f"MATCH (c:{CATALOG}) SET c.format = {FORMAT}")
     names = graph.relations.labels
     relations = catalog | {each: names.get(each, catalog.get(each)) for each in graph.relations}
     if relations != catalog:
         transaction.run(f"MATCH (c:{CATALOG}) SET c.relations = $json", json=json.dumps(relations))
-    added = Added(
+    added = replace(
+        of_facts,
         entities=sum(each not in stored for each in graph.entities),
         relations=sum(each not in known for each in graph.relations),
-        facts=facts,
-        raised=raised,
+        properties=values,
         types=sum(len(node.types) for node in written),
         labels=sum(node.name is not None for node in written)
         + sum(name != catalog.get(each) for each, name in names.items()),
     )
-    return added, bool(written or facts or raised or relations != catalog)
+    return added, bool(written or aligned or added != Added() or relations != catalog)
 
 
 def _merge_nodes(
@@ -110,58 +111,3 @@ def _merge_nodes(
             members[label].append(element_ids[change.identifier])
     add_labels(transaction, members)
     return [element_ids[each] for each in graph.entities], created + updated
-
-
-def _stored_rows(transaction: Transaction, view: View, graph: Graph) -> dict[_Row, tuple[float, str | None]]:
-    """Each stored row of the graph's relations: its confidence, and our relationship for it, if any."""
-    types = transaction.run("CALL db.relationshipTypes()").value()
-    if not (stating := view.types_of(*(name for name in types if name in graph.relations))):
-        return {}
-    statement = f"""
-        MATCH (h:{view.nodes})-[r:{stating}]->(t:{view.nodes})
-        WITH h, r, t, {view.relation("r")} AS relation WHERE relation IN $relations
-        RETURN elementId(h), collect([
-            relation, elementId(t), r.confidence, r.split, r.document,
-            CASE WHEN r.reasoner = true THEN elementId(r) END
-        ])
-    """
-    rows: dict[_Row, tuple[float, str | None]] = {}
-    for head, leaving in transaction.run(statement, relations=list(graph.relations)):
-        for relation, tail, *properties, ours in leaving:
-            confidence, split, document = qualities(*properties)
-            row = head, relation, tail, split, document
-            highest, earlier = rows.get(row, (0.0, None))
-            rows[row] = max(highest, confidence), earlier or ours
-    return rows
-
-
-def _merge_facts(
-    transaction: Transaction, graph: Graph, nodes: list[str], stored: dict[_Row, tuple[float, str | None]]
-) -> tuple[int, int]:
-    """Create and raise relationships, and say how many rows were new and how many raised."""
-    created: dict[str, list[NewFact]] = defaultdict(list)
-    updated, new = [], 0
-    for row, confidence in _rows(graph, nodes):
-        highest, ours = stored.get(row, (-1.0, None))
-        if confidence <= highest:
-            continue
-        new += row not in stored
-        value = None if confidence == 1 else confidence
-        if ours:
-            updated.append((ours, value))
-        else:  # Someone else's relationship is raised by one of ours beside it.
-            head, relation, tail, split, document = row
-            created[relation].append((head, tail, str(split), document or None, value))
-    create_facts(transaction, created)
-    for_each(transaction, updated, _RAISE_FACT)
-    return new, sum(map(len, created.values())) + len(updated) - new
-
-
-def _rows(graph: Graph, nodes: list[str]) -> Iterator[tuple[_Row, float]]:
-    facts, splits, documents = graph.facts, list(Split), (*graph.documents, "")  # NO_DOCUMENT is the last.
-    columns = (facts.head, facts.relation, facts.tail, facts.split, facts.document, facts.confidence)
-    for head, relation, tail, split, document, confidence in zip(*(c.tolist() for c in columns), strict=True):
-        yield (
-            (nodes[head], graph.relations.ids[relation], nodes[tail], splits[split], documents[document]),
-            confidence,
-        )

@@ -4,7 +4,9 @@ That is its own name, except on our own nodes and relationships, whose layout ha
 There, such a property has `reasoner_` in front: `name` is the label, and `reasoner_name` the property.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from reasoner.adapters.neo4j.layout import ENTITY, escape
 
@@ -24,6 +26,9 @@ class Placement:
         """The key of a property on one of ours."""
         return _PREFIX + name if name in self._taken or name.startswith(_PREFIX) else name
 
+    def keyed(self, record: Mapping[str, Any]) -> dict[str, Any]:
+        return {self.key(name): value for name, value in record.items()}
+
     def name(self, key: str, ours: bool) -> str | None:
         """The property that lies under a key, or None if the key is the layout's."""
         name = key.removeprefix(_PREFIX) if ours else key
@@ -32,6 +37,11 @@ class Placement:
     def is_ours(self, variable: str) -> str:
         """The condition that we wrote a node or relationship. It is never null."""
         return self._ours.format(variable)
+
+    def has_any(self, variable: str) -> str:
+        """The condition that a node or relationship has a property. It reads no value."""
+        layout = f"{self.is_ours(variable)} AND key IN {[*self._taken, PLACE]}"
+        return f"any(key IN keys({variable}) WHERE NOT ({layout}))"
 
     def value(self, variable: str, name: str) -> str:
         """The expression of a property as Neo4j holds it, whoever wrote the node or relationship."""
@@ -45,3 +55,14 @@ ON_NODES = Placement(("id", "name", "document"), f"{{}}:{ENTITY}")
 ON_RELATIONSHIPS = Placement(
     ("reasoner", "split", "confidence", "document"), "coalesce({}.reasoner = true, false)"
 )
+
+
+def place_of(relationship: str) -> str:
+    """The expression of where a relationship stands among our parallel edges. It is null for others'."""
+    place = f"coalesce(toIntegerOrNull({relationship}.{PLACE}), 0)"
+    return f"CASE WHEN {ON_RELATIONSHIPS.is_ours(relationship)} THEN {place} END"
+
+
+def loading_order(place: int | None, element_id: str) -> tuple[int, int, str]:
+    """Sorts parallel relationships: other people's by Neo4j's numbers, and then ours by their places."""
+    return -1 if place is None else place, len(element_id), element_id
