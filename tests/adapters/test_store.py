@@ -26,8 +26,6 @@ def reopen(request, tmp_path):
     """Opens the one store anew."""
     if request.param == "sqlite":
         return lambda: SqliteStore(tmp_path / "graph.sqlite")
-    if "propert" in request.node.originalname:
-        pytest.skip("Neo4j keeps no properties")
     workspace = request.getfixturevalue("neo4j").workspace
     return lambda: Workspace.open(workspace).store
 

@@ -61,9 +61,6 @@ class Neo4jStore:
             lambda each: (self._list_properties(each).values, count_parallel(each, self._view))
         )
 
-    def with_properties(self, graph: Graph, revision: str) -> Graph:
-        return graph
-
     def revision(self) -> str:
         return hashlib.sha256(f"{self.connection.last_transaction()} {self._view}".encode()).hexdigest()
 
