@@ -1,5 +1,7 @@
 """What a graph says, apart from how it is numbered."""
 
+from datetime import date, datetime
+
 from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.graph import edge_facts
 
@@ -88,3 +90,18 @@ def properties_of(graph):
                 fact = entities[head], relation, entities[tail], str(Split(split)), documents[document]
                 found[fact] = sorted([*found.get(fact, ()), shown(record)])
     return found
+
+
+def awkwardly_described(random):
+    """A graph whose properties have the names and the values that tables find hardest."""
+    names = [*AWKWARD, "", "name", "weight", "split", "negated", "head_name", "entity", "a:ID", "n:int"]
+    names += ["n (text)", "source", "category", ":LABEL", "Unnamed: 0"]
+    values = [*AWKWARD, "", '""', "2020-03-04", "true", "[1]", "biolink:x", -1e-05, 0.5, -7, 2**63 - 1]
+    values += [["a;b", ""], ["2020-03-04"], [-1.0], date(1, 1, 1), datetime(2020, 3, 4), False]
+    builder, entities = GraphBuilder(), random.sample(AWKWARD, 3)
+    for _ in range(4):
+        builder.add_fact(random.choice(entities), "r", entities[0])
+    for name in random.sample(names, 4):
+        for owners, add in (entities, builder.add_property), (range(4), builder.add_fact_property):
+            add(name, [(each, random.choice(values)) for each in random.sample(owners, random.randint(1, 3))])
+    return builder.build()

@@ -8,6 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+import numpy as np
+
 from reasoner.adapters.formats import FORMATS
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadKeywords, ReadOptions
@@ -17,6 +19,7 @@ from reasoner.adapters.joining import identities, labels, overlaps
 from reasoner.adapters.libraries import read_object
 from reasoner.errors import InputError
 from reasoner.graph import Graph, GraphBuilder, Split
+from reasoner.graph.arrays import order_by, run_starts
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +51,7 @@ def read_graph(*sources: object, **options: Unpack[ReadKeywords]) -> Graph:
             `dry_run`.
 
     Returns:
-        A `Graph` with the facts, types and labels of all the inputs.
+        A `Graph` with the facts, types, labels and properties of all the inputs.
 
     Example:
         >>> read_graph([("ada", "knows", "charles"), ("ada", "lives_in", "london", 0.8)])
@@ -79,8 +82,8 @@ def read_inputs(
             with reading.accounting(f"the {type(given).__name__}", "a Python object"):
                 read_object(given, reading)
     unspent = options.for_other_tables(reading.heeded)
-    for path, node_type in options.properties:
-        entities.read_properties(path, replace(reading, options=replace(unspent, node_type=node_type)))
+    for table, node_type in options.properties:
+        _read_properties(table, replace(reading, options=replace(unspent, node_type=node_type)))
     if options.types:
         entities.read_types(options.types, reading, unspent)
     if options.labels:
@@ -93,7 +96,7 @@ def read_inputs(
     identities.reconcile(reading, before)
     graph = reading.builder.build()
     overlaps.report(graph, before, cache(lambda: stored(Split.TRAIN).only(Split.TRAIN)))
-    reading.skipped["repeated facts"] += len(reading.builder) - len(graph.facts)
+    reading.skipped["repeated facts"] += len(reading.builder) - len(graph.facts) - _parallel(graph)
     return Read(graph, dict(+reading.skipped), reading.accounts)
 
 
@@ -113,6 +116,21 @@ def _read_path(path: Path, reading: Reading) -> None:
             FORMATS[name.lower()].read(path, reading)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from error
+
+
+def _read_properties(table: object, reading: Reading) -> None:
+    if isinstance(table, Path):
+        return entities.read_properties(table, reading)
+    from reasoner.adapters.libraries.pandas import read_nodes
+
+    with reading.accounting(f"the {type(table).__name__}", "a Python object"):
+        return read_nodes(table, reading)
+
+
+def _parallel(graph: Graph) -> int:
+    """How many edges state a fact that an earlier one does. They are kept, and so are no repeats."""
+    rows = (edges.rows for edges in graph.edges.values())
+    return sum(int(np.sum(~run_starts(*each[order_by(*each.T)].T))) for each in rows)
 
 
 def _refuse_unheeded(reading: Reading) -> None:

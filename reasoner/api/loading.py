@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from reasoner.adapters.downloads import fetch
 from reasoner.adapters.formats.export import export
-from reasoner.adapters.formats.options import ReadOptions
+from reasoner.adapters.formats.options import NodeTable, ReadOptions
 from reasoner.api.base import Opened, restartable
 from reasoner.graph import Split
 from reasoner.pipelines.info import Info, describe
@@ -28,7 +28,7 @@ class Loading(Opened):
         split: str | Split | None = None,
         labels: _Path | None = None,
         types: _Path | None = None,
-        properties: _Path | Sequence[_Path] = (),
+        properties: "NodeTable | Sequence[NodeTable]" = (),
         format: str | None = None,
         columns: str | Mapping[str, str | int] | None = None,
         relation: str | None = None,
@@ -55,7 +55,7 @@ class Loading(Opened):
             split: train, valid or test, for facts that name no split of their own.
             labels: A table of identifiers and their labels.
             types: A table of entities and their types.
-            properties: Tables with a row for each entity, which give entities, their labels and types.
+            properties: Tables or pandas frames with a row for each entity and a column for each property.
             format: Such as triples, turtle, graphml or cypher, where names do not tell.
             columns: Which column is the head, relation, tail, confidence, split or document, by its header
                 or its position from 1: `"head=from,tail=to"` or `{"head": 1, "tail": 2}`.
@@ -152,19 +152,25 @@ class Loading(Opened):
 
         return to_networkx(self.graph)
 
-    def to_pandas(self) -> "pandas.DataFrame":
-        """Copy the facts of every split to pandas.
+    def to_pandas(self, *, entities: bool = False) -> "pandas.DataFrame":
+        """Copy the facts of every split to pandas, or else the entities.
+
+        Args:
+            entities: Give a row for each entity, which `load` takes back as `properties`.
 
         Returns:
-            A frame of identifiers, with a row for each split and document that states a triple.
+            A frame of identifiers, followed by a column for each property. The facts have a row for each
+            split and document that states a triple, and for each parallel edge.
 
         Example:
-            >>> list(kg.to_pandas().columns)
+            >>> list(kg.to_pandas().columns[:6])
             ['head', 'relation', 'tail', 'confidence', 'split', 'document']
+            >>> len(kg.to_pandas(entities=True)) == len(kg.graph.entities)
+            True
         """
-        from reasoner.adapters.libraries.pandas import to_pandas
+        from reasoner.adapters.libraries.pandas import entity_frame, to_pandas
 
-        return to_pandas(self.graph)
+        return entity_frame(self.graph) if entities else to_pandas(self.graph)
 
     def to_pyg(self, *, hetero: bool = False) -> "Data | HeteroData":
         """Copy the facts, their confidences and their splits to PyTorch Geometric.

@@ -118,7 +118,7 @@ def test_one_notice_says_how_a_file_was_read():
     Path("edges.csv").write_text("from;since;to;type\nada;1833;charles;knows\n")
     assert run("load", "edges.csv").stderr == (
         "Read edges.csv as semicolon-separated text. Columns: head=from, relation=type, tail=to. "
-        "Left out: since. First fact: knows(ada, charles).\n"
+        "Properties of facts: since (integer). First fact: knows(ada, charles).\n"
     )
 
 
@@ -140,6 +140,8 @@ def test_a_dry_run_shows_the_reading_and_makes_no_workspace():
             "left_out": ["column 4"],
             "facts": 3,
             "first_fact": ["b", "r", "a"],
+            "properties": {},
+            "fact_properties": {},
         }
     ]
     assert not Path(".reasoner").exists()

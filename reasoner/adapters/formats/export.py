@@ -16,12 +16,22 @@ from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
 
-_RDF_LOSES = "splits, confidences, documents, homes, isolated entities"
+_RDF_LOSES = (
+    "splits, confidences, documents, homes, isolated entities, properties of entities, properties of facts"
+)
 # Each format's writer, the suffixes that choose it, and what it loses.
 _WRITERS: dict[str, tuple[Callable[[Path, Graph], None], tuple[str, ...], str]] = {
     "folder": (folder.write, ("",), ""),
-    "triples": (triples.write, (".tsv", ".csv", ".txt"), "labels, types, homes, isolated entities"),
-    "betae": (betae.write, (), "confidences, documents, labels, types, homes"),
+    "triples": (
+        triples.write,
+        (".tsv", ".csv", ".txt"),
+        "labels, types, homes, isolated entities, properties of entities",
+    ),
+    "betae": (
+        betae.write,
+        (),
+        "confidences, documents, labels, types, homes, properties of entities, properties of facts",
+    ),
     "ntriples": (rdf.NTRIPLES.write, rdf.NTRIPLES.suffixes, _RDF_LOSES),
     "turtle": (rdf.TURTLE.write, rdf.TURTLE.suffixes, _RDF_LOSES),
 }
@@ -54,5 +64,7 @@ def _features(graph: Graph) -> list[str]:
         "types": len(graph.typings),
         "homes": (graph.homes != NO_DOCUMENT).any(),
         "isolated entities": len(np.union1d(facts.head, facts.tail)) < len(graph.entities),
+        "properties of entities": graph.properties,
+        "properties of facts": graph.edges,
     }
     return [feature for feature, present in has.items() if present]

@@ -6,12 +6,16 @@ from dataclasses import dataclass, field, replace
 from itertools import repeat
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from reasoner.errors import InputError
 from reasoner.graph import Split
 
+if TYPE_CHECKING:
+    import pandas
+
 AnyPath = str | PathLike[str]
+NodeTable: TypeAlias = "AnyPath | pandas.DataFrame"
 
 ROLES = ("head", "relation", "tail", "confidence", "split", "document")
 """What a column may be to a fact."""
@@ -26,7 +30,7 @@ class ReadKeywords(TypedDict, total=False):
     split: str | Split | None
     labels: AnyPath | None
     types: AnyPath | None
-    properties: AnyPath | Sequence[AnyPath]
+    properties: "NodeTable | Sequence[NodeTable]"
     columns: str | Mapping[str, str | int] | None
     relation: str | None
     head_type: str | None
@@ -53,8 +57,8 @@ class ReadOptions:
     """A table of identifiers and their labels."""
     types: Path | None = None
     """A table of entities and their types."""
-    properties: tuple[tuple[Path, str | None], ...] = ()
-    """Tables with a row for each entity, each with the type whose keys it holds."""
+    properties: tuple[tuple[object, str | None], ...] = ()
+    """Paths of tables, or frames, with a row for each entity, each with the type whose keys it holds."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """For some of `ROLES`, a header word, a position from 1, or "" to say that no column has the role."""
     relation: str | None = None
@@ -99,7 +103,7 @@ class ReadOptions:
         )
         if options.relation and options.columns.get("relation"):
             raise InputError("--relation and --columns both give the relation; leave one out")
-        tables, types = list(map(_path, _several(properties))), list(map(_name, _several(node_type)))
+        tables, types = list(map(_table, _several(properties))), list(map(_name, _several(node_type)))
         if len(types) > 1 and len(types) != len(tables):
             raise InputError("give --node-type once, or once for each --properties")
         shared = types[0] if len(types) == 1 else None
@@ -116,8 +120,12 @@ def _path(given: AnyPath) -> Path:
     return Path(given).expanduser()
 
 
+def _table(given: object) -> object:
+    return _path(given) if isinstance(given, str | PathLike) else given
+
+
 def _several(given: Any) -> Sequence[Any]:
-    return [given] if isinstance(given, str | PathLike) else given or ()
+    return [given] if isinstance(given, str | PathLike) or hasattr(given, "columns") else given or ()
 
 
 def _name(given: str) -> str:

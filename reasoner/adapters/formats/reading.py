@@ -1,15 +1,21 @@
 """What every reader is given, and what it fills in."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
+from itertools import chain
 from pathlib import Path
 
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
+from reasoner.graph.properties import Kind, as_value
+
+_SETTLED = frozenset((str, int, bool, date))
+"""The classes of which one value tells the type of all."""
 
 
 @dataclass(frozen=True)
@@ -22,12 +28,39 @@ class Labels:
     labels: dict[str, str]
 
 
+class AccountingBuilder(GraphBuilder):
+    """Enters each property in the account of the input being read, whichever reader states it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.accounts: list[Account] = []
+
+    def add_property(self, name: str, values: Iterable[tuple[str, object]]) -> None:
+        super().add_property(name, pairs := list(values))
+        for account in self.accounts[-1:]:
+            _enter(account.properties, name, pairs)
+
+    def add_fact_property(self, name: str, values: Iterable[tuple[int, object]]) -> None:
+        super().add_fact_property(name, pairs := list(values))
+        for account in self.accounts[-1:]:
+            _enter(account.fact_properties, name, pairs)
+
+
+def _enter(types: dict[str, str], name: str, pairs: Sequence[tuple[object, object]]) -> None:
+    samples = {type(value): value for _, value in pairs if type(value) in _SETTLED}
+    others = (value for _, value in pairs if type(value) not in _SETTLED)
+    values = (value for value in map(as_value, chain(samples.values(), others)) if value is not None)
+    found = {f"list of {Kind.of(each[0])}" if isinstance(each, list) else Kind.of(each) for each in values}
+    if found := found | set(filter(None, types.get(name, "").split(" or "))):
+        types[name] = " or ".join(sorted(found))
+
+
 @dataclass
 class Reading:
     """Several inputs on their way into one graph."""
 
     options: ReadOptions
-    builder: GraphBuilder = field(default_factory=GraphBuilder)
+    builder: AccountingBuilder = field(default_factory=AccountingBuilder)
     labels: dict[str, str] = field(default_factory=dict)
     """Labels from inputs that do not say whether they name an entity or a relation."""
     label_tables: list[Labels] = field(default_factory=list)
@@ -37,8 +70,6 @@ class Reading:
     """Labels for whatever has no other, here or in the store."""
     skipped: Counter[str] = field(default_factory=Counter)
     """How many of each kind of thing were left out, by a plural such as "repeated facts"."""
-    accounts: list[Account] = field(default_factory=list)
-    """How each input so far was read."""
     heeded: set[str] = field(default_factory=set)
     """The options about columns that some reader has applied. Giving any other is a mistake."""
     lent: tuple[str | None, Sequence[str]] = (None, ())
@@ -54,6 +85,11 @@ class Reading:
             del self.accounts[place]
         elif facts := len(self.builder) - start:
             account.facts, account.first_fact = facts, self.builder.triple(start)
+
+    @property
+    def accounts(self) -> list[Account]:
+        """How each input so far was read."""
+        return self.builder.accounts
 
     @property
     def account(self) -> Account:

@@ -1,4 +1,4 @@
-"""A table given as an input, in text, Parquet or Excel: of facts as a rule, but perhaps of entities."""
+"""A table given as an input, in text, JSON lines, Parquet or Excel: of facts, or perhaps of entities."""
 
 import logging
 from collections.abc import Sequence
@@ -12,11 +12,12 @@ from reasoner.adapters.formats.tables.facts import state_rows
 from reasoner.adapters.formats.tables.layouts import fact_words
 from reasoner.adapters.formats.tables.layouts.input_table import InputTable
 from reasoner.adapters.formats.tables.layouts.words import Header
+from reasoner.adapters.formats.tables.properties.spreading import as_cells, by_statement
 from reasoner.adapters.formats.tables.sheets.opening import choose_a_sheet, open_sheets
 from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.adapters.formats.tables.steps import Step
 from reasoner.adapters.formats.tables.suspicions import suspect_entities, suspect_facts
-from reasoner.adapters.formats.tables.writer import write_table
+from reasoner.adapters.formats.tables.writer import has_long_lines, write_table
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
 from reasoner.streams import suffix_of
@@ -24,7 +25,7 @@ from reasoner.streams import suffix_of
 _log = logging.getLogger(__name__)
 
 FACT_TABLE = InputTable.of(ReadOptions())
-_NOT_TABLES = "xls xlsb ods json jsonl xml gexf gml pkl pt bz2 xz zst 7z"
+_NOT_TABLES = "xls xlsb ods json xml gexf gml pkl pt bz2 xz zst 7z"
 
 
 def recognises(path: Path) -> bool:
@@ -98,15 +99,15 @@ def _split_of(sheet: Sheet) -> Split | None:
 
 
 def write(path: Path, graph: Graph) -> None:
-    cells = fact_columns(graph)
-    if graph.facts.split.any():
-        cells["split"] = [str(Split(each)) for each in graph.facts.split.tolist()]
-    write_table(path, FACT_TABLE, cells)
+    write_table(path, FACT_TABLE, fact_columns(graph, splits=True))
+    if graph.edges and has_long_lines(path):
+        _log.warning("Some rows are too long for `load` to read them again. A folder keeps everything.")
 
 
-def fact_columns(graph: Graph) -> dict[str, list[str]]:
-    """The facts as columns of text, less those that would say nothing."""
-    facts = graph.facts
+def fact_columns(graph: Graph, splits: bool = False) -> dict[str, list[str]]:
+    """The facts as columns of text, less those that would say nothing. Each parallel edge has its row."""
+    rows, properties = by_statement(graph)
+    facts = graph.facts[rows]
     cells = {
         "head": identifiers(graph.entities, facts.head),
         "relation": identifiers(graph.relations, facts.relation),
@@ -116,7 +117,9 @@ def fact_columns(graph: Graph) -> dict[str, list[str]]:
         cells["confidence"] = list(map(repr, facts.confidence.tolist()))
     if (facts.document != NO_DOCUMENT).any():
         cells["document"] = identifiers(graph.documents, facts.document)
-    return cells
+    if splits and facts.split.any():
+        cells["split"] = [str(Split(each)) for each in facts.split.tolist()]
+    return cells | as_cells(properties, len(rows))
 
 
 def identifiers(names: Vocabulary, numbers: Ints) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from reasoner.adapters.formats.property_graph.elements import text_of
 from reasoner.adapters.formats.reading import Reading, confidence_of
 from reasoner.adapters.formats.tables.layouts.input_table import InputTable
+from reasoner.adapters.formats.tables.properties.spreading import by_statement
 from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.adapters.formats.tables.sheets.values import sheet_of
 from reasoner.adapters.formats.triples import read_sheet
@@ -109,5 +110,10 @@ def _read_graph(graph: Graph, reading: Reading) -> None:
         builder.add_relation(relation, graph.relations.labels.get(relation))
     for number, entity_type in graph.typings.tolist():
         builder.add_type(graph.entities.ids[number], graph.types.ids[entity_type])
-    for row in rows(graph):
+    for name, held in graph.properties.items():
+        builder.add_property(name, ((graph.entities.ids[owner], value) for owner, value in held.items()))
+    (stated, properties), start = by_statement(graph), len(builder)
+    for row in rows(graph.select(stated)):
         builder.add_fact(*row)
+    for name, held in properties.items():
+        builder.add_fact_property(name, ((start + owner, value) for owner, value in held.items()))

@@ -50,6 +50,15 @@ def dates(texts: Sequence[str], name: str, source: str) -> list[Value | None]:
     return list(map(values.get, map(str.strip, texts))) if values else list(texts)
 
 
+def of_one_list(lists: Collection[Sequence[Scalar]], name: str, source: str) -> list[Value | None]:
+    """Lists whose elements are all of one kind, with None for an empty one."""
+    elements: list[Any] = of_one_kind(chain.from_iterable(lists))
+    if elements and isinstance(elements[0], str) and all(map(str.strip, elements)):
+        elements = dates(elements, name, source)
+    rest = iter(elements)
+    return [list(islice(rest, len(each))) or None for each in lists]
+
+
 class _Column:
     """Distinct texts. A method gives the value of each, or nothing unless all are of its type."""
 
@@ -96,11 +105,7 @@ class _Column:
 
     def lists(self) -> Mapping[str, Value | None]:
         lists = self._read(_list)
-        elements: list[Any] = of_one_kind(chain.from_iterable(lists.values()))
-        if elements and isinstance(elements[0], str) and all(map(str.strip, elements)):
-            elements = dates(elements, self.name, self.source)
-        rest = iter(elements)
-        return {text: list(islice(rest, len(each))) or None for text, each in lists.items()}
+        return dict(zip(lists, of_one_list(lists.values(), self.name, self.source), strict=True))
 
     def explain(self) -> None:
         """Name the cell that keeps a column of numbers or of dates from being one."""

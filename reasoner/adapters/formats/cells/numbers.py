@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection
+from typing import TypeGuard
 
 from reasoner.graph.properties.values import LARGEST_INTEGER
 
@@ -35,6 +36,11 @@ def with_point(text: str) -> int | float | None:
 def with_comma(text: str) -> int | float | None:
     """Such as -1234,5 or 1.234,5."""
     return None if _ADDRESS.fullmatch(text) else with_point(text.translate(_SWAPPED))
+
+
+def is_whole(value: object) -> TypeGuard[float]:
+    """Whether a value is a float that stands for exactly one integer."""
+    return isinstance(value, float) and value.is_integer() and abs(value) < _EXACT
 
 
 def code_among(texts: Collection[str], numbers: Collection[object]) -> str | None:

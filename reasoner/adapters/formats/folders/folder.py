@@ -1,6 +1,8 @@
-"""A data set folder: a table for each split, and perhaps labels and types. It can hold any graph."""
+"""A data set folder: a table for each split, and perhaps labels, types and properties. It holds any graph."""
 
 import logging
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +10,14 @@ import numpy as np
 from reasoner.adapters.formats.folders import numbered
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.formats.tables.entities import read_labels, read_types
+from reasoner.adapters.formats.tables.entities import PROPERTY_TABLE, read_labels, read_properties, read_types
 from reasoner.adapters.formats.tables.layouts.columns import Columns
+from reasoner.adapters.formats.tables.layouts.headings import ENTITY, is_exported
 from reasoner.adapters.formats.tables.layouts.kinds import LABEL_TABLE, TYPE_TABLE, Kind
 from reasoner.adapters.formats.tables.plain import read_table
-from reasoner.adapters.formats.tables.sheets.opening import PARQUET, WORKBOOKS
-from reasoner.adapters.formats.tables.writer import write_table
+from reasoner.adapters.formats.tables.properties.spreading import as_cells, by_entity
+from reasoner.adapters.formats.tables.sheets.opening import PARQUET, WORKBOOKS, open_sheet
+from reasoner.adapters.formats.tables.writer import write_table, write_whole
 from reasoner.adapters.formats.triples import FACT_TABLE, fact_columns, identifiers, read_facts
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
@@ -55,6 +59,10 @@ def read(path: Path, reading: Reading) -> None:
     for file, stem in tables.items():
         if stem in readers:
             readers[stem](file, reading, reading.options.for_other_tables())
+        elif stem == "properties" and _is_exported(file):
+            read_properties(file, replace(reading, options=ReadOptions()))
+        elif stem == "properties":  # Wikidata's data sets list their relations under this name.
+            _log.info("Not reading %s. If it has a row for each entity, give it as --properties.", file)
         elif stem not in _SPLITS:
             _log.info("Not reading %s, whose name is not that of a split, labels or types.", file)
     return None
@@ -65,7 +73,13 @@ def write(path: Path, graph: Graph) -> None:
     for split in Split:
         part = graph.only(split)
         if len(part.facts) or split == Split.TRAIN:
-            write_table(path / f"{split}.tsv", FACT_TABLE, fact_columns(part))
+            (write_whole if graph.edges else write_table)(
+                path / f"{split}.tsv", FACT_TABLE, fact_columns(part)
+            )
+    if graph.properties:
+        owners, properties = by_entity(graph)
+        cells = {ENTITY: identifiers(graph.entities, owners)} | as_cells(properties, len(owners))
+        write_whole(path / "properties.tsv", PROPERTY_TABLE, cells)
     if len(graph.typings):
         entities, types = graph.typings.T
         cells = {"entity": identifiers(graph.entities, entities), "type": identifiers(graph.types, types)}
@@ -80,6 +94,13 @@ def write(path: Path, graph: Graph) -> None:
 def _tables(folder: Path, *suffixes: str) -> dict[Path, str]:
     files = (file for file in sorted(folder.iterdir()) if not file.name.startswith((".", "~$")))
     return {file: file.name.lower().partition(".")[0] for file in files if suffix_of(file) in suffixes}
+
+
+def _is_exported(path: Path) -> bool:
+    with suppress(InputError):
+        sheet = open_sheet(path, ReadOptions(), PROPERTY_TABLE)
+        return is_exported(PROPERTY_TABLE.headed(sheet, has_header=True).header)
+    return False
 
 
 def _read_vocabulary(path: Path, reading: Reading, options: ReadOptions) -> None:

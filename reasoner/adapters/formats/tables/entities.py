@@ -14,12 +14,13 @@ from reasoner.adapters.formats.tables.layouts.kinds import LABEL_TABLE, TYPE_TAB
 from reasoner.adapters.formats.tables.layouts.layout import Layout
 from reasoner.adapters.formats.tables.layouts.words import Header, Word
 from reasoner.adapters.formats.tables.sheets.opening import open_sheet
+from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.adapters.formats.tables.suspicions import suspect_types
 from reasoner.streams import LINE_LIMIT
 
 _OWNERS = {"entity": "entity", "node": "entity", "relation": "relation"}
 """What a table of labels names, by the stem over its identifiers."""
-_PROPERTY_TABLE = Kind(replace(LABELS, positional=LINE_LIMIT), entity_words.of_nodes)
+PROPERTY_TABLE = Kind(replace(LABELS, positional=LINE_LIMIT), entity_words.of_keyed)
 
 
 def read_labels(path: Path, reading: Reading, options: ReadOptions) -> None:
@@ -42,14 +43,18 @@ def read_types(path: Path, reading: Reading, options: ReadOptions) -> None:
 
 
 def read_properties(path: Path, reading: Reading) -> None:
-    """The entities of a node table, with their labels and types. Its other columns are left out."""
     with reading.accounting(str(path), "entities"):
-        layout = _PROPERTY_TABLE.headed(open_sheet(path, reading.options, _PROPERTY_TABLE), has_header=True)
-        header = Header(layout.header, layout.beneath)
-        places = entity_words.of_properties(header, reading.options.node_type)
-        if not places or reading.options.header is False:
-            raise layout.error("a table of properties needs a header")
-        state_rows(replace(layout, columns=NODES, places=places, dialect=header.dialect), reading)
+        state_properties(open_sheet(path, reading.options, PROPERTY_TABLE), reading)
+
+
+def state_properties(sheet: Sheet, reading: Reading) -> None:
+    """The entities of a node table, with their labels, types and properties."""
+    layout = PROPERTY_TABLE.headed(sheet, has_header=True)
+    header = Header(layout.header, layout.beneath)
+    places = entity_words.of_properties(header, reading.options.node_type)
+    if not places or reading.options.header is False:
+        raise layout.error("a table of properties needs a header")
+    state_rows(replace(layout, columns=NODES, places=places, dialect=header.dialect), reading)
 
 
 def _rows(layout: Layout, blank: str, reading: Reading) -> Iterator[list[str]]:

@@ -6,6 +6,7 @@ from operator import itemgetter
 from reasoner.adapters.formats.options import ROLES
 from reasoner.adapters.formats.reading import Reading, confidence_of
 from reasoner.adapters.formats.tables.layouts.layout import Layout
+from reasoner.adapters.formats.tables.properties import choosing
 from reasoner.adapters.formats.tables.steps import Step, steps_for
 from reasoner.errors import InputError
 from reasoner.graph import Split
@@ -15,7 +16,7 @@ def state_rows(
     layout: Layout, reading: Reading, default: Split = Split.TRAIN, first: Sequence[Step] = ()
 ) -> None:
     """State a table's facts, in a `default` split, and its entities. Some steps may have to come `first`."""
-    layout.tell(reading)
+    layout.tell(reading, choosing.spare(layout))
     rows = layout.rows(reading)
     for step in (*first, *steps_for(layout, reading)):
         rows = step(rows, layout, reading)

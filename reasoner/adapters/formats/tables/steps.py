@@ -9,14 +9,20 @@ from reasoner.adapters.formats.options import ROLES
 from reasoner.adapters.formats.reading import Reading, confidence_of
 from reasoner.adapters.formats.tables.keys import Keys
 from reasoner.adapters.formats.tables.layouts.fact_words import is_weight
+from reasoner.adapters.formats.tables.layouts.headings import Heading
 from reasoner.adapters.formats.tables.layouts.layout import Layout
+from reasoner.adapters.formats.tables.properties import choosing
+from reasoner.adapters.formats.tables.properties.gathering import Gathered
 from reasoner.adapters.formats.tables.sheets.sheet import Row
 from reasoner.adapters.formats.tables.sheets.values import Rounded
+from reasoner.adapters.formats.tables.suspicions import suspect_repeats
 from reasoner.errors import InputError
 
 Rows = Iterator[Row]
 Step = Callable[[Rows, Layout, Reading], Rows]
 
+_WEIGHT = -2
+"""Where `_weigh` keeps a copy of a row's weight."""
 _NULLS = ("NULL", "null", "\\N")
 """How databases write a foreign key that is not there."""
 _TRUTH = dict.fromkeys(("true", "t", "yes", "1"), True) | dict.fromkeys(("false", "f", "no", "0", ""), False)
@@ -28,7 +34,7 @@ def steps_for(layout: Layout, reading: Reading) -> list[Step]:
     """Those that a table needs, in order. A plain table needs none, and so is read at full speed."""
     places, options = layout.places, reading.options
     ends = [Keys(layout, end, reading) for end in ("head", "tail") if end in places]
-    is_weighed = is_weight(layout.heading("confidence")) if layout.header else options.relation
+    is_weighed = _is_weighed(layout, reading)
     needs: dict[Step, object] = {
         _refuse_rounded: not layout.sheet.separator,
         _state_entities: "id" in places,
@@ -38,10 +44,17 @@ def steps_for(layout: Layout, reading: Reading) -> list[Step]:
         _state_ends: any(each.say_more for each in ends),
         _state_relations: "relation label" in places,
         _drop_unlinked: options.relation and ends,
-        _weigh: is_weighed and "confidence" in places and "confidence" not in options.columns,
+        _weigh: is_weighed,
         _go_both_ways: "direction" in places,
+        _describe_facts: ends and (choosing.of_facts(layout) or is_weighed),
     }
     return list(filter(needs.get, needs))
+
+
+def _is_weighed(layout: Layout, reading: Reading) -> bool:
+    """Whether a column is the confidence only if its numbers allow, and otherwise a property."""
+    may_be = is_weight(layout.heading("confidence")) if layout.header else reading.options.relation
+    return bool(may_be) and "confidence" in layout.places and "confidence" not in reading.options.columns
 
 
 def _refuse_rounded(rows: Rows, layout: Layout, reading: Reading) -> Rows:
@@ -56,11 +69,16 @@ def _refuse_rounded(rows: Rows, layout: Layout, reading: Reading) -> Rows:
 
 def _state_entities(rows: Rows, layout: Layout, reading: Reading) -> Rows:
     keys, head = Keys(layout, "id", reading), layout.place("head")
+    gathered = Gathered[str](layout, choosing.of_entities(layout))
     for line, cells in rows:
         if cells[keys.place] and not cells[head]:
-            keys.state(cells)
+            gathered.keep(keys.state(cells), line, cells)
         else:
             yield line, cells
+    columns = list(gathered.properties())
+    suspect_repeats(layout, columns)
+    for name, values in columns:
+        reading.builder.add_property(name, values)
 
 
 def _drop_negated(rows: Rows, layout: Layout, reading: Reading) -> Rows:
@@ -99,11 +117,18 @@ def _blank_nulls(rows: Rows, layout: Layout, reading: Reading) -> Rows:
 
 
 def _state_ends(rows: Rows, layout: Layout, reading: Reading) -> Rows:
-    ends = Keys(layout, "head", reading), Keys(layout, "tail", reading)
+    ends = [
+        (Keys(layout, end, reading), Gathered[str](layout, choosing.of_end(layout, end)))
+        for end in ("head", "tail")
+    ]
     for line, cells in rows:
-        for keys in ends:
-            cells[keys.place] = cells[keys.place] and keys.state(cells)
+        for keys, labels in ends:
+            cells[keys.place] = entity = cells[keys.place] and keys.state(cells)
+            if entity and labels.headings:
+                labels.keep(entity, line, cells)
         yield line, cells
+    for name, values in chain.from_iterable(labels.properties() for _, labels in ends):
+        reading.builder.add_property(name, values)
 
 
 def _state_relations(rows: Rows, layout: Layout, reading: Reading) -> Rows:
@@ -127,6 +152,7 @@ def _drop_unlinked(rows: Rows, layout: Layout, reading: Reading) -> Rows:
 def _weigh(rows: Rows, layout: Layout, reading: Reading) -> Rows:
     """A weight is a confidence if all of its numbers could be one. The first that cannot undoes the rest."""
     at, start, doubtful = layout.place("confidence"), len(reading.builder), list[Row]()
+    rows = ((line, [*cells, cells[at], ""]) for line, cells in rows)  # At `_WEIGHT`.
     for line, cells in rows:
         if _is_confidence(cells[at]):
             yield line, cells
@@ -135,9 +161,6 @@ def _weigh(rows: Rows, layout: Layout, reading: Reading) -> Rows:
         else:
             reading.builder.make_certain(start)
             reading.account.columns.pop("confidence", None)
-            reading.account.left_out.append(
-                f"{layout.heading('confidence') or 'weights'} ({cells[at]} is no confidence)"
-            )
             for later, others in chain(doubtful, [(line, cells)], rows):
                 others[at] = ""
                 yield later, others
@@ -160,3 +183,18 @@ def _go_both_ways(rows: Rows, layout: Layout, reading: Reading) -> Rows:
         if cells[direction].casefold() in ("undirected", "mutual") and cells[head] != cells[tail]:
             cells[head], cells[tail] = cells[tail], cells[head]
             yield line, cells
+
+
+def _describe_facts(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    """The last step, after which each row is one fact."""
+    weight = {_WEIGHT: Heading.of(layout.heading("confidence").strip('"') or "weight")}
+    gathered = Gathered[int](
+        layout, choosing.of_facts(layout) | (weight if _is_weighed(layout, reading) else {})
+    )
+    for place, row in enumerate(rows, len(reading.builder)):
+        gathered.keep(place, *row)
+        yield row
+    if "confidence" in reading.account.columns:
+        gathered.headings.pop(_WEIGHT, None)
+    for name, values in gathered.properties():
+        reading.builder.add_fact_property(name, values)

@@ -8,10 +8,12 @@ import numpy as np
 
 from reasoner.adapters.formats.options import ROLES
 from reasoner.adapters.formats.tables.layouts import fact_words
+from reasoner.adapters.formats.tables.layouts.headings import is_exported
 from reasoner.adapters.formats.tables.layouts.layout import Layout
 from reasoner.adapters.formats.tables.layouts.words import Header, Word, is_wordlike
 from reasoner.adapters.formats.tables.sheets.sheet import column
 from reasoner.graph import GraphBuilder, Ints
+from reasoner.graph.properties import Value, as_text
 
 _log = logging.getLogger(__name__)
 
@@ -42,7 +44,7 @@ def suspect_facts(layout: Layout, builder: GraphBuilder, start: int, *, header: 
 
 
 def suspect_entities(layout: Layout) -> None:
-    """A table with an `id` and a `type` may be one of facts, whose ends are two of the columns left out."""
+    """A table with an `id` and a `type` may be one of facts, whose ends are two of its other columns."""
     spare = [at for at in range(len(layout.header)) if at not in layout.places.values()]
     ends = [
         at
@@ -50,11 +52,27 @@ def suspect_entities(layout: Layout) -> None:
         if Word.of(layout.header[at]).kind == "id"
         or any(cell[0].isalpha() for cell in column(layout.beneath, at))
     ]
-    if len(ends) > 1 and not layout.dialect.name:
+    if len(ends) > 1 and not (layout.dialect.name or is_exported(layout.header)):
         relation = layout.places.get("type", layout.place("label"))
         option = layout.option({"head": ends[0], "relation": relation, "tail": ends[1]})
         problem = f"{layout.sheet.source or 'The table'} is read as entities, with no facts"
         _log.warning("%s. If it holds facts, say which column is what, as with %s", problem, option)
+
+
+def suspect_repeats(layout: Layout, columns: Sequence[tuple[str, Sequence[tuple[str, Value]]]]) -> None:
+    """An entity with two values of one property may be two things, or the table one of facts."""
+    rivals: dict[str, str] = {}
+    for name, values in columns:
+        last = dict(values)
+        for entity, value in values if len(last) < len(values) else ():
+            if value != last[entity] and entity not in rivals:
+                rivals[entity] = (
+                    f"the {name} of {entity!r} is {as_text(value)!r} and {as_text(last[entity])!r}"
+                )
+    if rivals:
+        others = f", and likewise for {len(rivals) - 1:,} more" if len(rivals) > 1 else ""
+        problem = f"{layout.sheet.source or 'The table'} gives an entity several rows that disagree"
+        _log.warning("%s: %s%s. The last value is kept.", problem, next(iter(rivals.values())), others)
 
 
 def suspect_types(layout: Layout, builder: GraphBuilder) -> None:

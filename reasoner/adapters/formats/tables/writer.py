@@ -10,10 +10,25 @@ from urllib.parse import quote
 from reasoner.adapters.formats.tables.layouts.kinds import Kind
 from reasoner.adapters.formats.tables.sheets.delimited import ESCAPED, Tabs
 from reasoner.adapters.formats.tables.sheets.sheet import SAMPLE
-from reasoner.streams import suffix_of
+from reasoner.streams import LINE_LIMIT, suffix_of
 
 # Reading would lose these, or a spreadsheet would run the cell as a formula or take it for a quoted one.
 _UNSAFE = re.compile(r'[\t\n\r\0\ufeff]|^[\s=@"]|^[+-](?![\d.,-]*$)|\s$')
+
+
+def write_whole(path: Path, kind: Kind, cells: Mapping[str, Sequence[str]]) -> None:
+    """Write a table of text, or Parquet in its place if a row would be too long to be read again."""
+    write_table(path, kind, cells)
+    if has_long_lines(path):
+        import pyarrow.parquet
+
+        path.unlink()
+        pyarrow.parquet.write_table(pyarrow.table(cells), path.with_suffix(".parquet"))
+
+
+def has_long_lines(path: Path) -> bool:
+    with path.open(encoding="utf-8", newline="") as file:
+        return any(len(line) > LINE_LIMIT for line in file)
 
 
 def write_table(path: Path, kind: Kind, cells: Mapping[str, Sequence[str]]) -> None:

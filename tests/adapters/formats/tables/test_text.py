@@ -55,7 +55,7 @@ def test_a_repeated_fact_keeps_its_highest_confidence_and_what_is_skipped_is_cou
     path = file("Title\nhead,relation,tail,score,note\na,r,b,0.2\na,r,b,0.9\na,r,b,0.4\n")
     graph, skipped, _ = read_inputs([path], ReadOptions())
     assert facts_of(graph) == {("a", "r", "b", 0.9, "train", None)}
-    assert skipped == {"title rows": 1, "columns with other headers": 1, "repeated facts": 2}
+    assert skipped == {"title rows": 1, "repeated facts": 2}
 
 
 @pytest.mark.parametrize(

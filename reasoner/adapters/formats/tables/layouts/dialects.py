@@ -12,6 +12,7 @@ _PROPERTY = r"[^\t,;|:]*"
 _SPACE = r"(\(.*\))?(\{.*\})?"
 _LISTS = {"_labels": ":", ".*:label": "[;|]", ".*categor(y|ies)": r"\|"}
 """What separates the types in one cell, by how the header of its column begins."""
+_KGX_LISTS = "category|provided_by|publications|xref|same_as|(.*_)?synonym|aggregator_knowledge_source"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Dialect:
     """Whether a file may hold the header alone, for the files that follow it."""
     rdf: bool = False
     """Whether rows are RDF statements, some of which give types, labels or other literals."""
+    ignores: str = ""
+    """The headings of columns that are no properties."""
+    lists: str = ""
+    """The headings of properties that are lists of text, with `|` between their elements."""
 
     def locate(self, header: Sequence[str]) -> dict[str, int]:
         """The column in each role that the dialect fixes."""
@@ -81,6 +86,7 @@ DIALECTS = (
         {_MARK: "source|from", "direction": "type"},
         cells={"direction": "(un)?directed|mixed|mutual"},
         unnamed="edge",
+        ignores="id|timeset",
     ),
     Dialect(
         "KGX edges",
@@ -90,9 +96,12 @@ DIALECTS = (
             "tail": "object",
             _MARK: "relation|negated|category|provided_by|.*knowledge_source",
         },
+        lists=_KGX_LISTS,
     ),
-    Dialect("KGX nodes", {"id": "id", "type": "category"}, cells={"type": "biolink:.*"}),
-    Dialect("PrimeKG edges", {"head": "x_index", "relation": "relation", "tail": "y_index"}),
+    Dialect("KGX nodes", {"id": "id", "type": "category"}, cells={"type": "biolink:.*"}, lists=_KGX_LISTS),
+    Dialect(
+        "PrimeKG edges", {"head": "x_index", "relation": "relation", "tail": "y_index"}, ignores="[xy]_.*"
+    ),
     Dialect("PrimeKG nodes", {"id": "node_index", "type": "node_type", "label": "node_name"}),
     Dialect(
         "ConceptNet assertions",

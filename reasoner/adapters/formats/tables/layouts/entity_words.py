@@ -5,6 +5,7 @@ Each function gives the column in each role, or nothing if the header is not tha
 
 from reasoner.adapters.formats.tables.layouts.columns import TYPES
 from reasoner.adapters.formats.tables.layouts.dialects import id_space
+from reasoner.adapters.formats.tables.layouts.headings import is_exported
 from reasoner.adapters.formats.tables.layouts.words import ENTITIES, Header, Word
 
 _ID = Word("", "id")
@@ -31,12 +32,19 @@ def of_types(header: Header) -> dict[str, int]:
 
 def of_nodes(header: Header) -> dict[str, int]:
     """A table that tells by its header alone that it has a row for each entity."""
+    if is_exported(header.cells):
+        return {"id": 0}
     for at in _fixed(header, "id"):
         return {"id": at} | _label(header, at) | header.fixed
     for at in header.find(_ID, *(Word(stem, "id") for stem in ENTITIES)):
         more = _label(header, at) | dict(zip(["type"], _types(header, [at]), strict=False))
         return {"id": at} | more if more else {}
     return {}
+
+
+def of_keyed(header: Header) -> dict[str, int]:
+    """Where a table is known to be of entities, a heading `id` is enough to tell its header."""
+    return of_nodes(header) or next(({"id": at} for at in header.find(_ID)), {})
 
 
 def of_properties(header: Header, node_type: str | None) -> dict[str, int]:

@@ -57,6 +57,11 @@ def ends(header: Header, only_plain: bool = False) -> list[tuple[int, int]]:
     return []
 
 
+def is_end(stem: str) -> bool:
+    """Whether a stem says only which end of a fact a column is about, as `source` and PrimeKG's `x` do."""
+    return stem in ("x", "y") or any(stem in pair for pair in _PLAIN + _MIXABLE + _PAIRED + _NUMBERED)
+
+
 def relations(header: Header, taken: Collection[int] = ()) -> list[int]:
     """Each column that could be the relation. Of `relation_id` and `relation_name`, only the first could."""
     lines = [[_columns(header, entry) for entry in line.split()] for line in _RELATIONS]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from reasoner.adapters.formats.tables.layouts import entity_words, fact_words
 from reasoner.adapters.formats.tables.layouts.columns import LABELS, TYPES, Columns
+from reasoner.adapters.formats.tables.layouts.headings import is_exported
 from reasoner.adapters.formats.tables.layouts.layout import Layout
 from reasoner.adapters.formats.tables.layouts.words import Header
 from reasoner.adapters.formats.tables.sheets.sheet import Row, Sheet, filled
@@ -34,6 +35,8 @@ class Kind:
         The words of `columns` make one wherever they stand. Others, such as `h,r,t` or `x,type,id`, could
         be data. They make a header above all the data, and elsewhere only if they can be nothing else.
         """
+        if sample and is_exported(sample[0][1]):
+            return 0
         named = [self.columns.named_by(cells) for _, cells in sample]
         sure = named.index(self.columns.required) if self.columns.required in named else None
         first = next((at for at, (_, cells) in enumerate(sample) if self._is_data(cells)), len(sample))

@@ -3,7 +3,7 @@
 import logging
 import shlex
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from urllib.parse import unquote
@@ -63,8 +63,8 @@ class Layout:
         """What to type for a reading."""
         return "--columns " + shlex.quote(",".join(f"{role}={self.name(at)}" for role, at in places.items()))
 
-    def tell(self, reading: Reading) -> None:
-        """Enter the layout in the account of its input."""
+    def tell(self, reading: Reading, properties: Collection[int] = ()) -> None:
+        """Enter the layout in the account of its input. Some columns with no role are `properties`."""
         account, sheet = reading.account, self.sheet
         account.format = " in ".join(filter(None, [self.dialect.name, sheet.kind]))
         account.format += "" if self.header else " with no header"
@@ -73,7 +73,7 @@ class Layout:
         account.columns |= {
             role: self.name(at) for role, at in self.places.items() if self.header or at in there
         }
-        others = [place for place in there if place not in self.places.values()]
+        others = [place for place in there if place not in (*self.places.values(), *properties)]
         account.left_out += [self.name(at) if self.header else f"column {at + 1}" for at in others]
         reading.skipped["columns with other headers"] += len(others)
         reading.skipped["title rows"] += max(self.above - 1, 0)

@@ -1,4 +1,4 @@
-"""From a file to its sheets: one for text and for Parquet, and any number for an Excel workbook."""
+"""From a file to its sheets: one for text, JSON and Parquet, and any number for an Excel workbook."""
 
 import io
 import warnings
@@ -11,6 +11,7 @@ from typing import Any
 
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.tables.sheets.delimited import read_delimited
+from reasoner.adapters.formats.tables.sheets.json_rows import read_json
 from reasoner.adapters.formats.tables.sheets.sheet import Expected, Row, Sheet
 from reasoner.adapters.formats.tables.sheets.values import cell_of, sheet_of
 from reasoner.errors import InputError
@@ -18,6 +19,7 @@ from reasoner.streams import check_growth, read_bytes, read_zip, suffix_of
 
 WORKBOOKS = (".xlsx", ".xlsm")
 PARQUET = (".parquet", ".pq")
+_JSON = (".jsonl", ".ndjson", ".json")
 
 
 def open_sheets(path: Path, options: ReadOptions, expected: Expected) -> list[Sheet]:
@@ -26,6 +28,8 @@ def open_sheets(path: Path, options: ReadOptions, expected: Expected) -> list[Sh
         return _workbook(path, options.sheet)
     if suffix_of(path) in PARQUET:
         return [_parquet(path)]
+    if suffix_of(path) in _JSON:
+        return [read_json(path)]
     return [read_delimited(path, options.encoding, expected, options.separator)]
 
 
@@ -91,18 +95,12 @@ def _parquet(path: Path) -> Sheet:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
         check_growth(file.metadata.num_rows, len(content), path)
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-        columns = [_values(each) for each in file.read(names, use_threads=False).columns]
-    return sheet_of(str(path), "Parquet", names, columns, count(1))
-
-
-def _values(column: Any) -> list[Any]:
-    """A list of texts, such as KGX's categories, is written as KGX writes it in text."""
-    import pyarrow
-
-    values: list[Any] = column.to_pylist()
-    if pyarrow.types.is_nested(column.type):
-        return ["|".join(e for e in each if isinstance(e, str)) if each else None for each in values]
-    return values
+        frame = file.schema_arrow.pandas_metadata or {}
+        names.sort(
+            key=lambda name: name not in frame.get("index_columns", ())
+        )  # pandas saves its index last.
+        columns = [each.to_pylist() for each in file.read(names, use_threads=False).columns]
+    return sheet_of(str(path), "Parquet", names, columns, count(1), "pandas" if frame else None)
 
 
 @contextmanager

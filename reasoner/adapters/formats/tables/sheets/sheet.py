@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from reasoner.errors import InputError
 
 Row = tuple[Any, list[str]]
 """The number of a row or of its first line, or a frame's label for it, and its cells."""
+
+Maker = Literal["reasoner", "pandas"] | None
+"""Who typed a table's values. Ours are exact, while pandas lacks dates, and integers that may be missing."""
 
 SAMPLE = 50
 """The rows at the top of a table by which its separator and its header are found."""
@@ -42,6 +45,7 @@ class Sheet:
         separator: str | None = None,
         escaped: bool = False,
         title: str = "",
+        maker: Maker = None,
     ):
         self.source = source
         """A text file, or else words for the place, or nothing for a Python object."""
@@ -54,6 +58,7 @@ class Sheet:
         """Whether the cells are percent-encoded."""
         self.title = title
         """Its name in a workbook."""
+        self.maker = maker
         rest = iter(rows)
         self.sample = list(islice(rest, SAMPLE))
         self.rows = chain(self.sample, rest)

@@ -2,24 +2,39 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reasoner.adapters.formats.tables.sheets.sheet import Row, Sheet
+from reasoner.adapters.formats.tables.sheets.sheet import Maker, Row, Sheet
 
 
 class Rounded(str):
     """The text of a float too large to have kept every digit of the whole number that it once was."""
 
 
+class Record(NamedTuple):
+    """Stands for the number of a row, and keeps the values that its cells were made of."""
+
+    label: object
+    values: Sequence[object]
+
+    def __str__(self) -> str:
+        return str(self.label)
+
+
 def sheet_of(
-    source: str, kind: str, names: Sequence[object], columns: Iterable[Sequence[Any]], index: Iterable[Any]
+    source: str,
+    kind: str,
+    names: Sequence[object],
+    columns: Iterable[Sequence[Any]],
+    index: Iterable[Any],
+    maker: Maker = None,
 ) -> Sheet:
     """Columns that are called 0, 1, 2 and so on have no names."""
     header = [str(each).strip() for each in names]
     is_unnamed = header == list(map(str, range(len(header))))
-    return Sheet(source, kind, _rows(columns, index), names=() if is_unnamed else header)
+    return Sheet(source, kind, _rows(columns, index), names=() if is_unnamed else header, maker=maker)
 
 
 def cell_of(value: object) -> str:
@@ -33,14 +48,18 @@ def cell_of(value: object) -> str:
             return ""
         case bytes():
             return _decoded(value)
+        case list():  # Such as categories, which KGX writes like this in text.
+            return "|".join(each for each in value if isinstance(each, str))
         case _:
             return str(value)
 
 
 def _rows(columns: Iterable[Sequence[Any]], index: Iterable[Any]) -> Iterator[Row]:
-    for label, *cells in zip(index, *map(_texts, columns), strict=False):
+    columns = list(columns)
+    texts, values = zip(*map(_texts, columns), strict=False), zip(*columns, strict=False)
+    for label, cells, record in zip(index, texts, values, strict=False):
         if any(cells):
-            yield label, cells
+            yield Record(label, record), list(cells)
 
 
 def _texts(values: Sequence[Any]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Columns that are properties: what their headings declare, reading them, and writing them."""
