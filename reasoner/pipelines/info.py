@@ -32,6 +32,10 @@ class Info:
     """The members of each fusion that is valid."""
     default: str
     """The predictor that is used where none is named, or "facts"."""
+    properties: list[str]
+    """The names of the entities' properties, in alphabetical order."""
+    edge_properties: Mapping[str, list[str]]
+    """Likewise for the edges of each relation that has any."""
 
 
 def describe(snapshot: Snapshot) -> Info:
@@ -53,6 +57,8 @@ def describe(snapshot: Snapshot) -> Info:
             name: list(each.needs) for name, each in artifacts.of(FUSION).items() if artifacts.is_valid(each)
         },
         default=artifacts.default(),
+        properties=sorted(graph.properties),
+        edge_properties={name: sorted(graph.edges[name].properties) for name in sorted(graph.edges)},
     )
 
 

@@ -28,7 +28,16 @@ def test_load_says_what_it_added_and_skipped_and_twice_adds_nothing():
     ]
     again = json.loads(run("load", "facts.csv", "--labels", "labels.tsv", "--json").stdout)
     assert again == {
-        "added": {"entities": 0, "relations": 0, "facts": 0, "raised": 0, "types": 0, "labels": 0},
+        "added": {
+            "entities": 0,
+            "relations": 0,
+            "facts": 0,
+            "raised": 0,
+            "types": 0,
+            "labels": 0,
+            "properties": 0,
+            "parallel": 0,
+        },
         "skipped": {"repeated facts": 1, "facts that were already stored": 2},
     }
 
@@ -60,6 +69,8 @@ def test_info_counts_distinct_triples_in_all_and_in_each_split():
         "rules": [],
         "fusions": {},
         "default": "facts",
+        "properties": [],
+        "edge_properties": {},
     }
     assert "types      2  ([bold]Person: 2, City: 1)" in run("info").stdout
 

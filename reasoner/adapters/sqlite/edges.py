@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reasoner.adapters.parallel_edges import Record, compared, counterparts
-from reasoner.graph.arrays import Ints, locate_rows, numbered_rows, order_by, run_starts
+from reasoner.graph.arrays import Ints, Mask, locate_rows, numbered_rows, order_by, run_starts
 from reasoner.graph.properties import Edges, Properties, Property
 
 
@@ -27,9 +27,11 @@ def join_edges(stored: Edges, given: Edges) -> Joined:
     near = np.flatnonzero(np.isin(stored.rows[:, 0], given.rows[:, 0]))
     firsts, facts = numbered_rows(*np.concatenate([stored.rows[near], given.rows]).T)
     old_facts, new_facts = facts[: len(near)], facts[len(near) :]
-    old, new = np.isin(old_facts, new_facts), np.isin(new_facts, old_facts)
-    places = np.full(len(new), -1)
-    if new.any():
+    # Edges that come again in the same order, as when a file is loaded twice, need no search.
+    places = np.append(near, -1)[locate_rows(_distinguished(old_facts), _distinguished(new_facts))]
+    unsettled = new_facts[_adding(stored, given, places) & np.isin(new_facts, old_facts)]
+    if len(unsettled):
+        old, new = np.isin(old_facts, unsettled), np.isin(new_facts, unsettled)
         sides = _Side(stored, near[old], old_facts[old]), _Side(given, np.flatnonzero(new), new_facts[new])
         places[new] = _counterparts(*sides)
     is_new = places < 0
@@ -41,6 +43,16 @@ def join_edges(stored: Edges, given: Edges) -> Joined:
     }
     leading = np.count_nonzero(firsts >= len(near))
     return Joined(given.rows[is_new], values, int(np.count_nonzero(is_new) - leading))
+
+
+def _adding(stored: Edges, given: Edges, places: Ints) -> Mask:
+    """Whether each given edge has a value that the stored one at its place, which may be -1, has not."""
+    adds, paired = places < 0, np.flatnonzero(places >= 0)
+    for name, held in given.properties.items() if len(paired) else ():
+        others = stored.properties.get(name, Property()).at(places[paired])
+        for column in held.at(paired).unlike(others).columns:
+            adds[paired[column.owners]] = True
+    return adds
 
 
 class _Side(NamedTuple):

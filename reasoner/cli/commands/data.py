@@ -30,7 +30,7 @@ def load(
     types: Annotated[Path | None, typer.Option(metavar="FILE", help="Entities and their types.")] = None,
     properties: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="A table with a row for each entity. Repeatable."),
+        typer.Option(metavar="FILE", help="A row for each entity, a column for each property. Repeatable."),
     ] = None,
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="Such as triples, turtle, graphml or cypher.")
@@ -110,11 +110,13 @@ def _show_reading(loaded: "Loaded") -> None:
 
 def _show_added(loaded: "Loaded") -> None:
     added = asdict(loaded.added)
-    raised = added.pop("raised")
-    added["entity types"] = added.pop("types")
+    raised, parallel = added.pop("raised"), added.pop("parallel")
+    added["entity types"], added["property values"] = added.pop("types"), added.pop("properties")
     say(f"Added    {_counts(added) or 'nothing'}")
     if raised:
         say(f"Raised   confidences: {raised:,}")
+    if parallel:
+        say(f"Merged   parallel edges: {parallel:,}. The properties of their facts now have several values.")
     if loaded.skipped:
         say(f"Skipped  {_counts(loaded.skipped)}")
 
@@ -150,6 +152,9 @@ def info(
     }
     for name, value in rows.items():
         say(f"{name:<10} {value}")
+    owners = [("entities", held.properties), *held.edge_properties.items()]
+    for place, (owner, names) in enumerate(each for each in owners if each[1]):
+        say(f"{'' if place else 'properties':<10} of {owner}: {', '.join(names)}")
     return None if chains is None else _show_paths(chains)
 
 

@@ -145,6 +145,8 @@ def _scalar(given: object) -> Scalar | None:
             return datetime.combine(moment.date(), moment.timetz())
         case date():
             return date(given.year, given.month, given.day)
+        case np.ndarray():
+            return _scalar(given.tolist())
         case dict() | list() | tuple():
             return json.dumps(given, ensure_ascii=False, default=str, skipkeys=True)
         case _:

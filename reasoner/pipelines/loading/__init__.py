@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
-from functools import partial
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from reasoner.adapters.inputs import nothing_stored, read_inputs
 from reasoner.adapters.store import Added
 from reasoner.errors import InputError, StoreError
 from reasoner.graph import Graph, Split
+from reasoner.pipelines.loading.mixtures import may_mix, warn_of_mixtures
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import PATIENCE_SECONDS, Workspace
 
@@ -41,12 +42,15 @@ def load(
         raise InputError("there is nothing to load: name a file or a folder")
     scripts = [script for given in inputs if (script := _script(given, options))]
     others = [given for given in inputs if not _script(given, options)]
-    read = read_inputs(others, options, partial(_stored, snapshots.workspace, neo4j is not None))
+    before = cache(partial(_stored, snapshots.workspace, neo4j is not None))
+    read = read_inputs(others, options, before)
     graph, skipped, workspace = read.graph, read.skipped, snapshots.workspace
     accounts = [*read.accounts, *(Account(str(script), "a Cypher script") for script in scripts)]
     if dry_run:
         return Loaded(Added(), skipped, accounts)
 
+    suspects = may_mix(graph, before(Split.VALID)) if read.accounts else []
+    before.cache_clear()
     workspace.create()
     with workspace.lock("load", PATIENCE_SECONDS):
         if neo4j is not None or scripts:
@@ -62,6 +66,8 @@ def load(
         snapshots.take()
     for account in accounts:
         _log.info("%s", account)
+    if suspects and added.properties:
+        warn_of_mixtures(suspects, workspace.read_graph(Split.TEST))
     return Loaded(added, skipped, accounts)
 
 
