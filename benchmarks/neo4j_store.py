@@ -1,10 +1,11 @@
 """Neo4j at full size, on a server that is started for the purpose and has had no warm-up.
 
-    python benchmarks/neo4j_store.py DATA [load] [relations] [answers] [dwie] [kill]
+    python benchmarks/neo4j_store.py DATA [load] [relations] [answers] [dwie] [kill] [embeddings]
 
 DATA holds fb15k-237/, betae/WN18RR-QA/ and dwie/. A result that is not the expected one stops the run.
 """
 
+import statistics
 import sys
 import time
 from collections.abc import Iterator
@@ -17,12 +18,14 @@ from tempfile import TemporaryDirectory
 from reasoner.adapters.formats.folders.betae_queries import read_queries
 from reasoner.adapters.formats.folders.dwie import NER_TYPES
 from reasoner.adapters.inputs import read_graph
+from reasoner.adapters.neo4j.connection import Connection
 from reasoner.adapters.neo4j.launchers import Java, waited
 from reasoner.api import Reasoner
 from reasoner.evaluation.shapes import SHAPES, to_query
 from reasoner.graph import Graph, Split
 from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope
+from reasoner.workspace.database import local_server
 from reasoner.workspace.workspace import Workspace
 
 QUERIES_A_SHAPE = 100
@@ -129,8 +132,31 @@ def kill(kg: Reasoner, root: Path, data: Path) -> None:
         print(f"After loading again: {len(after):,} relationships, one for each fact")
 
 
+def embeddings(kg: Reasoner, root: Path, data: Path) -> None:
+    """Attach 5,000 nodes and summarise their properties, without and with 1,536 numbers on each."""
+    login = local_server(root).login()
+    assert login
+
+    def attach() -> float:
+        start = time.perf_counter()
+        with TemporaryDirectory() as folder, Reasoner.open(folder) as other:
+            other.attach(login.uri, password=login.password)
+            assert all(map(other.graph.properties.summaries, other.graph.properties))
+        return time.perf_counter() - start
+
+    with closing(Connection(login)) as connection:
+        connection.run("UNWIND range(1, 5000) AS n CREATE (:Text {id: n, title: 't' + n, year: n % 100})")
+        for numbers, value in (0, "null"), (1536, "[x IN range(1, 1536) | rand()]"):
+            for year in range(100):
+                connection.run(f"MATCH (n {{year: $year}}) SET n.embedding = {value}", year=year)
+            times = [attach() for _ in range(15)][6:]  # The first warm the server up.
+            print(f"With {numbers:,} numbers a node: {statistics.median(times):.2f} s", flush=True)
+    with timed("Reading the embeddings"):
+        assert kg.graph.properties["embedding"]
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (load, relations, answers, dwie, kill)}
+    parts = {part.__name__: part for part in (load, relations, answers, dwie, kill, embeddings)}
     for name in sys.argv[2:] or parts:
         with TemporaryDirectory() as folder, Reasoner.open(folder) as kg:
             try:

@@ -3,16 +3,19 @@
 import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import psutil
 import pytest
 
 from reasoner.adapters.neo4j.launchers import Java, waited
+from reasoner.adapters.store import Added
 from reasoner.api import Reasoner
 from reasoner.errors import ReasonerError, StoreError
 from reasoner.grammar import quote
 from tests.command import run
-from tests.generators import graph_of
+from tests.contents import properties_of
+from tests.generators import graph_of, random_graph
 from tests.stores import AWKWARD, contents, furnished
 
 APOC_EXPORT = """\
@@ -129,6 +132,20 @@ def test_a_users_database_takes_the_graph_and_shows_its_own_data_only_after_a_sc
     assert stored(workspace) == contents(graph_of(("a", "r", "b"), ("b", "r", "c")))
     assert load_script("CREATE ({id: 'd'})", tmp_path, workspace).returncode == 0
     assert set(stored(workspace)["entities"]) == {"a", "b", "c", "d", "Entity:a", "theirs"}
+
+
+def test_a_workspace_takes_its_properties_to_neo4j_and_a_script_counts_those_that_it_adds(neo4j, tmp_path):
+    graph = random_graph(Random(0), relations=1, facts=4, properties=True)
+    (script := tmp_path / "more.cypher").write_text(
+        "CREATE (n {id: 'new', born: 1815}), (n)-[:r0 {n: 1}]->(n), (n)-[:r0 {n: 2}]->(n), (n)-[:r0]->(n)"
+    )
+    with Reasoner.open(tmp_path / "w") as kg:
+        kg.load(graph)
+        kg.load([("e0", "plain", "e1")], neo4j=neo4j.uri)
+    with Reasoner.open(tmp_path / "w") as kg:
+        assert properties_of(kg.graph) == properties_of(graph)
+        assert kg.load(script).added == Added(entities=1, facts=1, properties=4, parallel=1)
+        assert "born" in kg.graph.properties
 
 
 def test_a_graph_is_stored_as_a_neo4j_user_would_browse_it(neo4j):

@@ -118,7 +118,7 @@ class Neo4jStore:
         def run(statement: str, **parameters: Any) -> list[list[Any]]:
             return self._read_at(revision, lambda each: each.run(statement, parameters).values())
 
-        return PropertyReader(graph, self._view, run, self.directory).furnished(listing)
+        return PropertyReader(graph, self._view, listing, run, self.directory).furnished()
 
     def _read_at(self, revision: str, work: Callable[[Transaction], _Result]) -> _Result:
         result = self.connection.read(work)

@@ -63,7 +63,9 @@ def attach(
         )
         graph = kg.graph
     names = f"{len(graph.entities):,} entities, {len(graph.relations):,} relations"
-    say(f"Attached {uri}: {names}, {graph.size:,} facts")
+    properties = {*graph.properties, *(name for each in graph.edges.values() for name in each.properties)}
+    further = f", {len(properties):,} properties" if properties else ""
+    say(f"Attached {uri}: {names}, {graph.size:,} facts{further}")
 
 
 @_server.command()

@@ -70,7 +70,8 @@ def test_attaching_and_asking_commit_nothing(neo4j, tmp_path):
     neo4j.run(UNTIDY)
     with closing(Neo4jStore(neo4j.login, View(), writable=False)) as store:
         before = store.revision()
-        assert "6 entities, 3 relations, 10 facts" in run("attach", neo4j.uri, "-w", tmp_path).stdout
+        told = run("attach", neo4j.uri, "-w", tmp_path).stdout
+        assert "6 entities, 3 relations, 10 facts, 7 properties" in told
         assert "Notes" in run("ask", "?x : WROTE(Ada, ?x)", "--known", "-w", tmp_path).stdout
         (tmp_path / "more.tsv").write_text("a\tr\tb\n")
         (tmp_path / "more.cypher").write_text("CREATE (n)")

@@ -3,12 +3,12 @@
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from random import Random
 
 import pytest
 
 from reasoner.adapters.neo4j.layout import View
 from reasoner.adapters.neo4j.login import Login
+from reasoner.adapters.neo4j.properties.placement import ON_NODES, ON_RELATIONSHIPS
 from reasoner.adapters.neo4j.store import Neo4jStore
 from reasoner.adapters.store import Added
 from reasoner.errors import OutdatedError, StoreError
@@ -17,8 +17,8 @@ from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope
 from reasoner.graph.properties import Kind, Summary
 from tests.adapters.neo4j.sockets import relaying
-from tests.contents import facts_of, properties_of
-from tests.generators import graph_of, random_graph
+from tests.contents import facts_of
+from tests.generators import graph_of
 from tests.stores import contents
 
 THEIRS = "MATCH (h:Theirs) RETURN properties(h), [(h)-[r WHERE r.reasoner IS NULL]->() | properties(r)]"
@@ -51,26 +51,29 @@ def entities_of(graph):
     return {graph.entities.ids[entity]: record for entity, record in graph.properties.records().items()}
 
 
-def assert_summaries_are_those_of_the_values(properties):
-    for name in properties:
-        assert repr(properties.summaries(name)) == repr(properties[name].summaries)
-
-
-def test_every_type_comes_back_and_parallel_edges_are_one_fact(store):
-    graph = random_graph(Random(0), relations=1, facts=30, splits=list(Split), properties=True)
-    assert store.add(graph).parallel > 0
-    revision, read = store.revision(), store.read()
-    assert properties_of(read) == properties_of(graph)
-    assert contents(read) == contents(graph)
-    assert_summaries_are_those_of_the_values(read.properties)
-    assert read.edges["r0"].properties.summaries("id") == graph.edges["r0"].properties.summaries("id")
-    request = PathRequest("r0", max_length=2, max_degree=9)
+def test_parallel_edges_are_one_fact_to_path_statistics(store):
+    builder = GraphBuilder()
+    for head, tail in ["ab", "bc", "ac"] * 2:
+        builder.add_fact(head, "r", tail)
+    builder.add_fact_property("n", enumerate(range(6)))
+    assert store.add(graph := builder.build()).parallel == 3
+    request = PathRequest("r", max_length=2, max_degree=2)
     assert store.path_statistics(request, PathScope(Split.TEST)) == PathCounter(graph).count(request) != {}
-    assert (store.add(graph), store.revision()) == (Added(), revision)
 
 
 def test_ordinary_names_are_native_keys_and_the_layouts_names_do_not_clash(store, neo4j):
-    names = "id", "name", "document", "reasoner", "split", "confidence", "reasoner_name", "reasoner_place"
+    names = (
+        "id",
+        "name",
+        "document",
+        "reasoner",
+        "split",
+        "confidence",
+        "reasoner_name",
+        "reasoner_place",
+        "",
+        "\0",
+    )
     record = dict.fromkeys(names, 0) | {"on": date(2020, 2, 29), "a`\\u0060 b": "test"}
     store.add(graph := holding(record, record, a=record))
     read = store.read()
@@ -78,6 +81,8 @@ def test_ordinary_names_are_native_keys_and_the_layouts_names_do_not_clash(store
     assert contents(read) == contents(graph)
     found = neo4j.run("MATCH (n)-[r]->() RETURN DISTINCT n.id, n.reasoner_id, n.on.year, r.on.day, r.name")
     assert found == [["a", 0, 2020, 29, 0]]
+    values = ", ".join(f"{ON_NODES.value('n', each)}, {ON_RELATIONSHIPS.value('r', each)}" for each in names)
+    assert neo4j.run(f"MATCH (n)-[r]->() RETURN DISTINCT [{values}]") == [[[0, 0] * len(names)]]
     with closing(Neo4jStore(neo4j.login, View(relation_from="name"), writable=False)) as other:
         assert other.read().relations.ids == ("r",)
 
@@ -129,7 +134,7 @@ def test_neo4js_types_are_read_as_ours_and_summarised_alike(store, neo4j):
     graph = store.read()
     found = {record["id"]: record.get("v") for record in entities_of(graph).values()}
     assert repr(sorted(found.items())) == repr(list(enumerate(expected.values())))
-    assert_summaries_are_those_of_the_values(graph.properties)
+    assert repr(graph.properties.summaries("v")) == repr(graph.properties["v"].summaries)
 
 
 def test_only_what_the_view_shows_and_what_holds_has_properties(neo4j):
@@ -191,3 +196,11 @@ def test_values_are_sent_only_when_needed_and_names_are_listed_once_a_revision(n
                 with pytest.raises(OutdatedError):
                     outdated("id")
             assert list(store.with_properties(graph_of(), store.revision()).properties) == ["embedding", "id"]
+
+
+def test_a_sample_stands_for_an_embedding_and_for_no_other_list(store, neo4j):
+    neo4j.run("UNWIND range(1, 150) AS n CREATE ({id: n, long: [x IN range(1, 64) | 0.5], short: [0.5]})")
+    neo4j.run("MATCH (n) WITH n SKIP 149 SET n.long = 'none', n.short = 'none'")
+    properties = store.read().properties
+    assert properties.summaries("long") == (Summary(Kind.FLOAT, True, 150),)
+    assert [each.count for each in properties.summaries("short")] == [149, 1]

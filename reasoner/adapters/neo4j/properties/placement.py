@@ -2,11 +2,13 @@
 
 That is its own name, except on our own nodes and relationships, whose layout has taken some names.
 There, such a property has `reasoner_` in front: `name` is the label, and `reasoner_name` the property.
+So has a name that Neo4j allows no key to have: an empty one, or one with a null character.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 from reasoner.adapters.neo4j.layout import ENTITY, escape
 
@@ -24,15 +26,20 @@ class Placement:
 
     def key(self, name: str) -> str:
         """The key of a property on one of ours."""
-        return _PREFIX + name if name in self._taken or name.startswith(_PREFIX) else name
+        name.encode()  # Of a key that is no valid Unicode, the driver says only that it is no string.
+        if _is_key(name) and name not in self._taken and not name.startswith(_PREFIX):
+            return name
+        return _PREFIX + name.replace("%", "%25").replace("\0", "%00")
 
     def keyed(self, record: Mapping[str, Any]) -> dict[str, Any]:
         return {self.key(name): value for name, value in record.items()}
 
     def name(self, key: str, ours: bool) -> str | None:
         """The property that lies under a key, or None if the key is the layout's."""
-        name = key.removeprefix(_PREFIX) if ours else key
-        return name if not ours or self.key(name) == key else None
+        if not ours:
+            return key
+        name = unquote(key.removeprefix(_PREFIX)) if key.startswith(_PREFIX) else key
+        return name if self.key(name) == key else None
 
     def is_ours(self, variable: str) -> str:
         """The condition that we wrote a node or relationship. It is never null."""
@@ -45,6 +52,8 @@ class Placement:
 
     def value(self, variable: str, name: str) -> str:
         """The expression of a property as Neo4j holds it, whoever wrote the node or relationship."""
+        if not _is_key(name):
+            return f"CASE WHEN {self.is_ours(variable)} THEN {variable}.{escape(self.key(name))} END"
         ours, theirs = (f"{variable}.{escape(key)}" for key in (self.key(name), name))
         return (
             theirs if ours == theirs else f"CASE WHEN {self.is_ours(variable)} THEN {ours} ELSE {theirs} END"
@@ -66,3 +75,7 @@ def place_of(relationship: str) -> str:
 def loading_order(place: int | None, element_id: str) -> tuple[int, int, str]:
     """Sorts parallel relationships: other people's by Neo4j's numbers, and then ours by their places."""
     return -1 if place is None else place, len(element_id), element_id
+
+
+def _is_key(name: str) -> bool:
+    return bool(name) and "\0" not in name

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from reasoner.adapters.neo4j.properties.placement import (
     loading_order,
     place_of,
 )
-from reasoner.adapters.neo4j.properties.values import as_read, from_driver, read_summaries, summarising
+from reasoner.adapters.neo4j.properties.summaries import summarise
+from reasoner.adapters.neo4j.properties.values import as_native, as_read
 from reasoner.graph import NO_DOCUMENT, Graph
 from reasoner.graph.arrays import Ints
 from reasoner.graph.properties import Edges, Properties, Property, Summary
@@ -30,18 +31,19 @@ class PropertyReader:
 
     graph: Graph
     view: View
+    listing: Listing
     run: Callable[..., list[list[Any]]]
     """Gives the rows of a statement with its parameters, unless the database has changed."""
     directory: Callable[[], Directory]
 
-    def furnished(self, listing: Listing) -> Graph:
+    def furnished(self) -> Graph:
         """The graph with the listed properties."""
         return replace(
             self.graph,
-            properties=Properties(listing.of_entities, self._read, self._summarise),
+            properties=Properties(self.listing.of_entities, self._read, self._summarise),
             edges={
-                relation: _EdgeReader(self, relation).edges(list(names))
-                for relation, names in listing.of_relations.items()
+                relation: _EdgeReader(self, relation, holders).edges()
+                for relation, holders in self.listing.of_relations.items()
                 if relation in self.graph.relations
             },
         )
@@ -57,25 +59,26 @@ class PropertyReader:
     def _identifiers(self) -> dict[str, str]:
         return self.directory().identifiers
 
-    def _on_values(self, name: str, clauses: str) -> list[list[Any]]:
+    def _on_values(self, name: str, clauses: str, **parameters: int) -> list[list[Any]]:
         statement = f"MATCH (n:{self.view.nodes}) {_with_value(ON_NODES, 'n')} {clauses}"
-        return self.run(statement, name=name, key=ON_NODES.key(name))
+        return self.run(statement, name=name, key=ON_NODES.key(name), **parameters)
 
     def _read(self, name: str) -> Property:
         rows = self._on_values(name, f"RETURN {self.handle('n')}, {as_read('value')}")
-        return Property.of((self.entity(node), from_driver(value)) for node, value in rows)
+        return Property.of((self.entity(node), as_native(value)) for node, value in rows)
 
     def _summarise(self, name: str) -> tuple[Summary, ...]:
-        return read_summaries(self._on_values(name, summarising("value")))
+        return summarise(partial(self._on_values, name), self.listing.of_entities[name])
 
 
 @dataclass(frozen=True)
 class _EdgeReader:
     _nodes: PropertyReader
     _relation: str
+    _holders: dict[str, int]
 
-    def edges(self, names: list[str]) -> Edges:
-        return Edges(lambda: self._numbered[1], Properties(names, self._read, self._summarise))
+    def edges(self) -> Edges:
+        return Edges(lambda: self._numbered[1], Properties(self._holders, self._read, self._summarise))
 
     @cached_property
     def _numbered(self) -> tuple[dict[str, int], Ints]:
@@ -95,24 +98,24 @@ class _EdgeReader:
         rows = np.array([row for row, _, _ in found], np.int32).reshape(-1, 4)
         return {edge: number for number, (_, _, edge) in enumerate(found)}, rows
 
-    def _run(self, clauses: str, **parameters: str) -> list[list[Any]]:
+    def _run(self, clauses: str, **parameters: object) -> list[list[Any]]:
         view = self._nodes.view
         edges = _edges(view, view.types_of(self._relation))
         return self._nodes.run(
             f"{edges} AND {view.relation('r')} = $relation {clauses}", relation=self._relation, **parameters
         )
 
-    def _on_values(self, name: str, clauses: str) -> list[list[Any]]:
+    def _on_values(self, name: str, clauses: str, **parameters: int) -> list[list[Any]]:
         clauses = f"{_with_value(ON_RELATIONSHIPS, 'r')} {clauses}"
-        return self._run(clauses, name=name, key=ON_RELATIONSHIPS.key(name))
+        return self._run(clauses, name=name, key=ON_RELATIONSHIPS.key(name), **parameters)
 
     def _read(self, name: str) -> Property:
         numbers, _ = self._numbered
         rows = self._on_values(name, f"RETURN elementId(r), {as_read('value')}")
-        return Property.of((numbers[edge], from_driver(value)) for edge, value in rows)
+        return Property.of((numbers[edge], as_native(value)) for edge, value in rows)
 
     def _summarise(self, name: str) -> tuple[Summary, ...]:
-        return read_summaries(self._on_values(name, summarising("value")))
+        return summarise(partial(self._on_values, name), self._holders[name])
 
 
 def count_parallel(transaction: Transaction, view: View) -> int:

@@ -3,12 +3,11 @@
 `valueType` would need Neo4j 5.13. But ordering values of different types gives null, which tells them apart.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 from neo4j.time import Date, DateTime
 
-from reasoner.graph.properties import Kind, Summary, as_value
+from reasoner.graph.properties import Kind, as_value
 
 _RANGES = {
     Kind.FLOAT: ("-1.7976931348623157e308", "1.7976931348623157e308"),
@@ -57,36 +56,20 @@ def as_kind(scalar: str, kind: str) -> str:
 
 def as_read(value: str) -> str:
     """The expression of any value as it is read. A missing one is null, or an empty list."""
-    read = f"[element IN {elements(value)} | {as_kind('element', kind_of('element'))}]"
+    # Telling a float from an integer is slow, and an embedding has many.
+    other = as_kind("element", kind_of("element"))
+    scalar = f"CASE WHEN (element < 0) IS NULL THEN {other} ELSE element END"
+    read = f"[element IN {elements(value)} | {scalar}]"
     return f"[read IN [{read}] | CASE WHEN {is_list(value)} THEN read ELSE read[0] END][0]"
-
-
-def summarising(value: str) -> str:
-    """The clauses that end a statement with the rows for `read_summaries`.
-
-    Neo4j's lists are of one type, so one element tells it, however long an embedding is.
-    """
-    return f"""
-        WITH {value} AS value, {is_list(value)} AS listed
-        WITH listed, CASE WHEN NOT listed THEN value WHEN {is_present("value[0]")} THEN value[0]
-                          ELSE head({elements("value")}) END AS scalar
-        WHERE {is_present("scalar")}
-        WITH listed, scalar, {kind_of("scalar")} AS kind
-        WITH listed, kind, CASE WHEN NOT listed THEN {as_kind("scalar", "kind")} END AS scalar
-        RETURN kind, listed, count(*), min(scalar), max(scalar) ORDER BY kind, listed
-    """
-
-
-def read_summaries(rows: Iterable[list[Any]]) -> tuple[Summary, ...]:
-    return tuple(
-        Summary(Kind(kind), listed, count, *map(from_driver, ends)) for kind, listed, count, *ends in rows
-    )
 
 
 def from_driver(given: Any) -> Any:
     """The `Value`, or None, that the driver's object for an `as_read` or an `as_kind` stands for."""
-    return as_value(list(map(_native, given)) if isinstance(given, list) else _native(given))
+    return as_value(as_native(given))
 
 
-def _native(given: object) -> object:
+def as_native(given: object) -> object:
+    """The driver's object in Python's own types."""
+    if isinstance(given, list):
+        return list(map(as_native, given))
     return given.to_native() if isinstance(given, Date | DateTime) else given
