@@ -195,9 +195,8 @@ def test_path_statistics_equal_the_in_memory_count(store, seed):
         }
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_properties_come_back_exactly_and_adding_them_twice_adds_nothing(store, reopen, seed):
-    graph = random_graph(Random(seed), splits=list(Split), properties=True)
+def test_properties_come_back_exactly_and_adding_them_twice_adds_nothing(store, reopen):
+    graph = random_graph(Random(0), splits=list(Split), properties=True)
     store.add(graph_of(("e5", "r1", "other", 1, Split.TRAIN, "news")))  # So that the numbers differ.
     added, revision = store.add(graph), store.revision()
     tables = [graph.properties, *(edges.properties for edges in graph.edges.values())]

@@ -48,6 +48,22 @@ def test_a_higher_confidence_is_raised():
     assert run("load", "surer.csv").stdout == "Added    nothing\nRaised   confidences: 1\n"
 
 
+def test_load_counts_values_and_parallel_edges_and_info_names_the_properties():
+    Path("visits.csv").write_text("head,relation,tail,year,[bold]by\na,r,b,1990,car\na,r,b,1991,\n")
+    Path("people.csv").write_text("id,born,age\na,1815-12-10,36\n")
+    assert run("load", "visits.csv").stdout.splitlines() == [
+        "Added    entities: 2, relations: 1, facts: 1, property values: 3",
+        "Merged   parallel edges: 1. The properties of their facts now have several values.",
+    ]
+    assert run("load", "visits.csv").stdout.startswith("Added    nothing\nSkipped")
+    assert run("info").stdout.endswith("facts\nproperties of r: [bold]by, year\n")
+    run("load", "--properties", "people.csv")
+    assert run("info").stdout.endswith(
+        "properties of entities: age, born, id\n           of r: [bold]by, year\n"
+    )
+    assert info()["edge_properties"] == {"r": ["[bold]by", "year"]}
+
+
 def test_labels_and_types_can_follow_the_facts():
     run("load", "facts.csv")
     assert (

@@ -15,7 +15,9 @@ from reasoner import InputError, Reasoner, StoreError, WorkspaceError
 from reasoner.adapters.sqlite import SqliteStore, database
 from reasoner.workspace.workspace import Workspace
 from tests.command import run, spawn
-from tests.contents import awkward_graph, contents, triples_of
+from tests.contents import awkward_graph, contents, properties_of, triples_of
+from tests.generators import random_graph
+from tests.stores import with_values
 
 FIRST = {("a", "r", "b")}
 
@@ -73,6 +75,42 @@ def test_the_graph_is_read_once_until_anyone_changes_it(root, monkeypatch):
         assert kg.graph.size == 2
     monkeypatch.delattr(SqliteStore, "read")
     assert stored(root).size == 2
+
+
+def test_a_graph_from_the_cache_has_its_properties_even_after_closing_and_a_later_load(tmp_path, monkeypatch):
+    with Reasoner.open(tmp_path) as kg:
+        kg.load(first := random_graph(Random(0), properties=True))
+        fresh = kg.graph
+    monkeypatch.delattr(SqliteStore, "read")
+    cached = stored(tmp_path)
+    monkeypatch.undo()
+    with Reasoner.open(tmp_path) as kg:
+        kg.load(random_graph(Random(1), properties=True))
+    assert properties_of(fresh) == properties_of(cached) == properties_of(first)
+
+
+def test_a_warning_names_a_property_that_a_load_leaves_with_values_that_do_not_compare(tmp_path, caplog):
+    def warnings(entities, *edges):
+        caplog.clear()
+        with Reasoner.open(tmp_path) as kg:
+            kg.load(with_values(entities, [("a", "r", "b", each) for each in edges]))
+        return [each.message for each in caplog.records if each.levelname == "WARNING"]
+
+    assert warnings({"a": {"n": 1, "m": 1}, "b": {"n": [1.5]}}, {"n": "x"}) == []
+    assert warnings({"a": {"m": "replaced"}}) == []
+    assert warnings({"b": {"m": 2}}, {"n": True}) == [
+        "The property 'm' of entities has values that do not compare with each other (integer: 1, text: 1).",
+        "The property 'n' of 'r' has values that do not compare with each other (boolean: 1, text: 1).",
+    ]
+    assert warnings({"a": {"n": 2}}) == []
+
+
+def test_moving_to_neo4j_carries_the_properties(neo4j, tmp_path):
+    with Reasoner.open(tmp_path) as kg:
+        kg.load(graph := with_values({"a": {"n": 1}}, [("a", "r", "b", {"n": each}) for each in (1, 2)]))
+        kg.load(FIRST, neo4j=neo4j.uri)
+    (tmp_path / "graph.sqlite").unlink()
+    assert properties_of(stored(tmp_path)) == properties_of(graph)
 
 
 def test_a_closed_workspace_opens_again_and_any_thread_may_use_it(root):
