@@ -1,22 +1,26 @@
 """Seeded random graphs and formulas."""
 
+from contextlib import suppress
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 import reasoner
+from reasoner import QueryError
+from reasoner.grammar import parse, quote, resolve, unparse
+from reasoner.grammar.expression import Constant, Variable
 from reasoner.grammar.formula import (
+    TEXT_OPERATORS,
     And,
     Atom,
-    Constant,
     Equal,
     Exists,
     HasType,
     Not,
     Or,
     Query,
-    Variable,
     free_variables,
 )
+from reasoner.grammar.printing import literal
 from reasoner.graph import GraphBuilder, Split
 
 EXAMPLE = Path(reasoner.__file__).parent / "example"
@@ -38,6 +42,7 @@ VALUES = {
     "id": [1, 1.5, "a", "1", True, [1, 2], ["a"], _DAYS[1]],
 }
 """What each random property draws from. The last has values of several types, as one in Neo4j may."""
+_NUMBERS = ("n", "price", "sizes", "id")
 
 
 def graph_of(*facts):
@@ -83,7 +88,7 @@ def random_formula(random, graph, names="xyz", depth=3):
     def part():
         return random_formula(random, graph, names, depth - 1)
 
-    leaves = ["atom"] * 6 + ["type", "equal"]
+    leaves = ["atom"] * 6 + ["type", "equal"] + ["compare"] * 6 * bool(graph.properties)
     kinds = ["and"] * 4 + ["or", "or", "not", "not", "exists", "exists", "atom"] if depth else leaves
     match random.choice(kinds):
         case "atom":
@@ -92,6 +97,8 @@ def random_formula(random, graph, names="xyz", depth=3):
             return HasType(random.choice(graph.types.ids), term())
         case "equal":
             return Equal(term(), term(), random.random() < 0.5)
+        case "compare":
+            return random_comparison(random, graph, term)
         case "and":
             return And(tuple(part() for _ in range(random.choice([2, 2, 3]))))
         case "or":
@@ -100,6 +107,77 @@ def random_formula(random, graph, names="xyz", depth=3):
             return Not(part())
         case _:
             return Exists(Variable(random.choice(names)), part())
+
+
+def random_value(random, graph, term, names=tuple(VALUES), depth=1):
+    """The text of a property, or of arithmetic. Facts tend to repeat, which aligns parallel edges."""
+    fact = f"{random.choice(graph.relations.ids)}({unparse(term())}, {unparse(term())})"
+
+    def value(names, depth):
+        if depth and random.random() < 0.25:
+            left, right = (value(_NUMBERS, depth - 1) for _ in range(2))
+            return f"({left} {random.choice('+-*/')} {random.choice([right, right, '2', '-0.5'])})"
+        return f"{fact if random.random() < 0.35 else unparse(term())}.{quote(random.choice(names))}"
+
+    return value(names, depth)
+
+
+def random_comparison(random, graph, term):
+    """One that the graph's types allow."""
+    while True:
+        name = random.choice(list(VALUES))
+        pool = [each for value in VALUES[name] for each in (value if isinstance(value, list) else [value])]
+        operator = random.choice(["=", "!=", "<", "<=", ">", ">=", "in", *TEXT_OPERATORS])
+        left, other = (random_value(random, graph, term, each) for each in ([name], [name, *VALUES]))
+        right = random.choice([other, literal(random.choice(pool))])
+        if operator == "in" and random.random() < 0.7:
+            right = literal(random.choices(pool, k=random.randint(0, 3)))
+        elif random.random() < 0.2:
+            left, right = right, left
+        with suppress(QueryError):
+            test = parse(f": {left} {operator} {right}").formula
+            resolve(Query(free_variables(test), test), graph)
+            return test
+
+
+def random_selection(random, graph, names="xyz", depth=2):
+    """An unresolved query with values or aggregates in its head, and perhaps `having` and `order by`."""
+    formula = random_formula(random, graph, names, depth)
+    if not (free := free_variables(formula)):
+        return random_selection(random, graph, names, depth)
+
+    def value(names=tuple(VALUES)):
+        return random_value(random, graph, lambda: random.choice(free), names)
+
+    def aggregate():
+        function = random.choice(["count", "count", "sum", "sum", "avg", "min", "max", "expected"])
+        if function == "expected" or (function == "count" and random.random() < 0.6):
+            return f"{function}({unparse(random.choice(free))})"
+        return f"{function}({value(_NUMBERS) if function in ('sum', 'avg') else value()})"
+
+    while True:
+        plain = [unparse(each) for each in random.sample(free, random.randint(0, min(2, len(free))))]
+        keys = [value() for _ in range(random.choice([0, 0, 1, 1, 2]))]
+        totals = [
+            random.choice([aggregate()] * 5 + [f"{aggregate()} * 2 - {aggregate()}"])
+            for _ in range(random.choice([0, 1, 1, 2]))
+        ]
+        named = {f"v{place}": each for place, each in enumerate(keys + totals)}
+        head = plain + [f"{each} as {name}" for name, each in named.items()]
+        random.shuffle(head)
+        text = f"{', '.join(head)} : {unparse(formula)}"
+        if random.random() < 0.3:
+            tests = [
+                f"{random.choice([*named, aggregate()])} {random.choice('<=>')} {random.randint(0, 3)}"
+                for _ in "ab"
+            ]
+            text += " having " + random.choice([tests[0], " and ".join(tests), " or not ".join(tests)])
+        columns = [*plain, *named, aggregate()]
+        if order := random.sample(columns, min(len(columns), random.choice([0, 1, 1, 2]))):
+            text += " order by " + ", ".join(each + random.choice(["", " asc", " desc"]) for each in order)
+        with suppress(QueryError):
+            if resolve(query := parse(text), graph).selection:
+                return query
 
 
 def random_query(random, graph, names="xyz", depth=3):

@@ -4,10 +4,12 @@ from functools import reduce
 
 import numpy as np
 
-from reasoner.grammar.formula import And, Atom, Constant, Equal, Exists, HasType, Not, Or
+from reasoner.grammar.expression import Constant
+from reasoner.grammar.formula import And, Atom, Compare, Equal, Exists, HasType, Not, Or, free_variables
 from reasoner.graph.arrays import offsets_of
 from reasoner.logic.atoms import Atoms, Evidence, Rows
 from reasoner.logic.planning.orientation import Orientation
+from tests.value_oracle import PlainValues
 
 BOTH = {"product": np.multiply, "godel": np.minimum, "lukasiewicz": lambda a, b: np.maximum(0, a + b - 1)}
 
@@ -19,7 +21,7 @@ def either(tnorm):
 def brute_force(query, atoms, tnorm="product"):
     """The truth of every tuple of entities, for a resolved query. Each variable is an axis of the arrays."""
     graph, orientation = atoms.graph, Orientation(query)
-    everyone = np.arange(len(graph.entities))
+    everyone, values = np.arange(len(graph.entities)), PlainValues(graph)
     tensor = np.array([atoms.dense(each, everyone) for each in range(2 * len(graph.relations))], float)
     typings = np.zeros((len(everyone), len(graph.types)))
     typings[*graph.typings.T] = 1
@@ -36,6 +38,12 @@ def brute_force(query, atoms, tnorm="product"):
                 return typings[value(term), graph.types.index(name)]
             case Equal(left, right, negated):
                 return 1.0 * (np.equal(value(left), value(right)) != negated)
+            case Compare():
+                variables = free_variables(formula)
+                table = np.zeros((len(everyone),) * len(variables))
+                for entities in np.ndindex(table.shape):
+                    table[entities] = values.holds(formula, dict(zip(variables, entities, strict=True)))
+                return table[tuple(given[each] for each in variables)]
             case And(operands):
                 return reduce(BOTH[tnorm], (truth(each, given) for each in operands))
             case Or(operands):
@@ -43,7 +51,7 @@ def brute_force(query, atoms, tnorm="product"):
             case Not(operand):
                 return 1 - np.minimum(1, atoms.negation_scale * truth(operand, given))
             case Exists(variable, body):
-                outer = {each: values[..., None] for each, values in given.items()}
+                outer = {each: axis[..., None] for each, axis in given.items()}
                 return np.atleast_1d(truth(body, outer | {variable: everyone})).max(axis=-1)
 
     shape = (len(everyone),) * len(query.variables)

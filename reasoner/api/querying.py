@@ -25,6 +25,7 @@ class Querying(Opened):
         normalise: str = "fitted",
         epsilon: float | None = None,
         negation_scale: float | None = None,
+        min_score: float | None = None,
     ) -> Answers:
         """Answer a query from the train and valid splits, and from what is predicted beyond them.
 
@@ -41,9 +42,11 @@ class Querying(Opened):
             normalise: "fitted"; "paper" for the SpherE paper's Eq. 11 and 12; or "softmax" for those, tuned.
             epsilon: Predictions below this count as 0.
             negation_scale: `not x` is 1 − min(1, this × x).
+            min_score: Leave out the answers that score less. A query with an aggregate, `having` or
+                `order by` uses known answers only, unless this admits predicted ones from that score up.
 
         Returns:
-            `Answers`, best first. Each has its names, its score, whether it is known, and its proof.
+            `Answers`, best first. Each has its names, values, score and proof, and tells if it is known.
             Their `more` tells whether `top` left any out.
 
         Example:
@@ -52,16 +55,20 @@ class Querying(Opened):
             (('Spain',), 1.0, True)
             >>> answers[1].known  # The likeliest of the predicted answers.
             False
+            >>> kg.ask("count(?x) as neighbours : borders(Portugal, ?x)")[0].values
+            {'neighbours': 1}
         """
         from reasoner.pipelines.asking import ask, ask_known
 
         if top < 0:
             raise ReasonerError(f"top must be 0 or more, not {top}")
+        if min_score is not None and not 0 <= min_score <= 1:
+            raise ReasonerError(f"the least score must be from 0 to 1, not {min_score}")
         options, norm = PredictorOptions(use, normalise, epsilon, negation_scale), TNorm.parse(tnorm)
         snapshot, budget = self._snapshots.take(), Budget(sources, seconds=timeout)
         if known:
             return ask_known(snapshot, query, top, budget)
-        return ask(snapshot, query, options, top, norm, budget)
+        return ask(snapshot, query, options, top, norm, budget, min_score)
 
     @restartable
     def why_not(
@@ -76,7 +83,7 @@ class Querying(Opened):
 
         Args:
             query: A query, as in `ask`; and so for `tnorm`, `use` and `timeout`.
-            entities: An identifier or a label for each answer variable.
+            entities: An identifier or a label for each variable that stands alone in the query's head.
 
         Returns:
             The `Answer` for those entities. Its `proof.weakest_link()` is what holds it back.

@@ -13,6 +13,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
@@ -72,14 +73,20 @@ def say_lines(lines: Iterable[str]) -> None:
 
 def say_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A cell that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+    from reasoner.graph.properties import as_text
+
     shown = sys.stdout.isatty()
 
-    def text(cell: str) -> str:
+    def text(cell: object) -> object:
+        if isinstance(cell, list):
+            cell = as_text(cell)
+        if not isinstance(cell, str):
+            return cell.isoformat() if isinstance(cell, date) else cell
         return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", visible_in_line(cell) if shown else cell)
 
     writer = csv.writer(_data_stream(), lineterminator="\n" if shown else "\r\n")
-    writer.writerow(columns)
-    writer.writerows([text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerow(map(text, columns))
+    writer.writerows(map(text, row) for row in rows)
 
 
 def _data_stream() -> TextIO:

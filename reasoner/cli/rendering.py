@@ -1,5 +1,6 @@
 """Answers, predictions and proofs, as people read them."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
@@ -12,7 +13,7 @@ from reasoner.logic.atoms import Evidence
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.results.predictions import Predictions
 from reasoner.logic.results.proofs import Proof
-from reasoner.logic.results.wording import Wording, status, truth_text, verdict
+from reasoner.logic.results.wording import Wording, status, title, truth_text, value_texts, verdict
 
 if TYPE_CHECKING:
     from reasoner.pipelines.training import Trained
@@ -25,7 +26,7 @@ def show_answers(
 ) -> None:
     """With `console`, advice names the console's commands in place of flags."""
     wording = Wording(graph)
-    if not answers.variables:
+    if not answers.columns:
         say(verdict(answers))
         if answers and answers[0].threat:
             say(f"It is threatened by the prediction {wording.threat(answers[0])}.")
@@ -36,15 +37,15 @@ def show_answers(
     if explain:
         for place, answer in enumerate(answers, 1):
             say()
-            terminal().print(proof_tree(answer, graph, f"{place}. " if answers.variables else ""))
-    if omitted := _omitted(answers, top, console):
+            terminal().print(proof_tree(answer, graph, f"{place}. " if answers.columns else ""))
+    for omitted in filter(None, (_omitted(answers, top, console), _known_only(answers, console))):
         say(omitted, "dim")
     _note_cuts(answers)
 
 
 def note_omissions(answers: Answers, top: int) -> None:
     """Say on standard error what the rows on standard output cannot."""
-    if omitted := _omitted(answers, top, console=False):
+    for omitted in filter(None, (_omitted(answers, top, console=False), _known_only(answers, console=False))):
         note(omitted)
     _note_cuts(answers)
 
@@ -91,14 +92,16 @@ def training_summary(trained: "Trained") -> str:
 
 
 def proof_tree(answer: Answer, graph: Graph, prefix: str = "") -> RenderableType:
-    title = plain(prefix + (", ".join(answer.names) or "Proof"), "bold")
-    tree = Tree(Text("  ").join([title, Text(truth_text(answer.score)), _status(answer)]), guide_style="dim")
+    heading = plain(prefix + (title(answer) or "Proof"), "bold")
+    tree = Tree(
+        Text("  ").join([heading, Text(truth_text(answer.score)), _status(answer)]), guide_style="dim"
+    )
     _grow(tree, answer.proof, Wording(graph))
     return tree
 
 
 def _omitted(answers: Answers, top: int, console: bool) -> str:
-    if answers.more_known and not answers.variables:
+    if answers.more_known and not answers.columns:
         return "It does hold on the stored facts alone."
     if answers.more_known:
         how = "/known on with /top 0" if console else "--known --top 0"
@@ -108,29 +111,41 @@ def _omitted(answers: Answers, top: int, console: bool) -> str:
     return "There are more answers, beyond the limits of the search." if answers.more else ""
 
 
+def _known_only(answers: Answers, console: bool) -> str:
+    how = "/min" if console else "--min-score"
+    apart = ", but for expected" if answers and answers[0].value_bounds else ""
+    return f"This uses known answers only{apart}: {how} 0.5 admits likely ones too." * answers.known_only
+
+
 def _note_cuts(answers: Answers) -> None:
     if not answers.exact:
-        result = "list" if answers.variables else "verdict"
+        result = "list" if answers.columns else "verdict"
         note(f"A deeper search could change this {result} ({'; '.join(answers.cuts)}).")
 
 
 def _answer_table(answers: Answers, wording: Wording) -> RenderableType:
     labelled = any(answer.ids != answer.names for answer in answers)
-    threatened = any(answer.threat for answer in answers)
-    headers = ["#", *(f"?{name}" for name in answers.variables), "score", "status", *["id"] * labelled]
+    threatened, scored = any(answer.threat for answer in answers), not answers.known_only
+    headers = ["#", *answers.columns, *["score", "status"] * scored, *["id"] * labelled]
     headers += ["threatened by"] * threatened
     rows = (
         [
             place,
-            *answer.names,
-            truth_text(answer.score),
-            _status(answer),
+            *_cells(answer, answers.columns),
+            *[truth_text(answer.score), _status(answer)] * scored,
             *[plain(", ".join(answer.ids), "dim")] * labelled,
             *[plain(wording.threat(answer), "yellow")] * threatened,
         ]
         for place, answer in enumerate(answers, 1)
     )
-    return table(headers, rows, numeric=[0, len(answers.variables) + 1])
+    kinds = [{type(answer.values.get(name)) for answer in answers} for name in answers.columns]
+    numbers = [place for place, each in enumerate(kinds, 1) if each & {int, float}]
+    return table(headers, rows, numeric=[0, *numbers, *[len(answers.columns) + 1] * scored])
+
+
+def _cells(answer: Answer, columns: Sequence[str]) -> list[str]:
+    names, texts = iter(answer.names), value_texts(answer)
+    return [texts[column] if column in texts else next(names) for column in columns]
 
 
 def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:

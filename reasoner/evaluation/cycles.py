@@ -7,7 +7,8 @@ Its structure is `(entity, (relation of each edge, …))`.
 from functools import reduce
 
 from reasoner.evaluation.shapes import Structure, directed_atom
-from reasoner.grammar.formula import And, Constant, Exists, Formula, Query, Term, Variable
+from reasoner.grammar.expression import Constant, Term, Variable
+from reasoner.grammar.formula import And, Exists, Formula, Query
 from reasoner.graph import Graph
 
 # In the order that a sampler walks them: back from the answer, and then across.

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from reasoner.grammar.formula import And, Atom, Constant, Exists, Formula, Not, Or, Query, Term, Variable
+from reasoner.grammar.expression import Constant, Term, Variable
+from reasoner.grammar.formula import And, Atom, Exists, Formula, Not, Or, Query
 from reasoner.graph import Graph
 
 Structure = tuple[Any, ...]

@@ -18,7 +18,8 @@ from reasoner.evaluation.ranks import Table
 from reasoner.gpu import devices
 from reasoner.gpu.scatter import scatter_max
 from reasoner.gpu.tensor import AtomicTensor
-from reasoner.grammar.formula import Atom, Constant, Query, Term, Variable
+from reasoner.grammar.expression import Constant, Term, Variable
+from reasoner.grammar.formula import Atom, Query
 from reasoner.graph import Ints, inverse
 from reasoner.graph.arrays import owners, spans
 from reasoner.logic.atoms import Atoms

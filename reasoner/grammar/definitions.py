@@ -4,19 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from reasoner.errors import QueryError
+from reasoner.grammar.expression import Term
 from reasoner.grammar.formula import (
     Atom,
     Formula,
     HasType,
     Leaf,
     Query,
-    Term,
     leaves,
     map_children,
+    map_leaves,
     map_terms,
     terms,
 )
-from reasoner.grammar.parser import MAX_ATOMS, check_size
+from reasoner.grammar.mistakes import MAX_ATOMS, check_size
 from reasoner.grammar.resolution import resolve
 from reasoner.graph import Graph
 
@@ -30,6 +31,8 @@ class Definitions:
     def adding(self, name: str, query: Query, graph: Graph) -> "Definitions":
         if name in graph.relations or name in graph.types:
             raise QueryError(f"{name!r} is already a relation or a type: choose another name")
+        if query.selection:
+            raise QueryError("a named query has only variables in its head, and no 'having' or 'order by'")
         if len(query.variables) not in (1, 2):
             raise QueryError("a named query needs one or two answer variables, as a predicate has")
         return Definitions({**self.queries, name: resolve(self.expand(query), graph)})
@@ -63,6 +66,4 @@ def _predicate(leaf: Leaf) -> str:
 
 def _substituted(formula: Formula, arguments: Mapping[Term, Term]) -> Formula:
     """No argument is captured: a definition's quantifiers have scopes, which a typed variable lacks."""
-    if isinstance(formula, Leaf):
-        return map_terms(formula, lambda term: arguments.get(term, term))
-    return map_children(formula, lambda child: _substituted(child, arguments))
+    return map_leaves(formula, lambda leaf: map_terms(leaf, lambda term: arguments.get(term, term)))

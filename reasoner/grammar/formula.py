@@ -1,25 +1,19 @@
-"""The tree of a formula."""
+"""The tree of a formula, and of the query around it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
-
-@dataclass(frozen=True)
-class Variable:
-    name: str
-    scope: int = 0
-    """Tells apart variables of one name, once `resolve` has given each quantifier its own."""
-
-
-@dataclass(frozen=True)
-class Constant:
-    name: str
-    offset: int | None = field(default=None, compare=False, repr=False)
-    """Where the name stands in the query's text, for messages."""
-
-
-Term = Variable | Constant
+from reasoner.grammar.expression import (
+    Aggregate,
+    Expression,
+    FactProperty,
+    Term,
+    Variable,
+    inputs,
+    parts,
+    substitute,
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +41,24 @@ class Equal:
 
 
 @dataclass(frozen=True)
+class Compare:
+    """An atom worth 1 or 0. It holds if it does for some element of each side, and so never for no value.
+
+    Values of different families are unequal, and in no other relation.
+    """
+
+    operator: str
+    """`=`, `!=`, `<`, `<=`, `>`, `>=`, `in`, which means `=`, or one of `TEXT_OPERATORS`."""
+    left: Expression
+    right: Expression
+    offset: int | None = field(default=None, compare=False, repr=False)
+
+
+TEXT_OPERATORS = ("contains", "starts with", "ends with")
+"""They compare text in lower case."""
+
+
+@dataclass(frozen=True)
 class And:
     operands: tuple["Formula", ...]
 
@@ -67,17 +79,83 @@ class Exists:
     body: "Formula"
 
 
-Leaf = Atom | HasType | Equal
+Leaf = Atom | HasType | Equal | Compare
 Formula = Leaf | And | Or | Not | Exists
+
+
+@dataclass(frozen=True)
+class Item:
+    """A column of the result."""
+
+    expression: Expression
+    name: str
+    """What follows `as`, or else the expression as it was typed, without its question marks."""
+
+
+@dataclass(frozen=True)
+class SortKey:
+    expression: Expression
+    descending: bool = False
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a query makes of its answers, if it does more than list them. Names given by `as` are expanded."""
+
+    items: tuple[Item, ...]
+    having: Formula | None = None
+    """Comparisons, joined by `and`, `or` and `not`."""
+    order: tuple[SortKey, ...] = ()
+
+    @property
+    def entities(self) -> tuple[Variable, ...]:
+        """The items that are plain variables."""
+        return tuple(item.expression for item in self.items if isinstance(item.expression, Variable))
+
+    @property
+    def values(self) -> tuple[Item, ...]:
+        """The other items."""
+        return tuple(item for item in self.items if not isinstance(item.expression, Variable))
+
+    @property
+    def keys(self) -> tuple[Expression, ...]:
+        """The items that hold no aggregate. Answers that agree in these make one row."""
+        items = (item.expression for item in self.items)
+        return tuple(each for each in items if not any(isinstance(part, Aggregate) for part in parts(each)))
+
+    @property
+    def derived(self) -> tuple[Expression, ...]:
+        """What is worked out once for each row: the other items, the sides in `having`, and the sort keys."""
+        tests = [leaf for leaf in leaves(self.having) if isinstance(leaf, Compare)] if self.having else []
+        return (
+            *(item.expression for item in self.items if item.expression not in self.keys),
+            *(side for test in tests for side in (test.left, test.right)),
+            *(key.expression for key in self.order),
+        )
+
+    @property
+    def columns(self) -> tuple[Expression, ...]:
+        """What must be known of each row to sort and show it: the items, and then any other sort keys."""
+        return tuple(dict.fromkeys(each.expression for part in (self.items, self.order) for each in part))
+
+    @property
+    def aggregates(self) -> tuple[Aggregate, ...]:
+        return tuple(dict.fromkeys(part for part in parts(*self.derived) if isinstance(part, Aggregate)))
+
+    @property
+    def needs_all_answers(self) -> bool:
+        """Whether no row is certain until every answer is known, so that the best few will not do."""
+        return bool(self.derived)
 
 
 @dataclass(frozen=True)
 class Query:
     variables: tuple[Variable, ...]
-    """The answer variables. A query with none asks yes or no."""
+    """The answer variables: the head's plain ones, then any others of the selection. None asks yes or no."""
     formula: Formula
     text: str = field(default="", compare=False, repr=False)
     """What was parsed, for messages."""
+    selection: Selection | None = None
 
 
 def children(formula: Formula) -> tuple[Formula, ...]:
@@ -86,7 +164,7 @@ def children(formula: Formula) -> tuple[Formula, ...]:
             return operands
         case Not(child) | Exists(_, child):
             return (child,)
-        case Atom() | HasType() | Equal():
+        case Atom() | HasType() | Equal() | Compare():
             return ()
         case _:
             assert_never(formula)
@@ -101,7 +179,7 @@ def map_children(formula: Formula, change: Callable[[Formula], Formula]) -> Form
             return Not(change(operand))
         case Exists(variable, body):
             return Exists(variable, change(body))
-        case Atom() | HasType() | Equal():
+        case Atom() | HasType() | Equal() | Compare():
             return formula
         case _:
             assert_never(formula)
@@ -115,14 +193,28 @@ def leaves(formula: Formula) -> Iterator[Leaf]:
         yield from leaves(child)
 
 
+def map_leaves(formula: Formula, change: Callable[[Leaf], Formula]) -> Formula:
+    if isinstance(formula, Leaf):
+        return change(formula)
+    return map_children(formula, lambda child: map_leaves(child, change))
+
+
 def terms(leaf: Leaf) -> tuple[Term, ...]:
     match leaf:
         case Atom(_, first, second) | Equal(first, second):
             return first, second
         case HasType(_, entity):
             return (entity,)
+        case Compare(_, left, right):
+            return tuple(part for part in parts(left, right) if isinstance(part, Term))
         case _:
             assert_never(leaf)
+
+
+def facts_read(*expressions: Expression) -> list[Atom]:
+    """The facts whose properties some expressions read. They have no value unless all of these are stored."""
+    facts = (part.fact for part in inputs(*expressions) if isinstance(part, FactProperty))
+    return [Atom(*fact) for fact in dict.fromkeys(facts)]
 
 
 def map_terms(leaf: Leaf, change: Callable[[Term], Term]) -> Leaf:
@@ -134,6 +226,8 @@ def map_terms(leaf: Leaf, change: Callable[[Term], Term]) -> Leaf:
             return replace(leaf, entity=change(entity))
         case Equal(left, right):
             return replace(leaf, left=change(left), right=change(right))
+        case Compare(_, left, right):
+            return replace(leaf, left=substitute(left, change), right=substitute(right, change))
         case _:
             assert_never(leaf)
 
@@ -146,3 +240,39 @@ def free_variables(formula: Formula) -> tuple[Variable, ...]:
         bound = formula.variable if isinstance(formula, Exists) else None
         found = [each for child in children(formula) for each in free_variables(child) if each != bound]
     return tuple(dict.fromkeys(found))
+
+
+def conjuncts(formula: Formula, bound: Container[object]) -> Iterator[Formula]:
+    """The parts of a resolved formula that must all hold, classically.
+
+    No two quantifiers bind the same variable, so one is dropped unless all its free variables are `bound`.
+    """
+    match formula:
+        case And(operands):
+            for operand in operands:
+                yield from conjuncts(operand, bound)
+        case Not(Not(operand)):
+            yield from conjuncts(operand, bound)
+        case Exists(_, body) if any(each not in bound for each in free_variables(formula)):
+            yield from conjuncts(body, bound)
+        case _:
+            yield formula
+
+
+def projected(query: Query, variables: tuple[Variable, ...]) -> Query:
+    """The plain query for some of a query's answer variables. The others become existential."""
+    formula = query.formula
+    for variable in reversed(free_variables(formula)):
+        formula = formula if variable in variables else Exists(variable, formula)
+    return Query(variables, formula, query.text)
+
+
+def unfiltered(formula: Formula) -> Formula:
+    """Without the comparisons among its conjuncts, but with the facts whose properties those read."""
+    if isinstance(formula, And | Exists):
+        return map_children(formula, unfiltered)
+    if not all(isinstance(leaf, Compare) for leaf in leaves(formula)):
+        return formula
+    facts = facts_read(formula.left, formula.right) if isinstance(formula, Compare) else []
+    named = [Equal(term, term) for leaf in leaves(formula) for term in terms(leaf)]
+    return And((*facts, *named))

@@ -6,34 +6,49 @@ from dataclasses import replace
 from itertools import count
 
 from reasoner.errors import QueryError
+from reasoner.grammar.expression import (
+    Constant,
+    EntityProperty,
+    Expression,
+    FactProperty,
+    Term,
+    Variable,
+    map_operands,
+    substitute,
+)
 from reasoner.grammar.formula import (
     Atom,
-    Constant,
+    Compare,
     Exists,
     Formula,
     HasType,
     Leaf,
     Not,
     Query,
-    Term,
-    Variable,
+    Selection,
     children,
     free_variables,
     map_children,
     map_terms,
     terms,
 )
+from reasoner.grammar.mistakes import MistakeError
+from reasoner.grammar.printing import quote
+from reasoner.grammar.type_checker import TypeChecker
 from reasoner.graph import Graph, UnknownNameError, Vocabulary
-from reasoner.graph.vocabulary import find_as_typed
+from reasoner.graph.vocabulary import find_as_typed, quoted
 
 _log = logging.getLogger(__name__)
+
+_SHOWN = 12
 
 
 def resolve(query: Query, graph: Graph) -> Query:
     """Look names up, and make the quantifiers explicit.
 
     In the result every name is an identifier of `graph`, only the answer variables are free, and
-    no two quantifiers bind equal variables. Executors and compilers take such queries.
+    no two quantifiers bind equal variables. Every expression is well typed, and text beside a date has
+    become a date. Executors and compilers take such queries.
     """
     formula = query.formula
     implicit = [each for each in free_variables(formula) if each not in query.variables]
@@ -48,7 +63,14 @@ def resolve(query: Query, graph: Graph) -> Query:
             )
     for variable in reversed(implicit):
         formula = Exists(variable, formula)
-    return replace(query, formula=_Resolver(graph, query.text).formula(formula, {}))
+    resolver = _Resolver(graph)
+    try:
+        formula = resolver.formula(formula, {})
+        return replace(
+            query, formula=formula, selection=query.selection and resolver.selection(query.selection)
+        )
+    except MistakeError as error:
+        raise QueryError(error.problem, query.text, error.offset) from None
 
 
 def _affirmed(formula: Formula) -> Iterator[Term]:
@@ -61,8 +83,8 @@ def _affirmed(formula: Formula) -> Iterator[Term]:
 
 
 class _Resolver:
-    def __init__(self, graph: Graph, text: str):
-        self._graph, self._text = graph, text
+    def __init__(self, graph: Graph):
+        self._graph, self._checker = graph, TypeChecker(graph)
         self._scopes = count(1)
 
     def formula(self, formula: Formula, bound: Mapping[Variable, Variable]) -> Formula:
@@ -73,27 +95,75 @@ class _Resolver:
             return map_terms(self._predicate(formula), lambda term: self._term(term, bound))
         return map_children(formula, lambda child: self.formula(child, bound))
 
+    def selection(self, selection: Selection) -> Selection:
+        return Selection(
+            tuple(replace(item, expression=self._column(item.expression)) for item in selection.items),
+            selection.having and self.formula(selection.having, {}),
+            tuple(replace(key, expression=self._column(key.expression)) for key in selection.order),
+        )
+
+    def _column(self, expression: Expression) -> Expression:
+        if isinstance(expression, Variable):
+            return expression
+        expression = self._properties(expression)
+        self._checker.families(expression)
+        return substitute(expression, lambda term: self._term(term, {}))
+
     def _predicate(self, leaf: Leaf) -> Leaf:
         relations, types = self._graph.relations, self._graph.types
         match leaf:
             case Atom(name) if name in types and name not in relations:
-                raise QueryError(f"{name} is a type, and takes one argument", self._text, leaf.offset)
+                raise MistakeError(f"{name} is a type, and takes one argument", leaf.offset)
             case HasType(name) if name in relations and name not in types:
-                raise QueryError(f"{name} is a relation, and takes two arguments", self._text, leaf.offset)
+                raise MistakeError(f"{name} is a relation, and takes two arguments", leaf.offset)
             case Atom(name):
-                return replace(leaf, relation=self._identifier(relations, name, leaf.offset))
+                return replace(leaf, relation=_identifier(relations, name, leaf.offset))
             case HasType(name):
-                return replace(leaf, type=self._identifier(types, name, leaf.offset))
+                return replace(leaf, type=_identifier(types, name, leaf.offset))
+            case Compare(_, left, right):
+                found = replace(leaf, left=self._properties(left), right=self._properties(right))
+                return self._checker.comparison(found)
             case _:
                 return leaf
+
+    def _properties(self, expression: Expression) -> Expression:
+        match expression:
+            case EntityProperty(_, name, offset):
+                return replace(expression, name=self._property(None, name, offset))
+            case FactProperty(relation, _, _, name, offset):
+                relation = _identifier(self._graph.relations, relation, offset)
+                return replace(expression, relation=relation, name=self._property(relation, name, offset))
+            case _:
+                return map_operands(expression, self._properties)
+
+    def _property(self, relation: str | None, name: str, offset: int | None) -> str:
+        """The name of a property of a relation's facts, or with None of the entities."""
+        graph = self._graph
+        held = {each: edges.properties for each, edges in graph.edges.items()}
+        names = Vocabulary("property", graph.properties if relation is None else held.get(relation, ()))
+        owners = "the entities" if relation is None else f"the facts of {quote(relation)}"
+        try:
+            return _identifier(names, name, offset)
+        except MistakeError:
+            if name in graph.properties:
+                hint = f"entities have one, as in ?x.{quote(name)}"
+            elif other := next((each for each in held if name in held[each]), None):
+                hint = f"facts have one, as in {quote(other)}(?x, ?y).{quote(name)}"
+            elif names.nearest(name):
+                raise
+            else:
+                listed = ", ".join(map(quote, names.ids[:_SHOWN])) + ", …" * (len(names) > _SHOWN)
+                hint = f"they have {listed or 'no properties'}"
+        raise MistakeError(f"no property of {owners} is named {quoted(name)}; {hint}", offset)
 
     def _term(self, term: Term, bound: Mapping[Variable, Variable]) -> Term:
         if isinstance(term, Variable):
             return bound.get(term, term)
-        return Constant(self._identifier(self._graph.entities, term.name, term.offset))
+        return Constant(_identifier(self._graph.entities, term.name, term.offset))
 
-    def _identifier(self, vocabulary: Vocabulary, name: str, offset: int | None) -> str:
-        try:
-            return vocabulary.ids[find_as_typed(vocabulary, name)]
-        except UnknownNameError as error:
-            raise QueryError(str(error), self._text, offset) from None
+
+def _identifier(vocabulary: Vocabulary, name: str, offset: int | None) -> str:
+    try:
+        return vocabulary.ids[find_as_typed(vocabulary, name)]
+    except UnknownNameError as error:
+        raise MistakeError(str(error), offset) from None

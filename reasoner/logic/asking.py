@@ -1,42 +1,55 @@
 """From a resolved query to ranked, proved answers."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from reasoner.grammar.formula import Query
+from reasoner.grammar.formula import Query, unfiltered
+from reasoner.grammar.printing import unparse
 from reasoner.graph import Graph, Vocabulary
+from reasoner.logic.aggregation.joins import Join, TooManyRowsError
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.execution.budget import Budget, Spending
 from reasoner.logic.execution.search import Assignments, LeftOut, Search
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import ClassicalCheck
 from reasoner.logic.results.answers import Answer, Answers
-from reasoner.logic.results.proofs import Proof, Prover
+from reasoner.logic.results.proofs import Proof
+from reasoner.logic.results.prover import Prover
 from reasoner.logic.tnorms import TNorm
+from reasoner.logic.values.bindings import Bindings
 
 MAX_ANSWERS = 1_000_000
+AT_THE_LIMIT = f"listed only the limit of {MAX_ANSWERS:,} answers"
 
 
-def ask(query: Query, atoms: Atoms, top: int, tnorm: TNorm, budget: Budget) -> Answers:
-    """The `top` best answers or, with 0, all that are above zero."""
+def ask(
+    query: Query, atoms: Atoms, top: int, tnorm: TNorm, budget: Budget, min_score: float = 0.0
+) -> Answers:
+    """The `top` best answers or, with 0, all that are above zero. None scores less than `min_score`."""
     if not len(atoms.graph.entities):
-        return Answers(_names(query), (), exact=True)
-    search = Search(query, atoms, tnorm, budget)
+        return _headed(query, (), exact=True)
+    search, floor = Search(query, atoms, tnorm, budget), math.nextafter(min_score, 0)
     atoms.prepare(*search.anchors())
-    best, left_out = search.best(min(top or MAX_ANSWERS, MAX_ANSWERS))
+    best, left_out = search.best(min(top or MAX_ANSWERS, MAX_ANSWERS), floor)
     check = ClassicalCheck(search, best.tuples(query.variables))
     answers = _answers(search, best, check.known)
-    more_known = any(each.known and not each.score for each in answers) or check.finds_another()
-    return replace(_listed(search, best, answers, top, left_out), more_known=more_known)
+    more_known = any(each.known and each.score <= floor for each in answers) or check.finds_another()
+    return replace(_listed(search, best, answers, top, left_out, floor), more_known=more_known)
 
 
 def ask_known(query: Query, graph: Graph, top: int, budget: Budget) -> Answers:
-    """The first `top` answers that hold classically. What a timeout leaves unproved is not among them."""
-    if not len(graph.entities):
-        return Answers(_names(query), (), exact=True)
+    """The first `top` answers that hold classically. What a timeout leaves unproved is not among them.
+
+    Joins find all answers at once. Where that would be costly, a search finds the first few.
+    """
+    with suppress(TooManyRowsError):
+        spending = Spending(replace(budget, seconds=budget.seconds / 4))
+        return _first_known(query, graph, Join(graph, spending, patient=False).answers(query), top)
     search = Search(query, FactAtoms(graph, classical=True), budget=budget)
     best, left_out = search.best(min(top or MAX_ANSWERS, MAX_ANSWERS))
     proved = best[np.flatnonzero(best.lower)]
@@ -48,29 +61,48 @@ def ask_known(query: Query, graph: Graph, top: int, budget: Budget) -> Answers:
 
 def assess(query: Query, atoms: Atoms, entities: tuple[int, ...], tnorm: TNorm, budget: Budget) -> Answer:
     """The score and the proof of given entities, however poor an answer they are."""
-    search = Search(query, atoms, tnorm, budget)
-    assignment = search.at(entities[:-1], np.array(entities[-1:] or [0]))
+    search, place = Search(query, atoms, tnorm, budget), (entities[:-1], np.array(entities[-1:] or [0]))
+    assignment = search.at(*place)
+    if not assignment.found.any() and (rest := unfiltered(query.formula)) != query.formula:
+        # The nearest miss has the facts, and fails only a comparison.
+        near = Search(replace(query, formula=rest), atoms, tnorm, search.spending.remainder()).at(*place)
+        assignment = (
+            replace(assignment, values=assignment.values | near.values) if near.found.any() else assignment
+        )
     return _answers(search, assignment, ClassicalCheck(search, [entities]).known)[0]
 
 
 def list_known(query: Query, facts: FactAtoms, found: Iterable[tuple[str, ...]], top: int) -> Answers:
-    """Answers that a database found, in the order that `ask` would give. Proofs are made on request."""
-    vocabulary = facts.graph.entities
-
-    def prove(entities: tuple[int, ...]) -> Proof:
-        return assess(query, facts, entities, TNorm.PRODUCT, Budget()).proof
-
-    ordered = sorted(tuple(map(vocabulary.index, ids)) for ids in found)
-    answers = tuple(
-        Answer(*_named(entities, vocabulary), 1.0, (1.0, 1.0), True, partial(prove, entities))
-        for entities in ordered[: top or None]
-    )
-    more = len(answers) < len(ordered)
-    return Answers(_names(query), answers, exact=True, more=more, more_known=more)
+    """Answers that a database found, in the order that `ask` would give."""
+    graph, rows = facts.graph, list(found)
+    columns = {
+        each: graph.entities.indices(ids[at] for ids in rows) for at, each in enumerate(query.variables)
+    }
+    return _first_known(query, graph, Bindings(len(rows), columns).distinct(columns), top)
 
 
-def _names(query: Query) -> tuple[str, ...]:
-    return tuple(variable.name for variable in query.variables)
+def known_answer(entities: tuple[int, ...], graph: Graph, prove: Callable[[], Proof]) -> Answer:
+    return Answer(*_named(entities, graph.entities), 1.0, (1.0, 1.0), True, prove)
+
+
+def prove_known(query: Query, graph: Graph, entities: tuple[int, ...]) -> Proof:
+    return assess(query, FactAtoms(graph, classical=True), entities, TNorm.PRODUCT, Budget()).proof
+
+
+def _first_known(query: Query, graph: Graph, found: Bindings, top: int) -> Answers:
+    """Proofs are made on request."""
+    count = min(found.size, top or MAX_ANSWERS, MAX_ANSWERS)
+    columns = [found.columns[each][:count].tolist() for each in query.variables]
+    tuples = zip(*columns, strict=True) if columns else [()] * count
+    answers = tuple(known_answer(each, graph, partial(prove_known, query, graph, each)) for each in tuples)
+    more = count < found.size
+    cuts = (AT_THE_LIMIT,) * (more and count == MAX_ANSWERS)
+    return replace(_headed(query, answers, not cuts), cuts=cuts, more=more, more_known=more)
+
+
+def _headed(query: Query, answers: tuple[Answer, ...], exact: bool) -> Answers:
+    names = tuple(variable.name for variable in query.variables)
+    return Answers(names, answers, exact, columns=tuple(map(unparse, query.variables)))
 
 
 def _named(entities: tuple[int, ...], vocabulary: Vocabulary) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -101,18 +133,20 @@ def _answers(search: Search, best: Assignments, known: Mapping[tuple[int, ...], 
     ]
 
 
-def _listed(search: Search, best: Assignments, answers: list[Answer], top: int, left_out: LeftOut) -> Answers:
-    """Those above zero, best first, with how far the list can be trusted."""
-    bar = float(best.lower.min()) if top and len(best) == top else 0
+def _listed(
+    search: Search, best: Assignments, answers: list[Answer], top: int, left_out: LeftOut, floor: float = 0.0
+) -> Answers:
+    """Those above the floor, best first, with how far the list can be trusted."""
+    bar = float(best.lower.min()) if top and len(best) == top else floor
     settled = all(each.settled for each in answers)
     exact = settled and left_out.bound <= bar + 1e-12 and all(len({*each.bounds}) == 1 for each in answers)
     cuts = search.spending.cuts
     if len(answers) == MAX_ANSWERS:
-        cuts += (f"listed only the limit of {MAX_ANSWERS:,} answers",)
+        cuts += (AT_THE_LIMIT,)
     if not settled:
         cuts += ("ran out of time in telling which answers are known",)
     ranked = sorted(
-        (each for each in answers if each.score > 0), key=lambda each: (-each.score, not each.known)
+        (each for each in answers if each.score > floor), key=lambda each: (-each.score, not each.known)
     )
     cuts = () if exact else cuts or ("rows list only their best tails",)
-    return Answers(_names(search.query), tuple(ranked), exact, cuts, left_out.some)
+    return replace(_headed(search.query, tuple(ranked), exact), cuts=cuts, more=left_out.some)

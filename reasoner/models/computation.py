@@ -10,7 +10,8 @@ from itertools import product
 from typing import Protocol, TypeVar
 
 from reasoner.errors import ReasonerError
-from reasoner.grammar.formula import Atom, Constant, Query, Term, Variable
+from reasoner.grammar.expression import Constant, Term, Variable
+from reasoner.grammar.formula import Atom, Query
 from reasoner.grammar.printing import unparse
 from reasoner.graph import Graph, directed
 from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, Plans

@@ -16,12 +16,13 @@ from tests.generators import random_graph, random_query
 from tests.oracle import BOTH, RandomAtoms, brute_force, either
 
 CLOSE = 1e-9
+ROUNDING = 1e-6  # Bounds this near the score are reported as the score, since models work in 32 bits.
 
 
 def cases(seed, count=150):
     random = Random(str(seed))
-    for _ in range(count):
-        graph = random_graph(random, entities=5)
+    for case in range(count):
+        graph = random_graph(random, entities=5, properties=case % 4 == 0)
         query = random_query(random, graph, names=random.choice(["xy", "xyz", "wxyz"]))
         yield random, graph, resolve(query, graph)
 
@@ -75,12 +76,14 @@ def test_bounds_hold_the_true_score_under_tiny_budgets(tnorm):
     for random, graph, query in cases(("tiny", tnorm), 250):
         atoms = RandomAtoms(graph, random.randrange(99), random.randint(1, 3), random.choice([1.0, 2.5]))
         seconds, small = random.choice([(60, 0), (60, 0), (1e-9, 0), (1e-9, 9), (60, 9)])
-        budget = Budget(random.randint(1, 3), random.randint(1, 4), seconds, small)
+        budget = Budget(
+            random.randint(1, 3), random.randint(1, 4), seconds, small, filtered=random.randint(1, 2)
+        )
         expected, top = brute_force(query, atoms, tnorm), random.choice([0, 1, 3])
         answers = ask(query, atoms, top, tnorm, budget)
         for answer in answers:
             lower, upper = answer.bounds
-            assert lower - CLOSE <= expected[numbers(answer, graph)] <= upper + CLOSE, unparse(query)
+            assert lower - ROUNDING <= expected[numbers(answer, graph)] <= upper + ROUNDING, unparse(query)
             assert lower <= answer.score == answer.proof.truth <= upper
         assert bool(answers.cuts) != answers.exact
         classical = brute_force(query, FactAtoms(graph, classical=True))

@@ -16,10 +16,10 @@ from typing import Any, assert_never
 
 from reasoner.adapters.neo4j.layout import View, escape, holds, splits_after
 from reasoner.adapters.neo4j.nodes import Directory
+from reasoner.grammar.expression import Constant, Term, Variable
 from reasoner.grammar.formula import (
     And,
     Atom,
-    Constant,
     Equal,
     Exists,
     Formula,
@@ -27,8 +27,6 @@ from reasoner.grammar.formula import (
     Not,
     Or,
     Query,
-    Term,
-    Variable,
     free_variables,
     leaves,
     terms,

@@ -37,6 +37,10 @@ def ask(
     ] = None,
     top: Annotated[int, typer.Option(min=0, help="Answers to give; 0 is every one above zero.")] = 10,
     known: Annotated[bool, typer.Option("--known", help="Only what the stored facts prove.")] = False,
+    min_score: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="The least score; aggregates and 'order by' then admit predictions."),
+    ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Give each answer's proof.")] = False,
     why_not: Annotated[
         list[str] | None, typer.Option(metavar="ENTITY", help="Show what holds this entity back.")
@@ -82,6 +86,7 @@ def ask(
                 normalise=normalise,
                 epsilon=epsilon,
                 negation_scale=negation_scale,
+                min_score=min_score,
             )
 
         if query is None:

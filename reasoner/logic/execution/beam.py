@@ -1,11 +1,13 @@
 """Choosing the beam: the few values of a variable whose predictions a hop follows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
-from reasoner.grammar.formula import Atom, Constant, Term, Variable, terms
+from reasoner.grammar.expression import Constant, Term, Variable
+from reasoner.grammar.formula import Atom, Compare, facts_read, terms
 from reasoner.graph import Floats, Graph, Ints, Mask, inverse
 from reasoner.graph.arrays import scatter_max
 from reasoner.logic.atoms import Atoms
@@ -15,8 +17,8 @@ from reasoner.logic.planning.orientation import Orientation
 from reasoner.logic.planning.plan import Either, Eliminate, Negate, Plan, parts_of
 
 Given = Mapping[Variable, int]
-Demand = Callable[[], Floats | None]
-"""Which values of a variable the rest of the query cares about. It is worked out only if needed."""
+Weights = Callable[[], Floats | None]
+"""How much each value of a variable matters, if that is known. It is worked out only if needed."""
 
 UNLIKELY = 1e-3
 """The priority left to a candidate that nothing points to."""
@@ -24,16 +26,26 @@ TRACE = 1e-12
 """Added to a factor, so that where it is 0 the other one still orders the candidates."""
 
 
-def no_demand() -> None:
-    return None
+@dataclass(frozen=True, eq=False)
+class Demand:
+    """Which values of a variable the rest of the query cares about."""
 
+    weights: Weights = lambda: None
+    allowed: Mask | None = None
+    """[entities] where filters leave any truth. What is found for the others does not matter."""
 
-def narrowed(demand: Demand, found: Floats) -> Floats | None:
-    """The demand once a further conjunct is known."""
-    outer = demand()
-    if len(found) == 1:
-        return outer
-    return found if outer is None else (found + TRACE) * outer
+    def narrowed(self, found: Floats, is_filter: bool) -> "Demand":
+        """The demand once the conjuncts so far have these truths."""
+        if len(found) == 1:
+            return self
+
+        def weights() -> Floats:
+            outer = self.weights()
+            return found if outer is None else (found + TRACE) * outer
+
+        if not is_filter:
+            return Demand(weights, self.allowed)
+        return Demand(weights, found > 0 if self.allowed is None else self.allowed & (found > 0))
 
 
 def values_of(term: Term, given: Given, graph: Graph) -> Ints:
@@ -53,7 +65,9 @@ class BeamSelector:
         self._atoms, self._orientation, self._beam_width = atoms, orientation, beam_width
         self._graph, self._size = atoms.graph, len(atoms.graph.entities)
 
-    def likeliest(self, node: Eliminate, truths: Floats, given: Given, nominated: Demand, count: int) -> Ints:
+    def likeliest(
+        self, node: Eliminate, truths: Floats, given: Given, nominated: Weights, count: int
+    ) -> Ints:
         """The best values of a variable. Where they are crowded, the rest of the query decides."""
         if not crowded(truths, count):
             return strongest(truths, count)
@@ -66,7 +80,7 @@ class BeamSelector:
         """The values of a variable that the wanted values of the focus point back to."""
         atoms = (part for part in node.link.parts if isinstance(part, Atom))
         atom = next((each for each in atoms if set(terms(each)) == {node.variable, focus}), None)
-        if atom is None or (wanted := demand()) is None:
+        if atom is None or (wanted := demand.weights()) is None:
             return None
         relation, source, _ = self._orientation.edge(atom, self._graph)
         backwards = inverse(relation) if source == node.variable else relation
@@ -83,7 +97,9 @@ class BeamSelector:
             mask = np.zeros(self._size, np.bool_)
             mask[facts.tails[edges]] = True
             return mask
-        parts = () if isinstance(plan, Negate) else parts_of(plan)
+        parts: Sequence[Plan] = () if isinstance(plan, Negate) else parts_of(plan)
+        if isinstance(plan, Compare):
+            parts = facts_read(plan.left, plan.right)
         masks = [self.supported(part, variable, given) for part in parts]
         if isinstance(plan, Either):
             return reduce(np.logical_or, masks)

@@ -2,10 +2,10 @@
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reasoner.errors import ReasonerError
-from reasoner.grammar.formula import Variable
+from reasoner.grammar.expression import Variable
 from reasoner.grammar.printing import unparse
 
 
@@ -20,6 +20,10 @@ class Budget:
     """A graph of at most this many entities is searched in full, as stored facts always are."""
     glance: float = 0.25
     """The seconds spent in looking for a known answer that the list leaves out."""
+    filtered: int = 128
+    """The predictions that a hop follows from one source, where it takes only those that pass filters."""
+    batch: int = 4_000_000
+    """The rows that one step of a join makes at once."""
 
     def __post_init__(self) -> None:
         if (self.beam_width is not None and self.beam_width < 1) or self.branches < 1 or not self.seconds > 0:
@@ -43,6 +47,10 @@ class Spending:
         if late:
             self._cuts[None] = f"stopped at the timeout of {self.budget.seconds:g} s"
         return late
+
+    def remainder(self) -> Budget:
+        """The budget for one more search within the same time."""
+        return replace(self.budget, seconds=max(self._deadline - time.monotonic(), 1e-9))
 
     def cut(self, variable: Variable, what: str) -> None:
         self._cuts.setdefault(variable, f"{unparse(variable)}: {what}")

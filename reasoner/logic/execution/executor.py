@@ -1,24 +1,29 @@
 """Runs a plan: QTO's fuzzy execution as a beam search, with bounds on whatever is pruned."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial, reduce
 from typing import assert_never
 
 import numpy as np
 
-from reasoner.grammar.formula import Atom, Equal, HasType, Variable
-from reasoner.graph import Ints, inverse
+from reasoner.grammar.expression import Variable
+from reasoner.grammar.formula import Atom, Compare, Equal, Formula, HasType, terms
+from reasoner.graph import Floats, Ints, directed, inverse
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.beam import BeamSelector, Demand, Given, crowded, narrowed, no_demand, values_of
+from reasoner.logic.execution.beam import BeamSelector, Demand, Given, crowded, values_of
 from reasoner.logic.execution.budget import Spending
+from reasoner.logic.execution.pointwise import Pointwise
 from reasoner.logic.execution.projection import Hop
 from reasoner.logic.execution.truths import Truths, strongest
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.planning.orientation import Orientation
-from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, branching_depth
+from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, as_formula, branching_depth
 from reasoner.logic.tnorms import TNorm
+from reasoner.logic.values.bindings import Bindings
 
 _TRUE = Truths.exactly(np.ones(1))
+_ANY = Demand()
 
 
 class Executor:
@@ -28,9 +33,10 @@ class Executor:
         self._beam_width = spending.budget.beam_width or atoms.beam_width
         self._branches = float(spending.budget.branches)
         self._selector = BeamSelector(atoms, orientation, self._beam_width)
+        self.pointwise = Pointwise(atoms, orientation, tnorm)
         self.pruned = atoms.predicts and self._size > spending.budget.small
 
-    def run(self, plan: Plan, focus: Variable | None, given: Given, demand: Demand = no_demand) -> Truths:
+    def run(self, plan: Plan, focus: Variable | None, given: Given, demand: Demand = _ANY) -> Truths:
         """The plan's truth for each value of the focus."""
         match plan:
             case Atom():
@@ -41,6 +47,10 @@ class Executor:
             case Equal(left, right, negated):
                 same = values_of(left, given, self._graph) == values_of(right, given, self._graph)
                 return Truths.exactly((same != negated).astype(np.float64))
+            case Compare():
+                everyone = {focus: np.arange(self._size)} if focus in terms(plan) else {}
+                rows = Bindings(self._size if everyone else 1, everyone).fixing(given)
+                return Truths.exactly(self.pointwise.truths(plan, rows))
             case Negate(part):
                 return self.run(part, focus, given, demand).negated(self._atoms.negation_scale)
             case Either(parts):
@@ -48,8 +58,10 @@ class Executor:
                 return reduce(lambda left, right: left.join(right, self._tnorm.either), each)
             case All(parts):
                 so_far = self.run(parts[0], focus, given, demand) if parts else _TRUE
-                for part in parts[1:]:
-                    further = self.run(part, focus, given, partial(narrowed, demand, so_far.found))
+                for place, part in enumerate(parts[1:], 1):
+                    narrowed = demand.narrowed(so_far.found, is_filter=place <= plan.filters)
+                    further = self.run(part, focus, given, narrowed)
+                    demand = replace(demand, allowed=narrowed.allowed)
                     so_far = so_far.join(further, self._tnorm.both)
                 return so_far
             case Eliminate():
@@ -72,8 +84,9 @@ class Executor:
         tails = np.broadcast_to(tails, heads.shape)
         if not self.pruned:
             return Truths.exactly(self._atoms.truth(relation, heads, tails))
-        wanted, found = demand(), FactAtoms(self._graph).truth(relation, heads, tails)
-        chosen = strongest((hint + 1e-9) * (found == 0) * (1 if wanted is None else wanted), self._beam_width)
+        wanted, found = demand.weights(), FactAtoms(self._graph).truth(relation, heads, tails)
+        open_ = found == 0 if demand.allowed is None else demand.allowed & (found == 0)
+        chosen = strongest((hint + 1e-9) * open_ * (1 if wanted is None else wanted), self._beam_width)
         self._spending.cut(focus, f"predicted for only its likeliest {len(chosen)} values")
         upper = np.where(found > 0, found, 1)
         found[chosen] = upper[chosen] = self._atoms.truth(relation, chosen, tails[chosen])
@@ -81,18 +94,14 @@ class Executor:
 
     def _eliminate(self, node: Eliminate, focus: Variable | None, given: Given, demand: Demand) -> Truths:
         nominated = cache(partial(self._selector.nominate, node, focus, demand))
-        own = self.run(node.own, node.variable, given, nominated).over(self._size)
+        own = self.run(node.own, node.variable, given, Demand(nominated)).over(self._size)
         if not node.link.parts:
             best = own.found.argmax(0, keepdims=True)
             witnesses = {**own.witnesses_at(best), node.variable: best}
             return replace(own.map(lambda values: values.max(keepdims=True)), witnesses=witnesses)
         likeliest = partial(self._selector.likeliest, node, own.found, given, nominated)
-        if node.hop is not None:
-            relation, source, _ = self._orientation.edge(node.hop, self._graph)
-            if source == node.variable or not self._atoms.predicts:
-                towards = relation if source == node.variable else inverse(relation)
-                sources = likeliest(self._beam_width) if self.pruned else np.flatnonzero(own.upper)
-                return self._project(node.variable, own, towards, sources)
+        if focus and (hop := self._hop(node, focus, given, demand, own, likeliest)):
+            return hop.project(node.variable, own, self._tnorm)
         if not self.pruned:
             supported = self._atoms.predicts or self._selector.supported(node.link, node.variable, given)
             order = strongest(own.upper * supported, self._size)
@@ -110,12 +119,45 @@ class Executor:
         self._branches = branches
         return truths
 
-    def _project(self, variable: Variable, own: Truths, relation: int, sources: Ints) -> Truths:
-        if self._atoms.predicts and self._spending.out_of_time():
+    def _hop(
+        self,
+        node: Eliminate,
+        focus: Variable,
+        given: Given,
+        demand: Demand,
+        own: Truths,
+        likeliest: Callable[[int], Ints],
+    ) -> Hop | None:
+        """The edges from the variable to the focus, if the link lets all of them be followed at once."""
+        atoms, variable = self._atoms, node.variable
+
+        def test(formula: Formula | None, sources: Ints, targets: Ints) -> Floats:
+            rows = Bindings(len(sources), {variable: sources, focus: targets}).fixing(given)
+            return self.pointwise.truths(formula, rows) if formula else np.ones(len(sources))
+
+        if fact := node.stored_hop(focus):
+            relation = directed(self._graph.relations.index(fact.relation), backwards=fact.head == focus)
+            hop = Hop.of(FactAtoms(self._graph, classical=True), relation, np.flatnonzero(own.upper))
+            return hop.tested(partial(test, as_formula(node.link)), self._tnorm)
+        atom, rest = node.filtered_hop or (node.hop, None)
+        if atom is None:
+            return None
+        relation, source, _ = self._orientation.edge(atom, self._graph)
+        if source != variable and atoms.predicts:
+            return None
+        relation = relation if source == variable else inverse(relation)
+        sources = likeliest(self._beam_width) if self.pruned else np.flatnonzero(own.upper)
+        if atoms.predicts and self._spending.out_of_time():
             sources = sources[:0]
         elif self.pruned:
             self._spending.cut(variable, f"followed predictions from only its best {len(sources)} values")
-        return Hop.of(self._atoms, relation, sources).project(variable, own, self._tnorm)
+        if self.pruned and (rest or demand.allowed is not None):
+            allowed = np.True_ if demand.allowed is None else demand.allowed
+            width = self._spending.budget.filtered
+            hop = Hop.filtered(atoms, relation, sources, lambda *pairs: test(rest, *pairs) * allowed, width)
+        else:
+            hop = Hop.of(atoms, relation, sources)
+        return hop.tested(partial(test, rest), self._tnorm) if rest else hop
 
     def _condition(
         self, node: Eliminate, own: Truths, order: Ints, focus: Variable | None, given: Given, demand: Demand
@@ -144,6 +186,6 @@ class Executor:
         stored = Executor(FactAtoms(self._graph), self._orientation, self._tnorm, self._spending).run(
             node, focus, given
         )
-        stored, wanted = stored.over(self._size), demand()
+        stored, wanted = stored.over(self._size), demand.weights()
         answers = strongest(stored.found if wanted is None else stored.found * wanted, self._size)
         return np.array(list(dict.fromkeys(stored.witnesses_at(answers)[node.variable].tolist())), np.int64)

@@ -1,15 +1,21 @@
 """One hop for all entities at once: max over sources y of T(weight(y), r(y, x)). This is Eq. 13."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reasoner.grammar.formula import Variable
+from reasoner.grammar.expression import Variable
 from reasoner.graph import Floats, Ints
-from reasoner.graph.arrays import owners, scatter_max
-from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.truths import Truths
+from reasoner.graph.arrays import offsets_of, owners, scatter_max
+from reasoner.logic.atoms import Atoms, Rows
+from reasoner.logic.execution.truths import Truths, strongest
 from reasoner.logic.tnorms import TNorm
+
+PairTest = Callable[[Ints, Ints], Floats]
+"""The truth of something for each of some sources, with the target beside it."""
+
+_CELLS = 2**22  # In the whole rows that are held at once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +32,9 @@ class Hop:
     """[entities] a bound on each source's edges that are not among these."""
 
     @classmethod
-    def of(cls, atoms: Atoms, relation: int, expanded: Ints) -> "Hop":
+    def of(cls, atoms: Atoms, relation: int, expanded: Ints, rows: Rows | None = None) -> "Hop":
         """The rows of the expanded sources and, where those are costly, every stored fact besides."""
-        rows, facts = atoms.rows(relation, expanded), atoms.graph.adjacency
+        rows, facts = rows or atoms.rows(relation, expanded), atoms.graph.adjacency
         rest = np.full(facts.entities, float(atoms.predicts))
         rest[expanded] = rows.rest
         sources, targets, truths = expanded[owners(rows.offsets)], rows.tails, rows.truths
@@ -38,6 +44,26 @@ class Hop:
             targets = np.concatenate([targets, facts.tails[stored]])
             truths = np.concatenate([truths, facts.truths[stored]])
         return cls(sources, targets.astype(np.int64, copy=False), truths, rest)
+
+    @classmethod
+    def filtered(cls, atoms: Atoms, relation: int, expanded: Ints, test: PairTest, width: int) -> "Hop":
+        """As `of`, but each row lists its best `width` tails among those that pass a test."""
+        everyone, tails, truths, rest = np.arange(len(atoms.graph.entities)), [], [], []
+        for batch in np.array_split(expanded, len(expanded) * len(everyone) // _CELLS + 1):
+            for source, row in zip(batch, atoms.dense(relation, batch), strict=True):
+                best = strongest(row * (test(np.full_like(everyone, source), everyone) > 0), width + 1)
+                tails.append(best[:width])
+                truths.append(row[best[:width]])
+                rest.append(row[best[width:]].sum())
+        offsets = offsets_of(np.array(list(map(len, tails)), np.int64))
+        rows = Rows(
+            offsets, np.concatenate([everyone[:0], *tails]), np.concatenate([[], *truths]), np.array(rest)
+        )
+        return cls.of(atoms, relation, expanded, rows)
+
+    def tested(self, test: PairTest, tnorm: TNorm) -> "Hop":
+        """With the truth of a test joined to that of each edge."""
+        return replace(self, truths=tnorm.both(self.truths, test(self.sources, self.targets)))
 
     def project(self, variable: Variable, weights: Truths, tnorm: TNorm) -> Truths:
         size = len(self.rest)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reasoner.grammar.formula import Atom, Constant, Query, Variable, leaves
+from reasoner.grammar.expression import Constant, Variable
+from reasoner.grammar.formula import Atom, Query, leaves
 from reasoner.graph import Floats, Ints
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.beam import Given
+from reasoner.logic.execution.beam import Demand, Given
 from reasoner.logic.execution.budget import Budget, Spending
 from reasoner.logic.execution.executor import Executor
 from reasoner.logic.execution.truths import Truths, strongest
@@ -56,7 +57,7 @@ class LeftOut:
     bound: float = 0.0
     """None of them is truer than this."""
     some: bool = False
-    """Whether it met one that is above 0."""
+    """Whether it met one that is above the floor."""
 
 
 class Search:
@@ -80,6 +81,7 @@ class Search:
         self.plans = plans or Plans(query)
         self.orientation, self._foci = self.plans.orientation, self.plans.foci
         self._executor = Executor(atoms, self.orientation, tnorm, self.spending)
+        self.pointwise = self._executor.pointwise
 
     def anchors(self) -> tuple[Ints, Ints]:
         """The directed relations and the heads of the whole rows that the query's constants need."""
@@ -100,7 +102,9 @@ class Search:
     def truths(self, prefix: tuple[int, ...] = (), wanted: Floats | None = None) -> Truths:
         """The truth for each value of the next answer variable, once those before it are fixed."""
         focus = self._foci[len(prefix)]
-        truths = self._executor.run(self.plans[len(prefix)], focus, self._given(prefix), lambda: wanted)
+        truths = self._executor.run(
+            self.plans[len(prefix)], focus, self._given(prefix), Demand(lambda: wanted)
+        )
         return truths.over(len(self.atoms.graph.entities) if focus else 1)
 
     def at(self, prefix: tuple[int, ...], entities: Ints) -> Assignments:
@@ -108,9 +112,9 @@ class Search:
         wanted = np.bincount(entities, minlength=len(self.atoms.graph.entities)).astype(np.float64)
         return Assignments.of(self.truths(prefix, wanted), entities, self._foci[-1], self._given(prefix))
 
-    def best(self, count: int) -> tuple[Assignments, LeftOut]:
-        """Up to `count` assignments above 0, best first, and what is known of all others."""
-        kept = _TopK(count, self.atoms.predicts)
+    def best(self, count: int, floor: float = 0.0) -> tuple[Assignments, LeftOut]:
+        """Up to `count` assignments above `floor`, best first, and what is known of all others."""
+        kept = _TopK(count, floor, self.atoms.predicts)
         self._extend((), kept)
         return kept.settle(), kept.left_out
 
@@ -120,11 +124,11 @@ class Search:
     def _extend(self, prefix: tuple[int, ...], kept: "_TopK") -> None:
         truths, focus = self.truths(prefix), self._foci[len(prefix)]
         if focus is None or len(prefix) + 1 == len(self._foci):
-            taken = strongest(truths.found, kept.count)
+            taken = kept.choose(truths)
             kept.add(Assignments.of(truths, taken, focus, self._given(prefix)))
         elif self.spending.out_of_time():
             # The later answer variables have witnesses, which complete each value without more plans.
-            taken = strongest(truths.found, kept.count)
+            taken = kept.choose(truths)
             some = Assignments.of(truths, taken, focus, self._given(prefix))
             kept.add(some if truths.lower is truths.found else replace(some, lower=np.zeros(len(some))))
             kept.left_out = replace(kept.left_out, bound=max(kept.left_out.bound, float(truths.upper.max())))
@@ -148,13 +152,18 @@ class Search:
 class _TopK:
     """The best assignments so far."""
 
-    def __init__(self, count: int, predicts: bool):
-        self.count, self._predicts = count, predicts
-        self.bar = 0.0
+    def __init__(self, count: int, floor: float, predicts: bool):
+        self.count, self._floor, self._predicts = count, floor, predicts
+        self.bar = floor
         """What a further assignment must beat."""
         self.left_out = LeftOut()
         self._parts: list[Assignments] = []
         self._held = 0
+
+    def choose(self, truths: Truths) -> Ints:
+        """The entities that could be among the best."""
+        best = strongest(truths.found, self.count)
+        return best[truths.found[best] > self._floor]
 
     def add(self, assignments: Assignments) -> None:
         self._parts.append(assignments)
@@ -167,7 +176,9 @@ class _TopK:
         bound = float(np.delete(candidates.upper, taken).max(initial=self.left_out.bound))
         # On stored facts only a timeout parts the two, and what it left open is not yet an answer.
         truths = candidates.found if self._predicts else candidates.lower
-        self.left_out = LeftOut(bound, self.left_out.some or bool(np.delete(truths, taken).any()))
+        self.left_out = LeftOut(
+            bound, self.left_out.some or bool((np.delete(truths, taken) > self._floor).any())
+        )
 
     def settle(self) -> Assignments:
         held = Assignments.concatenate(self._parts)

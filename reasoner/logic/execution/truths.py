@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from reasoner.grammar.formula import Variable
+from reasoner.grammar.expression import Variable
 from reasoner.graph import Floats, Ints
 from reasoner.logic.tnorms import negation
 

@@ -4,13 +4,15 @@ A model's estimate of r(h, t) depends on the end that it starts from, so the dir
 query's meaning, and the formula alone fixes it. An atom with a constant is read from the constant.
 An atom between two variables is read towards the one nearer to the first answer variable; if they
 are equally near, away from the one nearer to a constant, and then from the one that occurs first.
+Comparisons have no say in this, so one changes no score but to 0.
 """
 
 import math
 
 import networkx as nx
 
-from reasoner.grammar.formula import Atom, Constant, Query, Term, Variable, leaves, terms
+from reasoner.grammar.expression import Constant, Term, Variable
+from reasoner.grammar.formula import Atom, Compare, Query, leaves, terms
 from reasoner.graph import Graph, directed
 
 
@@ -18,9 +20,12 @@ class Orientation:
     def __init__(self, query: Query):
         links = nx.Graph()
         anchors = []
-        for leaf in leaves(query.formula):
+        for leaf in sorted(leaves(query.formula), key=lambda each: isinstance(each, Compare)):
             variables = [term for term in terms(leaf) if isinstance(term, Variable)]
-            nx.add_path(links, variables)
+            if isinstance(leaf, Compare):
+                links.add_nodes_from(variables)
+            else:
+                nx.add_path(links, variables)
             if isinstance(leaf, Atom) and len(variables) == 1:
                 anchors.append(variables[0])
         steps = nx.multi_source_dijkstra_path_length(links, anchors) if anchors else {}

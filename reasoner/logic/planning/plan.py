@@ -6,22 +6,26 @@ connective is monotone, so neither changes a truth value. Normal forms would, an
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, islice
 
 import networkx as nx
 
+from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import (
     And,
     Atom,
+    Compare,
     Exists,
     Formula,
     Leaf,
     Not,
     Or,
     Query,
-    Variable,
     children,
+    facts_read,
     free_variables,
+    leaves,
     map_children,
     terms,
 )
@@ -32,6 +36,11 @@ from reasoner.logic.planning.orientation import Orientation
 @dataclass(frozen=True)
 class All:
     parts: tuple["Plan", ...]
+
+    @cached_property
+    def filters(self) -> int:
+        """How many of the parts are filters. They come first."""
+        return sum(as_filter(part) is not None for part in self.parts)
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,25 @@ class Eliminate:
         """The link, if it is one atom, so that a projection can take all sources at once."""
         parts = self.link.parts
         return parts[0] if len(parts) == 1 and isinstance(parts[0], Atom) else None
+
+    @cached_property
+    def filtered_hop(self) -> tuple[Atom, Formula] | None:
+        """The link's one atom and the rest of it, if that is a filter, which a projection can apply too."""
+        atoms = [part for part in self.link.parts if isinstance(part, Atom)]
+        rest = as_filter(All(tuple(part for part in self.link.parts if not isinstance(part, Atom))))
+        return (atoms[0], rest) if len(atoms) == 1 and rest else None
+
+    def stored_hop(self, focus: Variable) -> Atom | None:
+        """The fact between the variable and the focus whose property the link compares, if it is alone.
+
+        Only stored facts have properties, so no prediction need be followed.
+        """
+        tests = (part for part in self.link.parts if isinstance(part, Compare))
+        facts = (fact for test in tests for fact in facts_read(test.left, test.right))
+        fact = next((each for each in facts if {each.head, each.tail} == {self.variable, focus}), None)
+        if fact is None or (link := as_formula(self.link)) is None:
+            return None
+        return fact if all(leaf == fact for leaf in leaves(link) if isinstance(leaf, Atom)) else None
 
 
 Plan = Leaf | All | Either | Negate | Eliminate
@@ -99,9 +127,28 @@ def parts_of(plan: Plan) -> tuple[Plan, ...]:
             return ()
 
 
+def as_formula(plan: Plan) -> Formula | None:
+    """What a plan says, unless it has a quantifier or says nothing."""
+    if isinstance(plan, Leaf | Eliminate):
+        return None if isinstance(plan, Eliminate) else plan
+    found = tuple(filter(None, map(as_formula, parts_of(plan))))
+    if not found or len(found) < len(parts_of(plan)):
+        return None
+    if isinstance(plan, Negate):
+        return Not(found[0])
+    return found[0] if len(found) == 1 else And(found) if isinstance(plan, All) else Or(found)
+
+
+def as_filter(plan: Plan) -> Formula | None:
+    """What a plan says, if it has a comparison and needs neither a prediction nor a search."""
+    formula = as_formula(plan)
+    kinds = {type(leaf) for leaf in leaves(formula)} if formula else set()
+    return formula if Compare in kinds and Atom not in kinds else None
+
+
 def branching_depth(plan: Plan) -> int:
     """How many loops over a variable's values the plan nests: the size of its cut set."""
-    if isinstance(plan, Eliminate) and plan.link.parts and plan.hop is None:
+    if isinstance(plan, Eliminate) and plan.link.parts and not (plan.hop or plan.filtered_hop):
         return max(branching_depth(plan.own), 1 + branching_depth(plan.link))
     return max(map(branching_depth, parts_of(plan)), default=0)
 
@@ -122,6 +169,9 @@ def outline(plan: Plan, indent: str = "") -> Iterator[str]:
         case Eliminate(variable, own, link):
             if plan.hop:
                 title, parts = f"project {unparse(variable)} through {unparse(plan.hop)}, from", (own,)
+            elif plan.filtered_hop:
+                atom, rest = map(unparse, plan.filtered_hop)
+                title, parts = f"project {unparse(variable)} through {atom} where {rest}, from", (own,)
             elif link.parts:
                 title = f"try each {unparse(variable)}, best first: its candidates, then what it must meet"
             else:
@@ -228,9 +278,9 @@ class _Planner:
         block: set[Variable] = next(each for each in nx.biconnected_components(links) if focus in each)
         return min(block - {focus}, key=lambda each: (from_constants[each], -links.degree[each], rank[each]))
 
-    def _urgency(self, plan: Plan) -> tuple[bool, float]:
+    def _urgency(self, plan: Plan) -> tuple[bool, bool, float]:
         far = self._orientation.from_constants[plan.variable] if isinstance(plan, Eliminate) else -1
-        return isinstance(plan, Negate), far
+        return not as_filter(plan), isinstance(plan, Negate), far
 
 
 def _groups(conjuncts: Sequence[_Conjunct], variables: set[Variable]) -> list[list[_Conjunct]]:

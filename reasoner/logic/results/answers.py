@@ -1,20 +1,23 @@
 """What a query returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from reasoner.graph.properties import Value, as_json
 from reasoner.logic.atoms import Step
 from reasoner.logic.results.tabular import Tabular
 
 if TYPE_CHECKING:
     from reasoner.logic.results.proofs import Proof
 
+_ENDS = ("lower", "upper")
+
 
 @dataclass(frozen=True)
 class Answer:
-    """One answer to a query: an entity for each answer variable, with a score and a proof."""
+    """One answer to a query: an entity for each answer variable, any values, a score and a proof."""
 
     ids: tuple[str, ...]
     """One identifier for each answer variable."""
@@ -30,6 +33,10 @@ class Answer:
     settled: bool = True
     """False if the time ran out before `known` could be decided. `known` is then false too."""
     _find_threat: Callable[[], Step | None] | None = field(default=None, repr=False, compare=False)
+    values: Mapping[str, Value | None] = field(default_factory=dict, hash=False)
+    """The head's other items, by their `as` names or by keys such as `m.released`. A missing one is None."""
+    value_bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict, hash=False)
+    """For each `expected` among the values, what a search with no limits would give lies between these."""
 
     @cached_property
     def threat(self) -> Step | None:
@@ -45,15 +52,20 @@ class Answer:
         """Describe the answer in plain values.
 
         Returns:
-            A dictionary of `ids`, `names`, `score`, `bounds` and `known`, and with `explain` also `proof`.
-            It has `settled` only if that is false, and `threat` only if there is one.
+            A dictionary of `ids`, `names`, `score`, `bounds`, `known` and `values`, where a date is ISO
+            text, and with `explain` also `proof`. It has `settled` only if that is false, and `threat` and
+            `value_bounds` only if there are any.
 
         Example:
-            >>> kg.ask("?x : borders(Portugal, ?x)", known=True)[0].to_json()
-            {'ids': ['country/ES'], 'names': ['Spain'], 'score': 1.0, 'bounds': [1.0, 1.0], 'known': True}
+            >>> fields = kg.ask("?x, count(?y) : borders(Portugal, ?x) and borders(?x, ?y)")[0].to_json()
+            >>> fields["ids"], fields["names"], fields["score"], fields["known"], fields["values"]
+            (['country/ES'], ['Spain'], 1.0, True, {'count(y)': 3})
         """
         fields: dict[str, Any] = {"ids": list(self.ids), "names": list(self.names), "score": self.score}
         fields |= {"bounds": list(self.bounds), "known": self.known}
+        fields["values"] = {name: as_json(value) for name, value in self.values.items()}
+        if self.value_bounds:
+            fields["value_bounds"] = {name: list(ends) for name, ends in self.value_bounds.items()}
         fields |= {} if self.settled else {"settled": False}
         fields |= {"threat": asdict(self.threat)} if self.threat else {}
         return fields | ({"proof": self.proof.to_json()} if explain else {})
@@ -61,7 +73,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Answers(Tabular[Answer]):
-    """The answers to a query, as a sequence with the best first.
+    """The answers to a query, as a sequence with the best first, unless the query gives another order.
 
     A yes/no query has one answer with no identifiers, or none for "no".
     """
@@ -77,6 +89,10 @@ class Answers(Tabular[Answer]):
     """Whether the search found answers above zero that the list leaves out."""
     more_known: bool = False
     """Whether it found a known answer that the list leaves out, even one that scores zero."""
+    columns: tuple[str, ...] = ()
+    """The head's items in their order: each variable with its question mark, and each key of `values`."""
+    known_only: bool = False
+    """Whether predicted answers were left out because the query has an aggregate, `having` or `order by`."""
 
     @property
     def _items(self) -> tuple[Answer, ...]:
@@ -86,7 +102,8 @@ class Answers(Tabular[Answer]):
         """Describe the answers in plain values. With `explain`, each has its proof.
 
         Returns:
-            A dictionary of `variables`, `exact`, `more` and `answers`, and also `cuts` if there are any.
+            A dictionary of `variables`, `columns`, `exact`, `more` and `answers`. It has `cuts` only if
+            there are any, and `known_only` only if that is true.
 
         Example:
             >>> result = kg.ask("?x : borders(Portugal, ?x)", known=True).to_json()
@@ -96,10 +113,12 @@ class Answers(Tabular[Answer]):
         listed = [answer.to_json(explain=explain) for answer in self]
         result = {
             "variables": list(self.variables),
+            "columns": list(self.columns),
             "exact": self.exact,
             "more": self.more,
             "answers": listed,
         }
+        result |= {"known_only": True} if self.known_only else {}
         return result | ({"cuts": list(self.cuts)} if self.cuts else {})
 
     def to_table(self) -> tuple[list[str], list[tuple[object, ...]]]:
@@ -107,7 +126,8 @@ class Answers(Tabular[Answer]):
 
         Returns:
             The column names, and a row for each answer. `?x` holds the name, `?x.id` the identifier, and
-            `lower` and `upper` the bounds.
+            `lower` and `upper` the bounds. Values stand under their keys, and one of ours that a value has
+            taken, such as `score`, gets `_` after it.
 
         Example:
             >>> columns, rows = kg.ask("?x : borders(Portugal, ?x)", known=True).to_table()
@@ -117,5 +137,14 @@ class Answers(Tabular[Answer]):
             [('Spain', 'country/ES', 1.0, 1.0, 1.0, True)]
         """
         names = [f"?{variable}" for variable in self.variables]
-        columns = [*names, *(f"{name}.id" for name in names), "score", "lower", "upper", "known"]
-        return columns, [(*each.names, *each.ids, each.score, *each.bounds, each.known) for each in self]
+        bounded = list(self[0].value_bounds) if self else []
+        ours = [*(f"{name}.id" for name in names), *(f"{key}.{end}" for key in bounded for end in _ENDS)]
+        ours += ["score", *_ENDS, "known"]
+        rows: list[tuple[object, ...]] = []
+        for each in self:
+            cells = {**dict(zip(names, each.names, strict=True)), **each.values}
+            ends = (end for pair in each.value_bounds.values() for end in pair)
+            rows.append(
+                (*map(cells.get, self.columns), *each.ids, *ends, each.score, *each.bounds, each.known)
+            )
+        return [*self.columns, *(name + "_" * (name in self.columns) for name in ours)], rows

@@ -1,29 +1,11 @@
 """Proofs: the formula as written, with a witness for each variable and evidence for each fact."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from functools import partial, reduce
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, assert_never
 
-import numpy as np
-
-from reasoner.grammar.formula import (
-    And,
-    Atom,
-    Constant,
-    Equal,
-    Exists,
-    Formula,
-    HasType,
-    Not,
-    Or,
-    Term,
-    children,
-)
-from reasoner.graph import Floats, Ints
-from reasoner.logic.atoms import Evidence, Step
-from reasoner.logic.execution.search import Assignments, Search
-from reasoner.logic.tnorms import negation
+from reasoner.graph.properties import Value, as_json
+from reasoner.logic.atoms import Evidence
 
 
 @dataclass(frozen=True)
@@ -33,8 +15,11 @@ class Proof:
     The truths of a node's children combine to its own. Entities and relations are given by identifier.
     """
 
-    op: Literal["atom", "type", "equal", "and", "or", "not", "exists"]
-    """What this node is. An `atom`, a `type` or an `equal` is a leaf."""
+    op: Literal["atom", "type", "equal", "compare", "and", "or", "not", "exists", "group"]
+    """What this node is. An `atom`, a `type`, an `equal` or a `compare` is a leaf.
+
+    A `group` stands for the answers behind a row of aggregates, and is as true as the weakest of them.
+    """
     truth: float
     """The truth of this part of the formula, from 0 to 1."""
     children: tuple["Proof", ...] = ()
@@ -51,6 +36,12 @@ class Proof:
     """The second argument of an atom or equality."""
     evidence: tuple[Evidence, ...] = ()
     """The reasons for an atom's truth: the stored fact, or the rules and models that predict it."""
+    comparison: str | None = None
+    """A comparison in words, with the names of its entities."""
+    values: Mapping[str, Value | None] = field(default_factory=dict, hash=False)
+    """What a comparison saw, by keys such as `m.released`. A missing value is None."""
+    count: int | None = None
+    """How many answers a group has. Its children prove its `having`, and the weakest few of those."""
 
     @property
     def stored(self) -> bool:
@@ -58,7 +49,7 @@ class Proof:
         return any(each.source == "fact" for each in self.evidence)
 
     def leaves(self) -> Iterator["Proof"]:
-        """Walk the atoms, types and equalities of the proof.
+        """Walk the atoms, types, equalities and comparisons of the proof.
 
         Returns:
             An iterator over the nodes that have no children, from left to right.
@@ -85,7 +76,7 @@ class Proof:
             >>> link.relation, link.truth
             ('borders', 0.0)
         """
-        pick = min if self.op == "and" else max
+        pick = min if self.op in ("and", "group") else max
         return pick(self.children, key=lambda each: each.truth).weakest_link() if self.children else self
 
     def negates(self, leaf: "Proof") -> bool:
@@ -112,8 +103,9 @@ class Proof:
 
         Returns:
             A dictionary of `op`, `truth` and `children`. An atom adds `head`, `relation`, `tail` and
-            `evidence`; a type adds `entity` and `type`; an equality adds `left`, `right` and `negated`;
-            and an `exists` adds `variable` and `witness`.
+            `evidence`; a type adds `entity` and `type`; an equality adds `left`, `right` and `negated`; a
+            comparison adds `comparison` and `values`; an `exists` adds `variable` and `witness`; and a group
+            adds `count`.
 
         Example:
             >>> fields = kg.ask("?x : borders(Portugal, ?x)", known=True)[0].proof.to_json()
@@ -128,6 +120,11 @@ class Proof:
                 details = {"entity": self.head, "type": self.relation}
             case "equal":
                 details = {"left": self.head, "right": self.tail, "negated": self.relation == "!="}
+            case "compare":
+                seen = {key: as_json(value) for key, value in self.values.items()}
+                details = {"comparison": self.comparison, "values": seen}
+            case "group":
+                details = {"count": self.count}
             case "atom":
                 reasons = [
                     {key: value for key, value in asdict(each).items() if value or key == "truth"}
@@ -149,109 +146,3 @@ class Proof:
             **details,
             "children": [each.to_json() for each in self.children],
         }
-
-
-class Prover:
-    """Evaluates a formula as written, under each of some assignments at once.
-
-    It asks for the exact truth of each atom, including those that the search only bounded. So these
-    are the scores that answers report, and a proof always adds up.
-    """
-
-    def __init__(self, search: Search, assignments: Assignments):
-        self._search, self._assignments = search, assignments
-        self._graph = search.atoms.graph
-        self._truths: dict[int, Floats] = {}
-        self.scores = self._evaluate(search.query.formula)
-
-    def proof(self, row: int) -> Proof:
-        return self._prove(self._search.query.formula, row)
-
-    def threat(self, row: int) -> Step | None:
-        """The predicted fact under `not` that costs an assignment the most, without seeking its evidence."""
-        return next(self._threats(self._search.query.formula, row, negated=False), None)
-
-    def _threats(self, formula: Formula, row: int, negated: bool) -> Iterator[Step]:
-        def loss(part: Formula) -> float:
-            truth = float(self._truths[id(part)][row])
-            return truth if negated else 1 - truth
-
-        if not loss(formula):
-            return
-        if isinstance(formula, Atom) and negated:
-            relation, *ends = self._search.orientation.edge(formula, self._graph)
-            if self._graph.adjacency.locate(relation, *(self._entity(each, row) for each in ends)) < 0:
-                head, tail = (self._name(each, row) for each in (formula.head, formula.tail))
-                yield Step(head, formula.relation, tail, loss(formula))
-        for child in sorted(children(formula), key=loss, reverse=True):
-            yield from self._threats(child, row, negated != isinstance(formula, Not))
-
-    def _entity(self, term: Term, row: int) -> Ints:
-        """[1]"""
-        if isinstance(term, Constant):
-            return np.array([self._graph.entities.index(term.name)])
-        return self._values(term)[row : row + 1]
-
-    def _name(self, term: Term, row: int) -> str:
-        return self._graph.entities.ids[self._entity(term, row).item()]
-
-    def _values(self, term: Term) -> Ints:
-        if isinstance(term, Constant):
-            return np.full(len(self._assignments), self._graph.entities.index(term.name))
-        # A quantifier whose variable never occurs is not searched: any entity will do.
-        values = self._assignments.values.get(term)
-        return np.zeros(len(self._assignments), np.int64) if values is None else values
-
-    def _evaluate(self, formula: Formula) -> Floats:
-        atoms, tnorm = self._search.atoms, self._search.tnorm
-        parts = [self._evaluate(child) for child in children(formula)]
-        match formula:
-            case Atom():
-                relation, source, target = self._search.orientation.edge(formula, self._graph)
-                truths = atoms.truth(relation, self._values(source), self._values(target))
-            case HasType(name, term):
-                truths = self._graph.members(name)[self._values(term)] * 1.0
-            case Equal(left, right, negated):
-                truths = ((self._values(left) == self._values(right)) != negated) * 1.0
-            case And():
-                truths = reduce(tnorm.both, parts)
-            case Or():
-                truths = reduce(tnorm.either, parts)
-            case Not():
-                truths = negation(parts[0], atoms.negation_scale)
-            case Exists():
-                truths = parts[0]
-            case _:
-                assert_never(formula)
-        self._truths[id(formula)] = truths = truths.astype(np.float64)
-        return truths
-
-    def _prove(self, formula: Formula, row: int) -> Proof:
-        name = partial(self._name, row=row)
-        truth = float(self._truths[id(formula)][row])
-        parts = tuple(self._prove(child, row) for child in children(formula))
-        match formula:
-            case Atom(label, head, tail):
-                relation, *ends = self._search.orientation.edge(formula, self._graph)
-                evidence = self._search.atoms.evidence(
-                    relation, *(self._entity(each, row).item() for each in ends)
-                )
-                return Proof(
-                    "atom", truth, head=name(head), relation=label, tail=name(tail), evidence=evidence
-                )
-            case HasType(label, term):
-                return Proof("type", truth, head=name(term), relation=label)
-            case Equal(left, right, negated):
-                return Proof(
-                    "equal", truth, head=name(left), relation="!=" if negated else "=", tail=name(right)
-                )
-            case Exists(variable):
-                return Proof("exists", truth, parts, variable.name, name(variable) if truth > 0 else None)
-            case And():
-                return Proof("and", truth, parts)
-            case Or():
-                return Proof("or", truth, parts)
-            case Not():
-                return Proof("not", truth, parts)
-            case _:
-                assert_never(formula)

@@ -46,7 +46,11 @@ class Tabular(Sequence[_Item]):
         import pandas as pd
 
         columns, rows = self.to_table()
-        return pd.DataFrame(rows, columns=columns)
+        frame = pd.DataFrame(rows, columns=columns)
+        for place, cells in enumerate(zip(*rows, strict=True)):
+            if set(map(type, cells)) == {int, type(None)}:  # Left alone, pandas would make floats of these.
+                frame.isetitem(place, pd.array(cells, "Int64"))
+        return frame
 
     def _repr_html_(self) -> str:
         # The class keeps a notebook from typesetting a name with dollar signs as mathematics.

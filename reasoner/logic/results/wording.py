@@ -3,9 +3,13 @@
 from typing import assert_never
 
 from reasoner.grammar import quote
+from reasoner.grammar.printing import literal
 from reasoner.graph import Graph
+from reasoner.graph.properties import Value, as_text
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.results.proofs import Proof
+
+_BRIEF = 80
 
 
 class Wording:
@@ -36,6 +40,14 @@ class Wording:
                 return f"{quote(proof.relation or '')}({quote(self.entity(proof.head))})"
             case "equal":
                 return f"{quote(self.entity(proof.head))} {proof.relation} {quote(self.entity(proof.tail))}"
+            case "compare":
+                seen = (
+                    f"{key} is {'missing' if each is None else brief(each)}"
+                    for key, each in proof.values.items()
+                )
+                return f"{proof.comparison} ({', '.join(seen)})"
+            case "group":
+                return f"from {proof.count:,} answer{'s' * (proof.count != 1)}"
             case "exists" if proof.witness is None:
                 return f"no ?{proof.variable} fits; the nearest miss:"
             case "exists":
@@ -64,6 +76,33 @@ def verdict(answers: Answers) -> str:
     else:
         word = "Likely" if answer.score >= 0.5 else "Unlikely"
     return f"{word}: {truth_text(answer.score)}, {status(answer)}."
+
+
+def title(answer: Answer) -> str:
+    """Its names, or else its values."""
+    return ", ".join(answer.names or (f"{key} = {text}" for key, text in value_texts(answer).items()))
+
+
+def value_texts(answer: Answer) -> dict[str, str]:
+    """Its values as a table shows them. An estimate has one decimal, and its bounds if they differ."""
+    texts = {key: value_text(value) for key, value in answer.values.items()}
+    for key, bounds in answer.value_bounds.items():
+        estimate, lower, upper = (f"{each:.1f}" for each in (answer.values[key], *bounds))
+        texts[key] = estimate if lower == upper else f"{estimate} ({lower} to {upper})"
+    return texts
+
+
+def value_text(value: Value | None) -> str:
+    """A float loses its last digits, which are those that sums get wrong."""
+    if isinstance(value, list):
+        return ", ".join(map(value_text, value))
+    return repr(float(f"{value:.12g}")) if isinstance(value, float) else as_text(value)
+
+
+def brief(value: Value) -> str:
+    """A value as a query would write it, cut short if it is long."""
+    text = literal(value)
+    return text if len(text) <= _BRIEF else text[: _BRIEF - 1] + "…"
 
 
 def truth_text(truth: float) -> str:

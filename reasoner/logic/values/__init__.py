@@ -1,0 +1,1 @@
+"""The values of expressions, and the truth of comparisons, for many bindings of variables at once."""
