@@ -45,17 +45,17 @@ def encode_property(held: Property) -> bytes:
 def decode_property(segments: Sequence[bytes]) -> Property:
     """The latest value of each owner. Equal texts are one object."""
     shared: dict[str, str] = {}
-    # The first segment is by far the largest as a rule, so it comes last, and its texts are only looked up.
-    later = [Property(tuple(_columns(load(each), shared, is_last=False))) for each in segments[1:]]
-    first = [Property(tuple(_columns(load(each), shared, is_last=True))) for each in segments[:1]]
+    # The first segment is by far the largest as a rule, so its texts are only looked up, and not kept.
+    later = [Property(tuple(_columns(load(each), shared, is_first=False))) for each in segments[1:]]
+    first = [Property(tuple(_columns(load(each), shared, is_first=True))) for each in segments[:1]]
     return Property.latest([*first, *later])
 
 
 def _arrays(column: Column) -> _Arrays:
-    steps, values = _narrow(np.diff(column.owners, prepend=0)), column.values
+    steps, values = _narrow(np.diff(column.owners, prepend=0)), column.values.astype(column.kind.dtype)
     if column.kind is not Kind.TEXT:
         is_whole = values.dtype.kind in "iM"
-        return {"steps": steps, "values": _narrow(values.view(np.int64)) if is_whole else values.copy()}
+        return {"steps": steps, "values": _narrow(values.view(np.int64)) if is_whole else values}
     places: dict[str, int] = {}
     values = np.array([places.setdefault(text, len(places)) for text in values.tolist()])
     for text in places:
@@ -64,14 +64,14 @@ def _arrays(column: Column) -> _Arrays:
     return {"steps": steps, "values": _narrow(values), "texts": np.frombuffer(texts, np.uint8)}
 
 
-def _columns(arrays: _Arrays, shared: dict[str, str], is_last: bool) -> Iterator[Column]:
+def _columns(arrays: _Arrays, shared: dict[str, str], is_first: bool) -> Iterator[Column]:
     for (kind, is_list), prefix in _PREFIXES.items():
         if (values := arrays.get(f"{prefix}values")) is None:
             continue
         if kind is Kind.TEXT:
             texts = json.loads(arrays[f"{prefix}texts"].tobytes())
-            if shared or not is_last:
-                texts = list(map(shared.get if is_last else shared.setdefault, texts, texts))
+            if shared or not is_first:
+                texts = list(map(shared.get if is_first else shared.setdefault, texts, texts))
             values = kind.pack(texts)[values]
         else:
             values = values.astype(kind.dtype, copy=False)
