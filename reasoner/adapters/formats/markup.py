@@ -12,6 +12,7 @@ from reasoner.errors import InputError
 DEPTH_LIMIT = 500
 """Levels of elements."""
 _ESCAPES = str.maketrans({each: f"&#{ord(each)};" for each in '&<>"\t\n\r'})
+_CONTENT_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 
 
 @dataclass(slots=True)
@@ -37,6 +38,16 @@ class Element:
             if element.name == name:
                 found.append(element)
         return found
+
+
+def escaped(text: str) -> str:
+    """Text as it may be written anywhere, even in double quotes, with its line ends kept."""
+    return text.translate(_ESCAPES)
+
+
+def as_content(text: str) -> str:
+    """The same between tags, where quotes and line feeds may stay as they are."""
+    return text.translate(_CONTENT_ESCAPES)
 
 
 def root_of(content: bytes) -> str:
@@ -75,7 +86,7 @@ def plain(content: bytes, path: Path) -> str:
 
     def start(name: str, attributes: dict[str, str], line: int) -> None:
         nonlocal reached
-        pairs = "".join(f' {key}="{value.translate(_ESCAPES)}"' for key, value in attributes.items())
+        pairs = "".join(f' {key}="{escaped(value)}"' for key, value in attributes.items())
         written.write(f"<{name}{pairs}" + "\n" * (line - reached) + ">")
         reached = line
 
@@ -84,7 +95,7 @@ def plain(content: bytes, path: Path) -> str:
         path,
         start,
         lambda name: written.write(f"</{name}>"),
-        lambda text: written.write(text.translate(_ESCAPES)),
+        lambda text: written.write(escaped(text)),
     )
     return written.getvalue()
 

@@ -13,7 +13,7 @@ def read_object(given: object, reading: Reading) -> None:
 
 
 def _library_of(given: object) -> str:
-    if isinstance(given, dict):
+    if isinstance(given, dict) and _package_of(given) == "python":
         return "ogb"  # Its graphs and splits are plain dictionaries.
     if isinstance(given, tuple | list) and given and _package_of(given[0]) == "torch_geometric":
         return "torch_geometric"  # The parts of a split.

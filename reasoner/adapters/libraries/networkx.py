@@ -1,17 +1,19 @@
 """To and from NetworkX. A `MultiDiGraph` holds all that a `Graph` does."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import networkx as nx
 
-from reasoner.adapters.formats.property_graph import KEY, Edge, PropertyGraph, state
-from reasoner.adapters.formats.property_graph.elements import text_of
+from reasoner.adapters.formats.property_graph import KEY, Edge, PropertyGraph, describe, state
+from reasoner.adapters.formats.property_graph.elements import Attributes, relations_of
 from reasoner.adapters.formats.reading import Reading
-from reasoner.adapters.libraries.python import identifier_of, rows, unloadable
+from reasoner.adapters.libraries.python import identifier_of, unloadable
 from reasoner.errors import InputError
-from reasoner.graph import NO_DOCUMENT, Graph
+from reasoner.graph import Graph
+
+_DECLARATIONS = ("node_properties", "edge_properties")
 
 
 def read(given: object, reading: Reading) -> None:
@@ -20,12 +22,12 @@ def read(given: object, reading: Reading) -> None:
     entities = {node: identifier_of(node, "name of a node") for node in given}
     if len(set(entities.values())) < len(entities):
         raise InputError("two nodes are the same as text, such as 1 and '1'; relabel one of them")
-    for relation, label in given.graph.get("relation_labels", {}).items():
-        reading.builder.add_relation(identifier_of(relation, "relation"), text_of(label))
     defaults = given.graph.get("node_default", {})  # `read_graphml` keeps the keys' defaults apart.
-    nodes = {entities[node]: {**defaults, **values} for node, values in given.nodes(data=True)}
+    nodes = {entities[node]: _attributes(defaults, values) for node, values in given.nodes(data=True)}
     reading.account.format = "a NetworkX graph"
-    state(PropertyGraph(nodes, list(_edges(given, entities))), reading)
+    relations = relations_of(given.graph.get("relation_labels", {}))
+    declared = {name: given.graph.get(name, {}) for name in _DECLARATIONS}
+    state(PropertyGraph(nodes, list(_edges(given, entities)), relations=relations, **declared), reading)
 
 
 def _edges(given: Any, entities: dict[object, str]) -> Iterator[Edge]:
@@ -34,24 +36,18 @@ def _edges(given: Any, entities: dict[object, str]) -> Iterator[Edge]:
     for head, tail, *key, values in edges:
         # `read_graphml` makes keys of the edges' ids, such as e0.
         is_named = key and isinstance(key[0], str) and not re.fullmatch(r"(n\d+::)*e\d+", key[0])
-        attributes = {**defaults, **values, **({KEY: key[0]} if is_named else {})}
+        attributes = _attributes(defaults, values, {KEY: key[0]} if is_named else {})
         yield Edge(entities[head], entities[tail], attributes, is_directed)
 
 
+def _attributes(*layers: Mapping[object, object]) -> Attributes:
+    return {str(name): value for layer in layers for name, value in layer.items()}
+
+
 def to_networkx(graph: Graph) -> nx.MultiDiGraph:
-    result = nx.MultiDiGraph(
-        relation_labels={each: graph.relations.labels.get(each) for each in graph.relations}
-    )
-    for entity, home in zip(graph.entities, graph.homes.tolist(), strict=True):
-        document = None if home == NO_DOCUMENT else graph.documents.ids[home]
-        result.add_node(entity, types=[], **_present(label=graph.entities.labels.get(entity), home=document))
-    for number, entity_type in graph.typings.tolist():
-        result.nodes[graph.entities.ids[number]]["types"].append(graph.types.ids[entity_type])
-    for head, relation, tail, confidence, split, document in rows(graph):
-        values = _present(relation=relation, confidence=confidence, split=str(split), document=document)
-        result.add_edge(head, tail, **values)
+    described = describe(graph)
+    declared = {name: names for name in _DECLARATIONS if (names := getattr(described, name))}
+    result = nx.MultiDiGraph(relation_labels=described.relations, **declared)
+    result.add_nodes_from(described.nodes.items())
+    result.add_edges_from((edge.head, edge.tail, None, edge.attributes) for edge in described.edges)
     return result
-
-
-def _present(**values: object) -> dict[str, object]:
-    return {name: value for name, value in values.items() if value is not None}

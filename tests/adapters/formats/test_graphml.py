@@ -1,17 +1,22 @@
 import gzip
+from datetime import UTC, date, datetime
+from random import Random
 
 import networkx as nx
 import pytest
 
 from reasoner import InputError
+from reasoner.adapters.formats.graphml import write
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
-from tests.contents import contents, facts_of, triples_of, types_of
+from tests.adapters.awkward_properties import edge_values, graph_with_awkward_properties, values
+from tests.contents import AWKWARD, awkward_graph, contents, facts_of, properties_of, triples_of, types_of
+from tests.generators import graph_of, random_graph
 
 
 @pytest.fixture
 def graphml(tmp_path):
-    def write(body, keys="", edges="directed", name="graph.graphml"):
+    def save(body, keys="", edges="directed", name="graph.graphml"):
         namespaces = (
             'xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml"'
         )
@@ -19,11 +24,13 @@ def graphml(tmp_path):
         (tmp_path / name).write_text(text, encoding="utf-8")
         return tmp_path / name
 
-    return write
+    return save
 
 
-def key(identifier, domain, name, default=""):
-    return f'<key id="{identifier}" for="{domain}" attr.name="{name}"><default>{default}</default></key>'
+def key(identifier, domain, name, default="", tag=""):
+    return (
+        f'<key id="{identifier}" for="{domain}" attr.name="{name}" {tag}><default>{default}</default></key>'
+    )
 
 
 def data(values):
@@ -40,13 +47,17 @@ def edge(tag="", target="b", **values):
 
 def test_what_networkx_writes_loads_as_its_graph_does(tmp_path):
     source = nx.MultiDiGraph()
-    source.add_node("007", name="Bond & Co", type="Spy")
+    source.add_node(
+        "007", name="Bond & Co", type="Spy", code="007", note=" a ", ok=True, size=1.5, born="1920-11-11"
+    )
+    source.add_node("b", size=2, code="1")
     source.add_edge("007", "b", relation="knows", confidence=0.5, split="test", weight=3)
     source.add_edge("007", "b", relation="hunts")
     nx.write_graphml(source, tmp_path / "graph")
     (tmp_path / "graph.xml.gz").write_bytes(gzip.compress((tmp_path / "graph").read_bytes()))
     graph, _, [account] = read_inputs([tmp_path / "graph.xml.gz"], ReadOptions())
-    assert contents(graph) == contents(read_graph(source))
+    for same in (read_graph(source), read_graph(nx.read_graphml(tmp_path / "graph"))):
+        assert (contents(graph), properties_of(graph)) == (contents(same), properties_of(same))
     assert facts_of(graph) == {
         ("007", "knows", "b", 0.5, "test", None),
         ("007", "hunts", "b", 1, "train", None),
@@ -54,7 +65,7 @@ def test_what_networkx_writes_loads_as_its_graph_does(tmp_path):
     assert (account.format, account.columns["relation"], account.left_out) == (
         "GraphML",
         "relation",
-        ["weight", "id"],
+        ["id"],
     )
 
 
@@ -141,3 +152,71 @@ def test_files_that_give_one_id_to_different_nodes_are_warned_of(graphml, caplog
 def test_a_bad_file_is_named_by_its_line(graphml, body, problem):
     with pytest.raises(InputError, match=problem):
         read_graph(graphml(body))
+
+
+@pytest.mark.parametrize(
+    ("tag", "text", "value"),
+    [
+        ('attr.type="int"', " 007 ", 7),
+        ('attr.type="float"', "3", 3.0),
+        ('attr.type="boolean"', "True", True),
+        ('attr.type="string"', "12", "12"),
+        ('attr.type="string"', "\n  laid out\n  ", "laid out"),
+        ('attr.type="string"', "2020-01-01T01:00+01:00[Europe/Rome]", datetime(2020, 1, 1, tzinfo=UTC)),
+        ('attr.type="string"', '["Neo"]', ["Neo"]),
+        ('attr.type="string" attr.list="double"', "[1, 2.5]", [1.0, 2.5]),
+        ('attr.type="long" attr.list="long"', '["1"]', [1]),
+        ('attr.type="string" attr.list="string"', '["2020-03-04"]', [date(2020, 3, 4)]),
+        *(("", "12", 12), ("", "007", "007"), ("", '["Neo"]', ["Neo"]), ("", "4 Mar 2020", date(2020, 3, 4))),
+        *(('attr.type="double"', "NaN", None), ('attr.type="string"', "", None), ("", [0.5] * 64, None)),
+    ],
+    ids=lambda each: str(each)[:30],
+)
+def test_data_are_properties_of_their_keys_type(graphml, warnings, tag, text, value):
+    graph = read_graph(graphml(node(k=text) + edge(relation="r", k=text), key("k", "all", "x", tag=tag)))
+    found = [*values(graph).values(), *edge_values(graph).get(("a", "r", "b"), ())]
+    assert (repr(found), warnings()) == (repr([] if value is None else [{"x": value}] * 2), [])
+
+
+def test_a_default_fills_gaps_and_a_value_that_does_not_fit_stays_text(graphml, warnings):
+    body = node(k=1) + node("b") + node("c", k="many") + edge()
+    graph = read_graph(graphml(body, key("k", "node", "n", default=5, tag='attr.type="int"')))
+    assert (values(graph), edge_values(graph)) == ({"a": {"n": 1}, "b": {"n": 5}, "c": {"n": "many"}}, {})
+    assert "'many' in 'n', which cannot be read as int" in warnings()[0]
+
+
+def test_what_yed_draws_is_no_property(graphml):
+    assert properties_of(read_graph(graphml(*TOOLS["yEd"][::-1]))) == {}
+
+
+def test_an_export_keeps_everything(tmp_path):
+    texts = [each for each in AWKWARD if "\0" not in each]
+    graphs = [random_graph(Random(seed), properties=True) for seed in range(10)]
+    graphs += [graph_with_awkward_properties(Random(seed), texts) for seed in range(30)]
+    graphs += [each for seed in range(30) if "x00" not in str(contents(each := awkward_graph(Random(seed))))]
+    for graph in graphs:
+        write(tmp_path / "graph.graphml", graph)
+        back = read_graph(tmp_path / "graph.graphml")
+        assert (contents(back), properties_of(back)) == (contents(graph), properties_of(graph))
+        assert edge_values(back) == edge_values(graph)
+
+
+def test_networkx_reads_an_export_with_its_types(tmp_path):
+    source = nx.MultiDiGraph([("a", "b", {"relation": "r", "n": each}) for each in (2, 1.5, "c")])
+    source.add_node("a", name="Ada <&>", types=["A", "B"], ok=True, born=date(1815, 12, 10), sizes=[2, 1])
+    write(tmp_path / "graph.graphml", graph := read_graph(source))
+    theirs = nx.read_graphml(tmp_path / "graph.graphml")
+    assert theirs.nodes["a"] == {
+        **{"label": "Ada <&>", "name": "Ada <&>", "types": '["A", "B"]'},
+        **{"ok": True, "born": "1815-12-10", "sizes": "[2, 1]"},
+    }
+    assert [each for _, _, each in theirs.edges(data="n")] == [2, 1.5, "c"]
+    nx.write_graphml(theirs, tmp_path / "again.graphml")
+    for back in (read_graph(theirs), read_graph(tmp_path / "again.graphml")):
+        assert (contents(back), properties_of(back)) == (contents(graph), properties_of(graph))
+
+
+def test_what_xml_cannot_hold_is_said(tmp_path, warnings):
+    write(tmp_path / "graph.graphml", graph_of(("a\0", "r", "a\1")))
+    assert triples_of(read_graph(tmp_path / "graph.graphml")) == {("a\u2400", "r", "a\u2401")}
+    assert "A folder keeps everything" in warnings()[0]

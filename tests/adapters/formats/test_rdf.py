@@ -6,7 +6,7 @@ import rdflib
 from reasoner import InputError, Reasoner
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
-from tests.contents import contents, triples_of, types_of
+from tests.contents import contents, properties_of, triples_of, types_of
 
 PREFIXES = """@prefix : <http://e.org/> .
 @prefix other: <http://other.org/terms#> .
@@ -37,7 +37,7 @@ def turtle(tmp_path):
     return write
 
 
-def test_iris_give_facts_types_and_labels_and_other_literals_are_counted(turtle):
+def test_iris_give_facts_types_and_labels_and_other_literals_are_properties(turtle):
     path = turtle(':ada :knows :bob ; a :Person ; :age 36 ; rdfs:label "Ada"@en, "Ада"@ru .')
     graph, skipped, [account] = read_inputs([path], ReadOptions())
     assert triples_of(graph) == {("http://e.org/ada", "http://e.org/knows", "http://e.org/bob")}
@@ -47,8 +47,12 @@ def test_iris_give_facts_types_and_labels_and_other_literals_are_counted(turtle)
         "bob",
         "knows",
     ]
-    assert skipped == {"statements about literals": 1}
-    assert (account.format, account.left_out) == ("Turtle", ["age"])
+    assert (account.format, list(account.properties), account.left_out, skipped) == (
+        "Turtle",
+        ["age"],
+        [],
+        {},
+    )
 
 
 def test_types_that_end_in_the_same_word_stay_apart(turtle):
@@ -85,7 +89,7 @@ def test_every_syntax_gives_the_same_graph(turtle, read, name, syntax):
     content = source.serialize(format=syntax, encoding="utf-8")
     graph, skipped, _ = read(name, gzip.compress(content) if name.endswith(".gz") else content)
     assert contents(graph) == contents(read_graph(path))
-    assert skipped == {"statements about literals": 1}
+    assert (properties_of(graph), skipped) == ({"http://e.org/ada": [("age", "36")]}, {})
 
 
 @pytest.mark.parametrize(
@@ -112,10 +116,14 @@ def test_unusual_and_slightly_invalid_files_load(read, name, text, fact):
     assert triples_of(read(name, text).graph) == {fact}
 
 
-def test_any_name_of_a_blank_node_and_any_date_load_quietly(read, caplog):
+def test_any_name_of_a_blank_node_and_any_date_load(read):
     date = '"-0044-03-15"^^<http://www.w3.org/2001/XMLSchema#date>'
     graph, skipped, _ = read("g.nt", f"_:é <urn:p> _:a:b .\n_:é <urn:born> {date} .\n")
-    assert (len(graph.entities), skipped, caplog.text) == (2, {"statements about literals": 1}, "")
+    assert (len(graph.entities), skipped, list(graph.properties["born"].items())) == (
+        2,
+        {},
+        [(0, "-0044-03-15")],
+    )
 
 
 def test_blank_nodes_keep_the_names_that_workspaces_already_store(turtle):

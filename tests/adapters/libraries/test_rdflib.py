@@ -3,7 +3,7 @@ import rdflib
 
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
-from tests.contents import contents, triples_of
+from tests.contents import contents, properties_of, triples_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -24,7 +24,7 @@ def test_a_graph_loads_as_its_file_does(tmp_path, kind):
     (tmp_path / "graph.trig").write_text(text, encoding="utf-8")
     graph, skipped, _ = read_inputs([parsed(text, kind, "trig" if "{" in text else "turtle")], ReadOptions())
     assert contents(graph) == contents(read_graph(tmp_path / "graph.trig"))
-    assert skipped == {"statements about literals": 1}
+    assert (properties_of(graph), skipped) == ({"http://e.org/ada": [("age", "36")]}, {})
 
 
 def test_blank_nodes_load_once_and_are_never_crossed():

@@ -37,14 +37,18 @@ _PARSERS: Mapping[str, Callable[[str], object]] = {"confidence": confidence_of, 
 
 
 def node_roles(graph: PropertyGraph) -> Roles:
-    roles = {role: _matching(graph.node_attributes, words) for role, words in _NODE_WORDS.items()}
-    if any(str(each.get("labels")).startswith(":") for each in graph.nodes.values()):
+    names = [name for name in graph.node_attributes if name not in graph.node_properties]
+    roles = {role: _matching(names, words) for role, words in _NODE_WORDS.items()}
+    if "labels" in names and any(str(each.get("labels")).startswith(":") for each in graph.nodes.values()):
         roles["types"] = ["labels"]  # Neo4j's, beside which `type` is only a property.
     return roles
 
 
 def edge_roles(graph: PropertyGraph, reading: Reading) -> Roles:
-    options, names = reading.options, graph.edge_attributes
+    options, names = (
+        reading.options,
+        [each for each in graph.edge_attributes if each not in graph.edge_properties],
+    )
     chosen = {} if options.columns.keys() - _EDGE_WORDS else dict(options.columns)  # Else it is for a table.
     reading.heeded |= {"relation", "columns"} if chosen else {"relation"}
     if options.relation:
@@ -52,7 +56,7 @@ def edge_roles(graph: PropertyGraph, reading: Reading) -> Roles:
     roles = {}
     for role, words in _EDGE_WORDS.items():
         if role in chosen:
-            roles[role] = [_chosen(chosen[role], names, graph)] if chosen[role] else []
+            roles[role] = [_chosen(chosen[role], graph)] if chosen[role] else []
         elif role == "relation":
             roles[role] = _relation_attributes(graph, _matching(names, words), reading)
         else:
@@ -61,7 +65,8 @@ def edge_roles(graph: PropertyGraph, reading: Reading) -> Roles:
     return roles
 
 
-def _chosen(word: str, names: list[str], graph: PropertyGraph) -> str:
+def _chosen(word: str, graph: PropertyGraph) -> str:
+    names = graph.edge_attributes
     found = [name for name in names if name == word] or [name for name in names if _bare(name) == _bare(word)]
     if not found:
         problem = f"--columns names {word!r}, but the edges' attributes are: {', '.join(names) or 'none'}"
@@ -98,7 +103,7 @@ def _suits(role: str, name: str, graph: PropertyGraph, reading: Reading) -> bool
         for value in filter(None, graph.column(name)):
             _PARSERS.get(role, str)(value)
     except InputError as error:
-        _log.warning("%s: %r is left out, because %s.", reading.account.source, name, error.problem)
+        _log.warning("%s: %r is only a property, because %s.", reading.account.source, name, error.problem)
         return False
     return True
 

@@ -6,13 +6,10 @@ from datetime import date, datetime, time
 from decimal import Decimal
 
 from reasoner.adapters.formats.rdf.terms import XSD, Blank, Literal, Node, Statement
+from reasoner.adapters.formats.xsd import INTEGERS
 
-_INTEGERS = (
-    "integer long int short byte unsignedLong unsignedInt unsignedShort unsignedByte "
-    "positiveInteger negativeInteger nonPositiveInteger nonNegativeInteger"
-)
 _SPELLINGS: Mapping[str, Callable[[str], object]] = {
-    **{XSD + each: int for each in _INTEGERS.split()},
+    **{XSD + each: int for each in INTEGERS},
     f"{XSD}float": float,
     f"{XSD}double": float,
     f"{XSD}decimal": lambda text: format(Decimal(text), "f"),
