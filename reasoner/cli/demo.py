@@ -11,7 +11,7 @@ import numpy as np
 from reasoner.adapters.inputs import read_graph
 from reasoner.api import Reasoner
 from reasoner.cli.output import say, showing_progress, table, terminal
-from reasoner.cli.rendering import proof_tree, training_summary
+from reasoner.cli.rendering import proof_tree, show_answers, training_summary
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import hold_out
 from reasoner.grammar import parse, quote, resolve
@@ -26,6 +26,10 @@ _QUESTIONS = {
         "?x : borders(?c, {}) and capital_of(?x, ?c) and not speaks(?c, English)"
     ),
 }
+_SUMMARY = (
+    "?c, count(?x) as large, expected(?x), sum(?x.population) as people :\n"
+    "  in_continent(?x, ?c) and ?x.population > 10e6 order by people desc"
+)
 _TOP = 8
 
 
@@ -72,6 +76,10 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
             _show_a_find(kg, whole, question, pattern, names)
         hits = kg.bench_links().results["by fact"].metrics.hits_at_3
         say(f"\nThose were picked to show. Of all the hidden facts, {hits:.0%} rank in the top 3.")
+
+        _heading("5. Filter, count and sort")
+        say(_SUMMARY, "cyan")
+        show_answers(kg.ask(_SUMMARY), kg.graph, top=0)
 
     _heading("Next")
     if workspace is None:

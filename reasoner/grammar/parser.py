@@ -25,10 +25,19 @@ _WORDING = {
     "_OR": "'or'",
     "_NOT": "'not'",
     "_EXISTS": "'exists'",
+    "HAVING": "'having'",
     "_ORDER_BY": "'order by'",
     "$END": "the end of the query",
 }
 _KEYWORDS = {"_AND", "_OR", "_NOT", "_EXISTS"}
+_HABITS = {
+    "limit": "--top cuts the list",
+    "group": "rows are grouped by the head's other items",
+    "where": "join a comparison to the formula with 'and'",
+    "is": "to test for a missing value, write  not ?x.p = ?x.p",
+    "not": "'not' comes before the whole comparison",
+}
+"""What to do in place of some words of Cypher and SQL."""
 _QUOTE_IT = "; put a name with such characters in double quotes"
 
 
@@ -66,9 +75,13 @@ def ends_early(text: str) -> bool:
 def _unexpected(error: UnexpectedToken, text: str) -> QueryError:
     token, accepted = error.token, error.accepts or error.expected
     wanted = [words for name, words in _WORDING.items() if name in accepted]
+    if "WORD" in accepted and "HAVING" in accepted:  # There it is only a name.
+        wanted.remove(_WORDING["HAVING"])
     listed = " or ".join(filter(None, [", ".join(wanted[:-1]), wanted[-1]]))
     hint = ""
-    if "COLON" in accepted:
+    if token.lower() in _HABITS and not {"EQUAL", "_AND"}.isdisjoint(accepted):
+        hint = f"; {_HABITS[token.lower()]}"
+    elif "COLON" in accepted:
         hint = f"; {HOW_TO_START}"
     elif token.type in _KEYWORDS and token.isalpha() and "WORD" in accepted:
         hint = "; put a name that is also a keyword in double quotes"

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from reasoner.graph import Graph
 from reasoner.logic.atoms import Step
 from reasoner.logic.results.answers import Answer
 from reasoner.logic.results.proofs import Proof
-from reasoner.logic.results.wording import Wording, truth_text
+from reasoner.logic.results.wording import Wording, title, truth_text
 from reasoner.plotting.canvas import canvas
 
 _STYLES: dict[str, dict[str, Any]] = {
@@ -28,6 +29,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "a rule's path": {"color": "tab:purple", "linestyle": "-"},
 }
 _BEND = 0.6  # Between the arcs that join one pair of entities.
+_COMPARISONS = 8  # Listed under the drawing.
 
 
 def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
@@ -40,8 +42,9 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
         parallel[frozenset((fact.head, fact.tail))].append(fact)
     with canvas(path, 9, 6.5) as figure:
         axes, boxes = figure.subplots(), {}
-        axes.set_title(f"{', '.join(answer.names)}  {truth_text(answer.score)}")
+        axes.set_title(f"{visible(title(answer))}  {truth_text(answer.score)}")
         axes.set_axis_off()
+        _list_comparisons(axes, answer.proof, wording)
         for entity, (x, y) in nx.kamada_kawai_layout(links).items():
             tags = [
                 f"({'' if each.truth else 'not '}{each.relation})" for each in types if each.head == entity
@@ -60,9 +63,9 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
                 label = textwrap.fill(visible(wording.relation(fact.relation)), 24) + truth
                 _draw_edge(axes, boxes[fact.head], boxes[fact.tail], bend, label, _STYLES[kinds[fact]])
         used = [kind for kind in _STYLES if kind in kinds.values()]
-        figure.legend(
-            [Line2D([], [], **_STYLES[kind]) for kind in used], used, loc="outside lower center", ncols=5
-        )
+        if used:
+            lines = [Line2D([], [], **_STYLES[kind]) for kind in used]
+            figure.legend(lines, used, loc="outside lower center", ncols=5)
         axes.autoscale_view()
         figure.draw_without_rendering()  # Sizes the boxes, at which the arrows stop.
 
@@ -77,6 +80,13 @@ def _facts(proof: Proof) -> dict[Step, str]:
         fact = Step(str(atom.head), str(atom.relation), str(atom.tail), atom.truth)
         kinds[fact] = "negated" if proof.negates(atom) else kind
     return kinds
+
+
+def _list_comparisons(axes: Axes, proof: Proof, wording: Wording) -> None:
+    tests = (leaf for leaf in proof.leaves() if leaf.op == "compare")
+    lines = (f"{'true' if each.truth else 'false'}: {visible(wording.claim(each))}" for each in tests)
+    text = "\n".join(textwrap.fill(line, 120) for line in islice(dict.fromkeys(lines), _COMPARISONS))
+    axes.text(0.5, 0, text, ha="center", va="top", fontsize=9, transform=axes.transAxes)
 
 
 def _draw_edge(axes: Axes, head: Text, tail: Text, bend: float, label: str, style: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from reasoner.api import Reasoner
 from reasoner.api.querying import TIMEOUT
-from reasoner.cli.console.schema import entity_table, relation_table, type_table
+from reasoner.cli.console.schema import entity_table, property_table, relation_table, type_table
 from reasoner.cli.output import plain, say, table, terminal
 from reasoner.cli.rendering import proof_tree, show_answers, show_why_not
 from reasoner.errors import ReasonerError
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _NAME = re.compile(r'"(?:[^"\\]|\\.)*"|[^,\s][^,]*')
 _DEFINITION = re.compile(r"(\w+)\s*(?:=\s*)?(.*)", re.DOTALL)
+_DECIMAL = re.compile(r"[0-9]*\.?[0-9]+")
 _Item = TypeVar("_Item")
 _Action = Callable[["Session", str], None]
 
@@ -57,6 +58,7 @@ class Session:
         self.defined: list[str] = []
         self._kg, self._predictor = kg, kg.warm_up(use)
         self._count, self._norm, self._seconds, self._only_known = 10, TNorm.PRODUCT, TIMEOUT, False
+        self._least: float | None = None
         self._query = ""
         self._answers: Sequence[Answer] = ()
         self._listed: Sequence[Rule] = ()
@@ -90,6 +92,7 @@ class Session:
             tnorm=self._norm,
             use=self._predictor,
             timeout=self._seconds,
+            min_score=self._least,
         )
         self._query, self._answers = query, answers
         show_answers(answers, self._kg.graph, self._count, console=True)
@@ -160,11 +163,13 @@ class Session:
 
     @_command()
     def _schema(self, _: str) -> None:
-        """List the relations and the types."""
-        terminal().print(relation_table(self._kg.graph))
-        if len(self._kg.graph.types):
-            say()
-            terminal().print(type_table(self._kg.graph))
+        """List the relations, the types, and the properties with their types and ranges."""
+        graph = self._kg.graph
+        terminal().print(relation_table(graph))
+        for rows, has_any in (type_table, graph.types), (property_table, graph.properties or graph.edges):
+            if has_any:
+                say()
+                terminal().print(rows(graph))
 
     @_command("TEXT")
     def _find(self, text: str) -> None:
@@ -198,10 +203,17 @@ class Session:
             raise ReasonerError("write /known on or /known off")
         self._only_known = state.lower() == "on"
 
+    @_command("SCORE|off")
+    def _min(self, score: str) -> None:
+        """Keep answers from this score up. Aggregates and 'order by' then admit predicted ones."""
+        if score.lower() != "off" and not (_DECIMAL.fullmatch(score) and float(score) <= 1):
+            raise ReasonerError("write /min and a score from 0 to 1, or /min off")
+        self._least = None if score.lower() == "off" else float(score)
+
     @_command("SECONDS")
     def _timeout(self, seconds: str) -> None:
         """Give the best answers so far after this long."""
-        if not re.fullmatch(r"[0-9]*\.?[0-9]+", seconds) or not float(seconds):
+        if not _DECIMAL.fullmatch(seconds) or not float(seconds):
             raise ReasonerError("write /timeout and a number of seconds above 0")
         self._seconds = float(seconds)
 
@@ -209,7 +221,8 @@ class Session:
     def _help(self, _: str) -> None:
         """Show this."""
         say("A query is its answer variables, a colon and a formula, and may run over several lines:")
-        say("  ?x : Person(?x) and knows(?x, ?y) and not exists ?m . directed(?x, ?m)\n", "bold")
+        say("  ?x : Person(?x) and knows(?x, ?y) and not exists ?m . directed(?x, ?m)", "bold")
+        say("  ?x, count(?m) as n : directed(?x, ?m) and ?m.year >= 2000 order by n desc\n", "bold")
         rows = (
             [plain(f"{name} {each.arguments}", "bold"), each.action.__doc__]
             for name, each in COMMANDS.items()

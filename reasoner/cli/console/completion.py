@@ -1,9 +1,11 @@
-"""Completion of commands, predicates and entities, by binary search in sorted names."""
+"""Completion of commands, predicates, entities and properties, by binary search in sorted names."""
 
+import json
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice, takewhile
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -12,7 +14,8 @@ from prompt_toolkit.document import Document
 from reasoner.cli.console.commands import COMMANDS
 from reasoner.controls import visible_in_line
 from reasoner.grammar import quote
-from reasoner.graph import Graph, Vocabulary
+from reasoner.grammar.expression import Function
+from reasoner.graph import Graph, UnknownNameError, Vocabulary
 
 _MOST = 30
 _STRING = r'"(?:[^"\\\n]|\\.)*'
@@ -20,6 +23,13 @@ _STRING = r'"(?:[^"\\\n]|\\.)*'
 _TYPING = re.compile(rf'(?P<before>(?:{_STRING}"|[^"])*?)(?P<name>{_STRING}|\??\w*)')
 # Inside the brackets of an atom, or after = or !=.
 _WANTS_ENTITY = re.compile(r"(?:\b(?!(?:and|or|not)\b)\w+\s*\([^()]*|=\s*)$", re.IGNORECASE)
+_NAME = rf'(?:\w+|{_STRING}")'
+# A dot, after a fact, or after a term that is neither a number nor bound by the `exists` before it.
+_AFTER_FACT = re.compile(rf'(?P<relation>{_NAME})\s*\((?:{_STRING}"|[^()"])*\)\s*\.$')
+_AFTER_TERM = re.compile(r"(?:\?\w+|\b(?![0-9]+\b)\w+)\s*\.$")
+_AFTER_EXISTS = re.compile(r"(?:\bexists|∃)[\s?\w,]*\.$", re.IGNORECASE)
+# Beside a property, or in the clauses that follow the formula.
+_WANTS_VALUE = re.compile(r"\.\w+\s*!?=\s*$|\b(?:having|order\s+by)\s", re.IGNORECASE)
 
 
 class Names:
@@ -47,7 +57,7 @@ class Names:
 
 class QueryCompleter(Completer):
     def __init__(self, graph: Graph, defined: Sequence[str]):
-        self._defined = defined
+        self._graph, self._defined = graph, defined
         self._relations, self._types = Names(graph.relations), Names(graph.types)
         # A million names take a few seconds to sort, and the prompt does not wait for them.
         self._entities = ThreadPoolExecutor(1).submit(Names, graph.entities)
@@ -61,7 +71,7 @@ class QueryCompleter(Completer):
                 if name.startswith(text)
             ]
         if not (typing := _TYPING.fullmatch(text[-2000:])) or not (
-            typing["name"] or complete_event.completion_requested
+            typing["name"] or text.endswith(".") or complete_event.completion_requested
         ):
             return []
         before, typed = re.sub(f'{_STRING}"', "_", typing["before"]), typing["name"]
@@ -72,18 +82,40 @@ class QueryCompleter(Completer):
                 for name in dict.fromkeys(re.findall(r"\?\w+", before))
                 if name.startswith(typed)
             ]
-        if before.startswith(("/whynot", "/find")) or (":" in before and _WANTS_ENTITY.search(before)):
+        if (properties := self._properties(typing["before"], before)) is not None:
+            return _offers(Names(Vocabulary("property", properties)).starting(prefix), start, "", "property")
+        if not (typed or complete_event.completion_requested):
+            return []
+        in_formula = ":" in before and not _WANTS_VALUE.search(before)
+        if before.startswith(("/whynot", "/find")) or (in_formula and _WANTS_ENTITY.search(before)):
             return _offers(self._entities.result().starting(prefix), start, "", "")
         if before.startswith("/rules"):
             return _offers(self._relations.starting(prefix), start, "", "relation")
-        if ":" not in before:
-            return []
+        if not in_formula:
+            functions = ((each, each) for each in Function if typed and each.startswith(typed.lower()))
+            return _offers(functions, start, "(", "aggregate")
         named = ((name, name) for name in self._defined if name.casefold().startswith(prefix.casefold()))
         return [
             *_offers(named, start, "(", "named query"),
             *_offers(self._relations.starting(prefix), start, "(", "relation"),
             *_offers(self._types.starting(prefix), start, "(", "type"),
         ]
+
+    def _properties(self, before: str, unquoted: str) -> Iterable[str] | None:
+        """The names that may follow some text, if that ends in the dot of a property."""
+        if not before.endswith(".") or before.startswith(("/whynot", "/find", "/draw")):
+            return None
+        if fact := _AFTER_FACT.search(before):
+            with suppress(UnknownNameError, ValueError, KeyError):
+                name, relations = fact["relation"], self._graph.relations
+                relation = relations.find(json.loads(name) if name.startswith('"') else name)
+                return self._graph.edges[relations.ids[relation]].properties
+            return ()
+        return (
+            self._graph.properties
+            if _AFTER_TERM.search(unquoted) and not _AFTER_EXISTS.search(unquoted)
+            else None
+        )
 
 
 def _offers(matches: Iterable[tuple[str, str]], start: int, suffix: str, kind: str) -> list[Completion]:

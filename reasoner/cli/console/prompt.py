@@ -16,10 +16,12 @@ from reasoner.api import Reasoner
 from reasoner.cli.console.commands import Session, is_unfinished
 from reasoner.cli.console.completion import QueryCompleter
 
+_KEYWORD = "ansimagenta bold"
 _STYLES = {
     r"^\s*/\w*": "bold",
     r"\?\w+": "ansicyan",
-    r"(?i:\b(?:and|or|not|exists)\b)|[∃∧∨¬&|!=≠]": "ansimagenta bold",
+    r"(?i:\b(?:and|or|not|exists|order by|starts with|ends with)\b)|[∃∧∨¬&|!=≠<>≤≥]": _KEYWORD,
+    r"(?i:(?<=\s)(?:having|contains|in|as|asc|desc)\b)(?!\s*[(),])": _KEYWORD,
     r'(?:\w+|"(?:[^"\\]|\\.)*")(?=\s*\()': "ansiblue",
     r'\w+|"(?:[^"\\]|\\.)*"?': "ansigreen",
     r".": "",

@@ -1,4 +1,4 @@
-"""Tables that help a newcomer to a graph write a query. They leave out the test split, as queries do."""
+"""Tables that help a newcomer to a graph write a query. Their facts are those that queries see."""
 
 import numpy as np
 from rich.console import RenderableType
@@ -6,8 +6,11 @@ from rich.console import RenderableType
 from reasoner.cli.output import plain, table
 from reasoner.grammar import quote
 from reasoner.graph import VISIBLE, Graph, Ints
+from reasoner.graph.properties import Summary
+from reasoner.logic.results.wording import brief
 
 _TYPES_SHOWN = 50
+_RANGE_WIDTH = 30
 
 
 def relation_table(graph: Graph) -> RenderableType:
@@ -36,6 +39,19 @@ def type_table(graph: Graph) -> RenderableType:
     return table(["type", "entities"], rows[:_TYPES_SHOWN] + more, numeric=[1])
 
 
+def property_table(graph: Graph) -> RenderableType:
+    owners = {"?x": graph.properties}
+    for relation, edges in graph.edges.items():
+        owners[f"{quote(graph.relations.name(graph.relations.index(relation)))}(?x, ?y)"] = edges.properties
+    rows = (
+        [f"{owner}.{quote(name)}", summary.type, f"{summary.count:,}", _range(summary)]
+        for owner, properties in owners.items()
+        for name in sorted(properties)
+        for summary in properties.summaries(name)
+    )
+    return table(["property", "type", "values", "range"], rows, numeric=[2])
+
+
 def entity_table(graph: Graph, text: str, count: int) -> RenderableType:
     entities, facts = graph.entities, graph.up_to(VISIBLE).facts
     degrees = np.bincount(np.concatenate([facts.head, facts.tail]), minlength=len(entities))
@@ -58,6 +74,11 @@ def entity_table(graph: Graph, text: str, count: int) -> RenderableType:
         if found
         else plain("No entity has such a name.")
     )
+
+
+def _range(summary: Summary) -> str:
+    ends = (brief(each, _RANGE_WIDTH) for each in (summary.low, summary.high) if each is not None)
+    return " to ".join(dict.fromkeys(ends))
 
 
 def _commonest_type(graph: Graph, entities: Ints) -> str:

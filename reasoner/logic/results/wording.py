@@ -9,8 +9,6 @@ from reasoner.graph.properties import Value, as_text
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.results.proofs import Proof
 
-_BRIEF = 80
-
 
 class Wording:
     def __init__(self, graph: Graph):
@@ -80,7 +78,9 @@ def verdict(answers: Answers) -> str:
 
 def title(answer: Answer) -> str:
     """Its names, or else its values."""
-    return ", ".join(answer.names or (f"{key} = {text}" for key, text in value_texts(answer).items()))
+    return ", ".join(
+        answer.names or (f"{key} = {text or 'nothing'}" for key, text in value_texts(answer).items())
+    )
 
 
 def value_texts(answer: Answer) -> dict[str, str]:
@@ -99,10 +99,10 @@ def value_text(value: Value | None) -> str:
     return repr(float(f"{value:.12g}")) if isinstance(value, float) else as_text(value)
 
 
-def brief(value: Value) -> str:
+def brief(value: Value, width: int = 80) -> str:
     """A value as a query would write it, cut short if it is long."""
     text = literal(value)
-    return text if len(text) <= _BRIEF else text[: _BRIEF - 1] + "…"
+    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def truth_text(truth: float) -> str:
