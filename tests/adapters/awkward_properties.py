@@ -9,7 +9,7 @@ from tests.contents import AWKWARD
 NAMES = [
     *("label", "name", "title", "type", "types", "labels", "home", "id", "relation", "predicate", "key"),
     *("confidence", "probability", "split", "document", "negated", "reasoner_label", "relation_labels"),
-    *("Unit Price", '<a b="c">&', "http://e.org/x", "50%", "東京", "two\nlines"),
+    *("", "Unit Price", '<a b="c">&', "http://e.org/x", "50%", "東京", "two\nlines"),
 ]
 VALUES = [
     *(

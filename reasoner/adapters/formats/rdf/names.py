@@ -22,9 +22,13 @@ def property_names(predicates: Collection[str], earlier: Mapping[str, str]) -> d
 
     `earlier` has the names that other inputs of the load have given, which stand.
     """
-    words = {each: own_identifier(each) or last_word(each) for each in {*predicates} - earlier.keys()}
-    sharers = Counter([*words.values(), *map(last_word, earlier), *earlier.values()])
+    words = {each: _word(each) for each in {*predicates} - earlier.keys()}
+    sharers = Counter([*words.values(), *map(_word, earlier)])
     names = {
-        each: word if sharers[word] == 1 or own_identifier(each) else each for each, word in words.items()
+        each: word if sharers[word] == 1 or each.startswith(BASE) else each for each, word in words.items()
     }
     return {each: earlier.get(each) or names[each] for each in predicates}
+
+
+def _word(predicate: str) -> str:
+    return unquote(predicate.removeprefix(BASE)) if predicate.startswith(BASE) else last_word(predicate)

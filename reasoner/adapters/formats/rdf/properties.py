@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from reasoner.adapters.formats.rdf.literals import LiteralReader, Owner
-from reasoner.adapters.formats.rdf.names import last_word, own_identifier, property_names
-from reasoner.adapters.formats.rdf.terms import Literal
+from reasoner.adapters.formats.rdf.names import last_word, property_names
+from reasoner.adapters.formats.rdf.terms import BASE, Literal
 from reasoner.adapters.formats.reading import Reading
 
 _log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def state_properties(
 
 
 def _is_short(predicate: str, name: str) -> bool:
-    return predicate != name and not own_identifier(predicate)
+    return predicate != name and not predicate.startswith(BASE)
 
 
 def _state(
@@ -71,4 +71,4 @@ def _state(
         columns[predicate].append((owner, literal))
     for predicate, column in columns.items():
         name = names[predicate]
-        add(name, reader.values(name, column, is_exact=bool(own_identifier(predicate))).items())
+        add(name, reader.values(name, column, is_exact=predicate.startswith(BASE)).items())
