@@ -36,10 +36,17 @@ def walks(first: Graph, rest: Graph, hops: int) -> list[str]:
     return formulas
 
 
+def report(title: str, errors: np.ndarray) -> None:
+    bias, mean, root = errors.mean(), abs(errors).mean(), np.sqrt((errors**2).mean())
+    print(f"  {title}: bias {bias:+.2f}, MAE {mean:.2f}, RMSE {root:.2f}", flush=True)
+
+
 def main(workspace: str, predictors: list[str]) -> None:
     with Reasoner.open(workspace) as kg:
         whole = kg.graph
         visible = whole.up_to(VISIBLE)
+        # A predictor expects as many missing facts as valid and test hold, and queries see the valid ones.
+        share = (whole.size - visible.size) / (whole.size - whole.only(Split.TRAIN).size)
         samples = {
             "one hop with a known answer": walks(visible, visible, 1),
             "one hop with a test answer": walks(whole.only(Split.TEST), visible, 1),
@@ -50,12 +57,14 @@ def main(workspace: str, predictors: list[str]) -> None:
                 [len(known_answers(resolve(parse(f"?x : {each}"), whole), whole)) for each in formulas]
             )
             print(f"{title}: {true.mean():.2f} answers on average")
-            asked = [("count", "facts"), *(("expected", each) for each in predictors)]
-            for function, use in asked:
-                found = [kg.ask(f"{function}(?x) as n : {each}", use=use)[0].values["n"] for each in formulas]
-                errors = np.array(found) - true
-                bias, mean, root = errors.mean(), abs(errors).mean(), np.sqrt((errors**2).mean())
-                print(f"  {function}, {use}: bias {bias:+.2f}, MAE {mean:.2f}, RMSE {root:.2f}", flush=True)
+            counts = np.array([kg.ask(f"count(?x) as n : {each}")[0].values["n"] for each in formulas])
+            report("count", counts - true)
+            for use in predictors:
+                sums = [kg.ask(f"expected(?x) as n : {each}", use=use)[0].values["n"] for each in formulas]
+                report(f"expected, by {use}", sums - true)
+                report(
+                    f"  with its predictions scaled by {share:.2f}", counts + share * (sums - counts) - true
+                )
 
 
 if __name__ == "__main__":

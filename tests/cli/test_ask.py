@@ -26,7 +26,7 @@ def test_json_has_the_promised_keys_and_a_proof_that_mirrors_the_formula(geograp
     result = json.loads(run("ask", NEIGHBOURS, "--json", "--explain", "-w", geography).stdout)
     first, last = result["answers"][0], result["answers"][-1]
     assert (result["variables"], len(result["answers"])) == (["x"], 10)
-    assert list(first) == ["ids", "names", "score", "bounds", "known", "threat", "proof"]
+    assert list(first) == ["ids", "names", "score", "bounds", "known", "values", "threat", "proof"]
     assert (first["known"], last["known"]) == (True, False)
     proof = first["proof"]
     assert (proof["op"], proof["variable"], proof["truth"]) == ("exists", "c", first["score"])

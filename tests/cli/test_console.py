@@ -23,6 +23,11 @@ SCRIPT = """\
 /let near = ?a, ?b : borders(?a, ?m) and borders(?m, ?b) and ?a != ?b
 /known on
 ?x : near(Portugal, ?x)
+/known off
+/min 0.99
+count(?x) as n : borders(Chad, ?x)
+/min off
+count(?x) : City(?x)
 /schema
 /find buenos
 /help
@@ -43,7 +48,9 @@ def test_piped_queries_and_commands_run_in_order(geography):
         "MATCH",
         "Defined near",
         "known",
+        "known answers only: /min",
         "Country → Continent",
+        "193 to 17100000",
         "Buenos Aires",
         "/whynot",
     ):
@@ -71,6 +78,7 @@ def test_a_mined_rule_can_be_listed_and_asked(workspace):
         "/rules",
         "/let",
         "/timeout 0",
+        "/min 2",
         "?x : a(",
     ],
 )
@@ -90,12 +98,25 @@ def test_a_mistake_is_reported_and_the_console_goes_on(geography, mistake):
         ("?who : Lion(?w", ["?who"]),
         ("/whynot ne", ['"New York"']),
         ("li", []),
+        ("?x : ?x.", ['"birth year"', "born"]),
+        ("?x, ?x.bo", ["born"]),
+        ('?x : "New York"."b', ['"birth year"', "born"]),
+        ('?x : "lives in"(?x, "a(b").s', ["since"]),
+        ("?x : nothing(?x, ?y).", []),
+        ("?x : exists ?y.li", ["linked(", '"lives in"(', "Lion("]),
+        ("?x : ?x.born > 1.", []),
+        ("?x : ?x.born = ne", []),
+        ("?x, co", ["count("]),
+        ("?x : Lion(?x) having m", ["min(", "max("]),
     ],
 )
 def test_completion_offers_what_fits_at_the_cursor(typed, offered):
     builder = GraphBuilder()
     builder.add_fact("Q1", "lives in", "New York")
     builder.add_type("Q2", "Lion")
+    builder.add_fact_property("since", [(0, 2020)])
+    for name in "born", "birth year":
+        builder.add_property(name, [("Q1", 1990)])
     builder.entity_labels.update(Q1="Paris", Q2="Paris")
     completions = QueryCompleter(builder.build(), ["linked"]).get_completions(
         Document(typed), CompleteEvent()

@@ -40,6 +40,7 @@ COMMANDS = [
         "--use",
         "fusion",
     ],
+    ["ask", "?x, expected(?y) as n : knows(?x, ?y) having n > 0", "--explain", "--use", "sphere"],
     ["predict", "--top", "3", "--use", "fusion"],
     ["predict", "--written"],
     ["predict", "--remove"],
@@ -52,6 +53,7 @@ COMMANDS = [
     ["train", "--steps", "2", "--dim", "4", "--no-fuse"],
     ["drop", "rules"],
 ]
+NAMED_BY_USERS = ("values", "value_bounds")
 # No module exports these, but programs read them from what the verbs return.
 RETURNED = [
     *(Account, Added, Loaded, Info, PathCount, Link, Vocabulary, Trained, Check, Fitted, Dropped, Written),
@@ -102,6 +104,7 @@ def flag_lines(command, name):
 def keys_of(value):
     if isinstance(value, dict):
         yield from value
+        value = {key: inner for key, inner in value.items() if key not in NAMED_BY_USERS}
     for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         yield from keys_of(inner)
 
