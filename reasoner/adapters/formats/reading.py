@@ -4,18 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import date
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.properties import Kind, as_value
-
-_SETTLED = frozenset((str, int, bool, date))
-"""The classes of which one value tells the type of all."""
 
 
 @dataclass(frozen=True)
@@ -36,23 +32,27 @@ class AccountingBuilder(GraphBuilder):
         self.accounts: list[Account] = []
 
     def add_property(self, name: str, values: Iterable[tuple[str, object]]) -> None:
-        super().add_property(name, pairs := list(values))
-        for account in self.accounts[-1:]:
-            _enter(account.properties, name, pairs)
+        super().add_property(name, _entered(values, name, self._account.properties))
 
     def add_fact_property(self, name: str, values: Iterable[tuple[int, object]]) -> None:
-        super().add_fact_property(name, pairs := list(values))
-        for account in self.accounts[-1:]:
-            _enter(account.fact_properties, name, pairs)
+        super().add_fact_property(name, _entered(values, name, self._account.fact_properties))
+
+    @property
+    def _account(self) -> Account:
+        return self.accounts[-1] if self.accounts else Account("", "")
 
 
-def _enter(types: dict[str, str], name: str, pairs: Sequence[tuple[object, object]]) -> None:
-    samples = {type(value): value for _, value in pairs if type(value) in _SETTLED}
-    others = (value for _, value in pairs if type(value) not in _SETTLED)
-    values = (value for value in map(as_value, chain(samples.values(), others)) if value is not None)
-    found = {f"list of {Kind.of(each[0])}" if isinstance(each, list) else Kind.of(each) for each in values}
-    if found := found | set(filter(None, types.get(name, "").split(" or "))):
-        types[name] = " or ".join(sorted(found))
+def _entered(pairs: Iterable[tuple[Any, object]], name: str, types: dict[str, str]) -> Iterator[Any]:
+    """The same pairs, whose types are entered as they go by. One value speaks for all of its class."""
+    found, seen = set(filter(None, types.get(name, "").split(" or "))), set()
+    for pair in pairs:
+        yield pair
+        sample = given[0] if isinstance(given := pair[1], list) and given else given
+        look = type(given), type(sample), getattr(sample, "tzinfo", None) is None
+        if look not in seen and (value := as_value(given)) is not None:
+            seen.add(look)
+            found.add(f"list of {Kind.of(value[0])}" if isinstance(value, list) else Kind.of(value).value)
+            types[name] = " or ".join(sorted(found))
 
 
 @dataclass

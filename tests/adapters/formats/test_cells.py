@@ -78,6 +78,7 @@ def test_what_only_resembles_a_value_is_text(cells, caplog):
         (["25/12/20", "04-Mar-20"], "century"),
         (["1,234", "12"], "'1,234' could be 1234 or 1.234"),
         (["1", "2", "three"], "'three' is not a number"),
+        (["$1,200.50", "5 €"], "'$1,200.50' has a unit"),
         (["1e5", "12E3", "7"], "'1e5' looks like a code"),
         (["+4915112345678", "5551234"], "'+4915112345678' looks like a code"),
         (["+44", "+1"], "'+44' looks like a code"),
@@ -92,7 +93,7 @@ def test_a_doubtful_column_stays_text_and_one_notice_says_why(cells, reason, cap
 
 
 def test_markers_among_numbers_and_dates_are_missing_values(caplog):
-    assert typed(["1", "NA", "\\N", "nan", "inf"], "c", "") == [1, None, None, None, None]
+    assert typed(["1", "NA", "\\N", "#DIV/0!", "inf"], "c", "") == [1, None, None, None, None]
     assert typed(["NULL", "2020-03-04"], "c", "") == [None, MARCH]
     assert "takes 'NULL' for a missing value" in caplog.text
 

@@ -20,7 +20,9 @@ Spelling = Callable[[str], Any]
 """Gives the value of a text, or None."""
 
 _MARKER = re.compile(
-    r"na|#?n/a|n\.a\.|<na>|-?nan|nat|null|\(null\)|none|nil|\\n|--?|[?.]|[+-]?inf(inity)?", re.I
+    r"na|n/a|n\.a\.|<na>|-?nan|nat|null|\(null\)|none|nil|\\n|--?|[?.]|[+-]?inf(inity)?"
+    r"|#(n/a|div/0!|value!|ref!|num!|null!|name\?)",
+    re.I,
 )
 """How people and programs write that a value is missing. Among words they are words: NA may be Namibia."""
 _SAMPLE = 200
@@ -76,7 +78,7 @@ class _Column:
         others = self._read(numbers.with_comma) if is_open else {}
         if points and others:
             cell = next(text for text in self.texts if points[text] != others[text])
-            cure = "Save it with no separator of thousands, and with more or fewer than three decimals."
+            cure = f"If those are thousands, head it '{self.name} (integer)'; else add a fourth decimal."
             return self._doubt(f"{cell!r} could be {points[cell]} or {others[cell]}", cure)
         values = points or others
         if code := numbers.code_among(values, values.values()):
@@ -110,6 +112,8 @@ class _Column:
     def explain(self) -> None:
         """Name the cell that keeps a column of numbers or of dates from being one."""
         sample = self.texts[:_SAMPLE]
+        if sample and all(map(numbers.has_unit, sample)):
+            self._doubt(f"{sample[0]!r} has a unit", "To compare its numbers, move that to the heading.")
         for kind, spellings in _USUAL.items() if not self._is_explained else ():
             fits = {each: sum(each(text) is not None for text in sample) for each in spellings}
             best = max(fits, key=fits.__getitem__)

@@ -10,6 +10,7 @@ from reasoner.graph.properties.values import LARGEST_INTEGER
 _EXACT = 2**53
 """Up to here a float holds every whole number."""
 _GROUPING = "'\u2019\u00a0\u202f"
+_UNITS = "$€£¥₹% \u00a0"
 _PLAIN = re.compile(
     r"[+-]?(?:(0|[1-9]\d{0,18})|(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?)", re.I | re.A
 )
@@ -36,6 +37,12 @@ def with_point(text: str) -> int | float | None:
 def with_comma(text: str) -> int | float | None:
     """Such as -1234,5 or 1.234,5."""
     return None if _ADDRESS.fullmatch(text) else with_point(text.translate(_SWAPPED))
+
+
+def has_unit(text: str) -> bool:
+    """Whether a text is a number but for a sign of currency or of per cent."""
+    bare = text.strip(_UNITS)
+    return bare != text and (with_point(bare) is not None or with_comma(bare) is not None)
 
 
 def is_whole(value: object) -> TypeGuard[float]:

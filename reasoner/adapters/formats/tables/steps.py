@@ -15,7 +15,7 @@ from reasoner.adapters.formats.tables.properties import choosing
 from reasoner.adapters.formats.tables.properties.gathering import Gathered
 from reasoner.adapters.formats.tables.sheets.sheet import Row
 from reasoner.adapters.formats.tables.sheets.values import Rounded
-from reasoner.adapters.formats.tables.suspicions import suspect_repeats
+from reasoner.adapters.formats.tables.suspicions import suspect_repeats, suspect_total
 from reasoner.errors import InputError
 
 Rows = Iterator[Row]
@@ -69,16 +69,18 @@ def _refuse_rounded(rows: Rows, layout: Layout, reading: Reading) -> Rows:
 
 def _state_entities(rows: Rows, layout: Layout, reading: Reading) -> Rows:
     keys, head = Keys(layout, "id", reading), layout.place("head")
-    gathered = Gathered[str](layout, choosing.of_entities(layout))
+    gathered, last = Gathered[str](layout, choosing.of_entities(layout)), ""
     for line, cells in rows:
         if cells[keys.place] and not cells[head]:
             gathered.keep(keys.state(cells), line, cells)
+            last = cells[keys.place]
         else:
             yield line, cells
+    suspect_total(layout, last)
     columns = list(gathered.properties())
     suspect_repeats(layout, columns)
-    for name, values in columns:
-        reading.builder.add_property(name, values)
+    for name, entities, values in columns:
+        reading.builder.add_property(name, zip(entities, values, strict=True))
 
 
 def _drop_negated(rows: Rows, layout: Layout, reading: Reading) -> Rows:
@@ -127,8 +129,8 @@ def _state_ends(rows: Rows, layout: Layout, reading: Reading) -> Rows:
             if entity and labels.headings:
                 labels.keep(entity, line, cells)
         yield line, cells
-    for name, values in chain.from_iterable(labels.properties() for _, labels in ends):
-        reading.builder.add_property(name, values)
+    for _, labels in ends:
+        labels.state(reading.builder.add_property)
 
 
 def _state_relations(rows: Rows, layout: Layout, reading: Reading) -> Rows:
@@ -196,5 +198,4 @@ def _describe_facts(rows: Rows, layout: Layout, reading: Reading) -> Rows:
         yield row
     if "confidence" in reading.account.columns:
         gathered.headings.pop(_WEIGHT, None)
-    for name, values in gathered.properties():
-        reading.builder.add_fact_property(name, values)
+    gathered.state(reading.builder.add_fact_property)

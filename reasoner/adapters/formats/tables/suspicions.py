@@ -1,6 +1,7 @@
 """Signs that a table means something else than it was read as. They only ever warn."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -59,12 +60,12 @@ def suspect_entities(layout: Layout) -> None:
         _log.warning("%s. If it holds facts, say which column is what, as with %s", problem, option)
 
 
-def suspect_repeats(layout: Layout, columns: Sequence[tuple[str, Sequence[tuple[str, Value]]]]) -> None:
+def suspect_repeats(layout: Layout, columns: Sequence[tuple[str, list[str], list[Value]]]) -> None:
     """An entity with two values of one property may be two things, or the table one of facts."""
     rivals: dict[str, str] = {}
-    for name, values in columns:
-        last = dict(values)
-        for entity, value in values if len(last) < len(values) else ():
+    for name, entities, values in columns:
+        last = dict(zip(entities, values, strict=True))
+        for entity, value in zip(entities, values, strict=True) if len(last) < len(values) else ():
             if value != last[entity] and entity not in rivals:
                 rivals[entity] = (
                     f"the {name} of {entity!r} is {as_text(value)!r} and {as_text(last[entity])!r}"
@@ -73,6 +74,13 @@ def suspect_repeats(layout: Layout, columns: Sequence[tuple[str, Sequence[tuple[
         others = f", and likewise for {len(rivals) - 1:,} more" if len(rivals) > 1 else ""
         problem = f"{layout.sheet.source or 'The table'} gives an entity several rows that disagree"
         _log.warning("%s: %s%s. The last value is kept.", problem, next(iter(rivals.values())), others)
+
+
+def suspect_total(layout: Layout, key: str) -> None:
+    """`key` is that of the last entity of a table."""
+    if re.fullmatch(r"(grand )?totals?:?|sum", key, re.I):
+        problem = f"{layout.sheet.source or 'The table'}: its last row is read as the entity {key!r}"
+        _log.warning("%s. If it only adds up the others, delete it.", problem)
 
 
 def suspect_types(layout: Layout, builder: GraphBuilder) -> None:

@@ -61,6 +61,9 @@ def test_semicolons_allow_decimal_commas_and_leave_a_lone_point_in_doubt(file, w
     [
         ("x:int", "007", 7),
         ("x:long", "1999.0", 1999),
+        ("x:int", "1.815", 1815),
+        ("x:int", "5.000", 5),
+        ("x (integer)", '"1,815"', 1815),
         ("x:float", "1e5", 1e5),
         ("x:double", "2", 2.0),
         ("x:boolean", "True", True),
@@ -113,6 +116,11 @@ def test_an_entity_whose_rows_disagree_keeps_the_last_value_with_a_warning(file,
     assert properties_of(graph) == held(a={"n": 2, "m": 5}, b={"n": 3})
     (warning,) = warnings()
     assert "the n of 'a' is '1' and '2'. The last" in warning
+
+
+def test_a_last_row_of_totals_is_suspect(file, warnings):
+    read_graph(properties=file("id,n\na,1\nb,2\nTotal,3\n"), node_type="T")
+    assert "its last row is read as the entity 'Total'" in warnings()[0]
 
 
 def test_repeated_and_empty_headings_lose_nothing(file, warnings):

@@ -25,6 +25,8 @@ _PARSERS: Mapping[Kind, Callable[[str], object]] = {
     Kind.TIME_STAMP: datetime.fromisoformat,
     Kind.ZONED: datetime.fromisoformat,
 }
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([,.])\d{3}(\1\d{3})*")
+_FRACTION = re.compile(r"-?(\d+[,.](\d\d?|\d{4,})|0[,.]\d+)")
 _QUOTES = re.compile('"*')
 _EMPTY = '""'
 """Empty text, which an empty cell is not. Text of nothing but quotes has these two in front."""
@@ -37,16 +39,22 @@ def cell_for(value: Value) -> str:
 
 def declared(cells: Sequence[str], heading: Heading, source: str) -> Sequence[Value | None]:
     """A column in which some cell belies its heading is typed as if that declared nothing, with a warning."""
-    texts = {cell: _texts(cell, heading) for cell in dict.fromkeys(cells) if cell}
-    scalars = _scalars(list(dict.fromkeys(chain.from_iterable(texts.values()))), heading, source)
-    values = {cell: list(map(scalars.get, each)) for cell, each in texts.items()}
-    read = {cell: as_value(each) if heading.is_list else each[0] for cell, each in values.items()}
-    return list(map(read.get, cells))
-
-
-def _texts(cell: str, heading: Heading) -> list[str]:
+    if heading.kind is Kind.TEXT and not heading.is_list:
+        return [_text(cell, heading) if cell else None for cell in cells]
+    distinct = list(filter(None, dict.fromkeys(cells)))
     if not heading.is_list:
-        return [cell.removeprefix(_EMPTY) if heading.is_ours and _QUOTES.fullmatch(cell) else cell]
+        return list(map(_scalars(distinct, heading, source).get, cells))
+    elements = {cell: _elements(cell, heading) for cell in distinct}
+    scalars = _scalars(list(dict.fromkeys(chain.from_iterable(elements.values()))), heading, source)
+    lists = {cell: as_value(list(map(scalars.get, texts))) for cell, texts in elements.items()}
+    return list(map(lists.get, cells))
+
+
+def _text(cell: str, heading: Heading) -> str:
+    return cell.removeprefix(_EMPTY) if heading.is_ours and _QUOTES.fullmatch(cell) else cell
+
+
+def _elements(cell: str, heading: Heading) -> list[str]:
     if cell[0] + cell[-1] == "[]":
         with suppress(ValueError, RecursionError):
             return [as_text(each) for each in json.loads(cell) if each is not None]
@@ -56,15 +64,23 @@ def _texts(cell: str, heading: Heading) -> list[str]:
 def _scalars(texts: Sequence[str], heading: Heading, source: str) -> Mapping[str, Any]:
     if heading.kind is None or heading.kind not in _PARSERS:
         return dict(zip(texts, texts, strict=True))
-    parse, zone = _PARSERS[heading.kind], _zone(heading, source)
+    zone = _zone(heading, source)
     with suppress(ValueError, OverflowError):
-        return {text: _fitted(parse(text), heading.kind, zone) for text in texts}
-    values = dict(zip(texts, typed(texts, heading.name, source), strict=True))
+        return {text: _fitted(_PARSERS[heading.kind](text), heading.kind, zone) for text in texts}
+    plain = _ungrouped(texts) if heading.kind is Kind.INTEGER else texts
+    values = dict(zip(texts, typed(plain, heading.name, source), strict=True))
     with suppress(ValueError, OverflowError):
         return {text: _fitted(value, heading.kind, zone) for text, value in values.items()}
     problem = f"the column {heading.name!r} is declared as {heading.type}, but not all its cells are"
     _log.warning("%s: %s, so it has the type that they fit.", source or "The table", problem)
     return values
+
+
+def _ungrouped(texts: Sequence[str]) -> Sequence[str]:
+    """An integer has no decimals, so a comma or a point parts thousands, unless all end as 5.000 does."""
+    if all(text.endswith(".000") for text in texts) or any(map(_FRACTION.fullmatch, texts)):
+        return texts
+    return [re.sub("[,.]", "", text) if _THOUSANDS.fullmatch(text) else text for text in texts]
 
 
 def _fitted(given: Any, kind: Kind, zone: tzinfo | None) -> Value | None:

@@ -1,8 +1,8 @@
 """Keeping the cells of a table's properties as its rows go by, since a type is known only after the last."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, count
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
@@ -37,19 +37,23 @@ class Gathered(Generic[Owner]):
         if type(line) is Record:
             self._records.append(line.values)
 
-    def properties(self) -> Iterator[tuple[str, list[tuple[Owner, Value]]]]:
-        """The name of each column that has any values, and those with their owners."""
-        given: dict[str, set[Owner]] = {}
+    def properties(self) -> Iterator[tuple[str, list[Owner], list[Any]]]:
+        """The name of each column that has any values, the owners of those, and the values."""
+        given: dict[str, list[Owner]] = {}
         for place, (at, heading) in enumerate(self.headings.items()):
-            cells = list(map(itemgetter(place), self._rows))
-            pairs = zip(self._owners, self._values(at, heading, cells), strict=True)
-            if values := [(owner, value) for owner, value in pairs if value is not None]:
-                name, owners = heading.name, set(map(itemgetter(0), values))
+            values = self._values(at, heading, list(map(itemgetter(place), self._rows)))
+            present = [each is not None for each in values]
+            if owners := list(compress(self._owners, present)):
+                name = heading.name
                 # Columns of one name are one property if no row has both, as when its values differ in type.
-                if not owners.isdisjoint(given.get(name, ())):
+                if name in given and not set(owners).isdisjoint(given[name]):
                     name = self._other_name(name, at, given)
-                given.setdefault(name, set()).update(owners)
-                yield name, values
+                given.setdefault(name, []).extend(owners)
+                yield name, owners, list(compress(values, present))
+
+    def state(self, add: Callable[[str, Iterable[tuple[Owner, Value]]], None]) -> None:
+        for name, owners, values in self.properties():
+            add(name, zip(owners, values, strict=True))
 
     def _values(self, at: int, heading: Heading, cells: Sequence[str]) -> Values:
         name, source = heading.name, self._source
@@ -67,7 +71,7 @@ class Gathered(Generic[Owner]):
             return _keys(cells, name, source)
         return typed(cells, name, source, commas=self._layout.sheet.separator == ";")
 
-    def _other_name(self, name: str, at: int, given: dict[str, set[Owner]]) -> str:
+    def _other_name(self, name: str, at: int, given: Iterable[str]) -> str:
         taken = {*given, *(each.name for each in self.headings.values())}
         other = next(each for number in count(2) if (each := f"{name}_{number}") not in taken)
         problem = f"{self._source or 'The table'} has several columns called {name!r}"
@@ -77,8 +81,5 @@ class Gathered(Generic[Owner]):
 
 def _keys(cells: Sequence[str], name: str, source: str) -> Values:
     """Keys that are not all whole numbers or all dates are text, with no notice: `1.10` and `NA` are keys."""
-    wholes = list(map(numbers.with_point, cells))
-    is_whole = all(
-        type(whole) is int and str(whole) == cell for whole, cell in zip(wholes, cells, strict=True)
-    )
-    return wholes if is_whole else dates(cells, name, source)
+    is_whole = all(type(whole := numbers.with_point(cell)) is int and str(whole) == cell for cell in cells)
+    return list(map(int, cells)) if is_whole else dates(cells, name, source)
