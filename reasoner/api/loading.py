@@ -127,8 +127,8 @@ class Loading(Opened):
 
         Args:
             path: Where to write. A file is replaced, but never a folder that holds anything.
-            format: folder, which keeps everything, or triples, betae, ntriples or turtle. By default the
-                suffix of `path` decides, and a path with none is a folder.
+            format: folder or graphml, which keep everything, or triples, betae, ntriples or turtle. By
+                default the suffix of `path` decides, and a path with none is a folder.
 
         Example:
             >>> kg.export("backup")

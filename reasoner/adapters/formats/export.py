@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reasoner.adapters.formats import rdf, triples
+from reasoner.adapters.formats import graphml, rdf, triples
 from reasoner.adapters.formats.folders import betae, folder
 from reasoner.adapters.formats.writing import new_path
 from reasoner.errors import InputError
@@ -16,24 +16,17 @@ from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
 
-_RDF_LOSES = (
-    "splits, confidences, documents, homes, isolated entities, properties of entities, properties of facts"
-)
+_TABLE_LOSES = "labels, types, homes, isolated entities, properties of entities"
+_BETAE_LOSES = "confidences, documents, labels, types, homes, properties of entities, properties of facts"
+_RDF_LOSES = "splits, confidences, documents, homes, isolated entities"
 # Each format's writer, the suffixes that choose it, and what it loses.
 _WRITERS: dict[str, tuple[Callable[[Path, Graph], None], tuple[str, ...], str]] = {
     "folder": (folder.write, ("",), ""),
-    "triples": (
-        triples.write,
-        (".tsv", ".csv", ".txt"),
-        "labels, types, homes, isolated entities, properties of entities",
-    ),
-    "betae": (
-        betae.write,
-        (),
-        "confidences, documents, labels, types, homes, properties of entities, properties of facts",
-    ),
+    "triples": (triples.write, (".tsv", ".csv", ".txt"), _TABLE_LOSES),
+    "betae": (betae.write, (), _BETAE_LOSES),
     "ntriples": (rdf.NTRIPLES.write, rdf.NTRIPLES.suffixes, _RDF_LOSES),
     "turtle": (rdf.TURTLE.write, rdf.TURTLE.suffixes, _RDF_LOSES),
+    "graphml": (graphml.write, (".graphml",), ""),
 }
 
 

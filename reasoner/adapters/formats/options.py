@@ -125,7 +125,8 @@ def _table(given: object) -> object:
 
 
 def _several(given: Any) -> Sequence[Any]:
-    return [given] if isinstance(given, str | PathLike) or hasattr(given, "columns") else given or ()
+    is_one = isinstance(given, str | PathLike | Mapping) or hasattr(given, "iloc")  # As pandas' objects have.
+    return [given] if is_one else given or ()
 
 
 def _name(given: str) -> str:

@@ -48,7 +48,8 @@ def test_a_column_has_the_type_that_all_its_cells_fit(cells, values, caplog):
         (
             datetime(2020, 3, 4, 15, 6, tzinfo=UTC),
             "2020-03-04T15:06:00Z|2020-03-04 16:06:00+01|2020-03-04 10:06 -0500|2020-03-04 15:06:00 UTC"
-            "|Wed, 04 Mar 2020 15:06:00 GMT|2020-03-04T16:06+01:00[Europe/Berlin]",
+            "|Wed, 04 Mar 2020 15:06:00 GMT|2020-03-04T16:06+01:00[Europe/Berlin]"
+            "|2020-03-04T16:06[Europe/Berlin]",
         ),
     ],
 )
@@ -62,7 +63,7 @@ def test_dates_are_read_in_their_usual_spellings(value, spellings):
     [
         *(["007", "12", "13"], [str(2**63), "1"], ["1_000"], ["\u0663"], ["1e999"], ["NA", "DE"], ["NA"]),
         *(["1.2.10"], ["555 123 456"], ["192.168.100.200"], ["2020-02-30"], ["4 Marks 2020"], ["[a]"]),
-        *(["[[1]]"], ["[1], [2]"], ["2020-03-04T15:06[Europe/Berlin]"], ["yes", "no"], ["9" * 5000]),
+        *(["[[1]]"], ["[1], [2]"], ["2020-03-04T15:06[Europe/Atlantis]"], ["yes", "no"], ["9" * 5000]),
     ],
 )
 def test_what_only_resembles_a_value_is_text(cells, caplog):

@@ -7,8 +7,8 @@ from reasoner import InputError
 from reasoner.adapters.formats.export import export
 from reasoner.adapters.inputs import read_graph
 from reasoner.graph import Split
-from tests.contents import AWKWARD, awkward_graph, contents, facts_of, triples_of, types_of
-from tests.generators import graph_of
+from tests.contents import AWKWARD, awkward_graph, contents, facts_of, properties_of, triples_of, types_of
+from tests.generators import graph_of, random_graph
 
 
 def test_a_folder_keeps_everything(tmp_path):
@@ -65,6 +65,16 @@ def test_no_cell_is_a_formula_to_a_spreadsheet(tmp_path):
 def test_what_a_format_loses_is_said(tmp_path, caplog):
     export(tmp_path / "graph.nt", graph_of(("a", "r", "b", 0.5, Split.TEST)))
     assert "leaves out the graph's splits, confidences." in caplog.text
+
+
+def test_a_format_is_said_to_lose_properties_only_if_it_does(tmp_path, warnings):
+    graph = random_graph(Random(0), properties=True).asserted()
+    for name in ("graph.graphml", "graph.ttl"):
+        export(tmp_path / name, graph)
+        assert properties_of(read_graph(tmp_path / name)) == properties_of(graph)
+    assert "properties" not in "".join(warnings())
+    export(tmp_path / "betae", graph, "betae")
+    assert "properties of entities, properties of facts." in warnings()[-1]
 
 
 def test_a_folder_that_holds_anything_is_left_alone(tmp_path):

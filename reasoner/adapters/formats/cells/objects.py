@@ -42,5 +42,7 @@ def narrowed(values: Sequence[Value | None]) -> Sequence[Value | None]:
 
 
 def value_of(given: object) -> Value | None:
-    """As `as_value`, but a short float is the number that it prints as: 0.1, and not 0.10000000149."""
+    """As `as_value`, but bytes are text, and a short float is what it prints as: 0.1, not 0.10000000149."""
+    if isinstance(given, bytes):
+        return given.decode(errors="backslashreplace")
     return as_value(float(str(given)) if isinstance(given, np.float32 | np.float16) else given)

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
 
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {"sept": 9} | {
@@ -51,7 +52,7 @@ def _time(text: str, day: str, month: str) -> date | None:
             return date.fromisoformat(iso)
         moment = datetime.fromisoformat(iso)
         return moment.astimezone(UTC) if moment.tzinfo else moment
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, LookupError, OSError):
         return None
 
 
@@ -64,8 +65,11 @@ def _in_iso(text: str, day: str, month: str) -> str:
     if not parts["hour"]:
         return iso if len(iso) == len("2020-03-04") else ""
     hour, zone = int(parts["hour"]), parts["offset"] or ("Z" if parts["utc"] else "")
-    if (parts["half"] and hour > 12) or (parts["region"] and not zone):
+    if parts["half"] and hour > 12:
         return ""
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
-    return f"{iso}T{hour:02}{parts['rest']}{zone}"
+    iso += f"T{hour:02}{parts['rest']}{zone}"
+    if parts["region"] and not zone:
+        return datetime.fromisoformat(iso).replace(tzinfo=ZoneInfo(parts["region"][1:-1])).isoformat()
+    return iso

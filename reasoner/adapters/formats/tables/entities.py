@@ -20,7 +20,7 @@ from reasoner.streams import LINE_LIMIT
 
 _OWNERS = {"entity": "entity", "node": "entity", "relation": "relation"}
 """What a table of labels names, by the stem over its identifiers."""
-PROPERTY_TABLE = Kind(replace(LABELS, positional=LINE_LIMIT), entity_words.of_keyed)
+PROPERTY_TABLE = Kind(replace(LABELS, positional=LINE_LIMIT), entity_words.of_keyed, needs_header=True)
 
 
 def read_labels(path: Path, reading: Reading, options: ReadOptions) -> None:

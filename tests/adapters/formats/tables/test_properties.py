@@ -50,6 +50,11 @@ def test_a_row_that_holds_the_words_of_a_header_is_data(file):
     assert properties_of(graph) == held(x={"id": "x", "a": "node", "b": "label"})
 
 
+def test_a_node_table_may_be_quoted_between_tabs_as_r_writes_it(file):
+    graph = read_graph(properties=file('"who"\t"born"\n"a"\t1815\n', "nodes.tsv"))
+    assert properties_of(graph) == held(a={"who": "a", "born": 1815})
+
+
 def test_semicolons_allow_decimal_commas_and_leave_a_lone_point_in_doubt(file, warnings):
     graph = read_graph(properties=file("entity;price;sold\na;1,5;1.200\n"))
     assert properties_of(graph) == held(a={"price": 1.5, "sold": "1.200"})
@@ -212,5 +217,7 @@ def test_a_frames_gaps_do_not_change_its_types(tmp_path):
 
 
 def test_a_frame_of_nodes_may_have_its_entities_as_its_index():
-    frame = pd.DataFrame({"x": np.float32([0.1, 1]), "n": [1, "n/a"]}, index=["a", "b"])
-    assert properties_of(read_graph(properties=[frame])) == held(a={"x": 0.1, "n": 1}, b={"x": 1.0})
+    frame = pd.DataFrame({"x": np.float32([0.1, 1]), "n": [1, "n/a"], "s": [None, b"y"]}, index=["a", "b"])
+    assert properties_of(read_graph(properties=[frame])) == held(a={"x": 0.1, "n": 1}, b={"x": 1.0, "s": "y"})
+    with pytest.raises(InputError, match="paths or pandas frames, and not of type Series"):
+        read_graph(properties=frame["x"])

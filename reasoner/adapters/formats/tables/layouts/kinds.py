@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from reasoner.adapters.formats.tables.layouts import entity_words, fact_words
 from reasoner.adapters.formats.tables.layouts.columns import LABELS, TYPES, Columns
@@ -17,6 +17,7 @@ class Kind:
     columns: Columns
     locate: Callable[[Header], dict[str, int]] | None = None
     """Finds the columns in a header by more words than those of `columns`."""
+    needs_header: bool = field(default=False, kw_only=True)
 
     @property
     def widths(self) -> range:

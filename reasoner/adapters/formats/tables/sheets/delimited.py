@@ -105,7 +105,8 @@ def _separator(sample: Sequence[str], expected: Expected, path: Path) -> str:
 def _header_is_quoted(sample: Sequence[str], expected: Expected) -> bool:
     """Between tabs a quote is an ordinary character, unless the header itself is quoted, as R writes it."""
     first = [row for row in _tried(sample, "\t") if filled(row[1]) > 1][:1]
-    return any(all(map(is_quoted, filter(None, cells))) for _, cells in first) and expected.knows(first)
+    quoted = any(all(map(is_quoted, filter(None, cells))) for _, cells in first)
+    return quoted and (expected.needs_header or expected.knows(first))
 
 
 def is_quoted(cell: str) -> bool:

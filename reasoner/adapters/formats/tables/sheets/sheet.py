@@ -28,6 +28,10 @@ class Expected(Protocol):
     def spaced(self) -> bool:
         """Whether spaces may separate the cells where there is no header."""
 
+    @property
+    def needs_header(self) -> bool:
+        """Whether it has a header, even one of unknown words."""
+
     def knows(self, sample: Sequence[Row]) -> bool:
         """Whether some rows have a header of the right kind, or the look of a dialect that has none."""
 
