@@ -6,6 +6,7 @@ from reasoner.adapters.neo4j.compiler import Cypher, compile_query
 from reasoner.adapters.neo4j.layout import View
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.api.base import Opened
+from reasoner.grammar.type_checker import TypeChecker
 from reasoner.graph import VISIBLE
 
 
@@ -111,10 +112,11 @@ class Database(Opened):
         """
         from reasoner.adapters.neo4j.store import Neo4jStore
 
-        resolved, store = self._snapshots.take().resolved(query), self._workspace.store
+        snapshot, store = self._snapshots.take(), self._workspace.store
+        resolved, graph = snapshot.resolved(query), snapshot.visible
         if isinstance(store, Neo4jStore):
-            return store.cypher(resolved, VISIBLE)
-        return compile_query(resolved, VISIBLE, View(), Directory())
+            return store.cypher(resolved, VISIBLE, graph)
+        return compile_query(resolved, VISIBLE, View(), Directory(), TypeChecker(graph).summaries)
 
 
 def _by_label(options: str | Sequence[str]) -> tuple[tuple[str, str], ...]:

@@ -121,6 +121,10 @@ def variables_in(*expressions: Expression) -> tuple[Variable, ...]:
     return tuple(dict.fromkeys(part for part in parts(*expressions) if isinstance(part, Variable)))
 
 
+def constants_in(*expressions: Expression) -> tuple[Constant, ...]:
+    return tuple(dict.fromkeys(part for part in parts(*expressions) if isinstance(part, Constant)))
+
+
 def map_operands(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
     """With `change` applied to each operand of arithmetic or of an aggregate. The rest stays as it is."""
     match expression:

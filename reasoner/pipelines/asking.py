@@ -1,6 +1,8 @@
 """Answering a query from a snapshot."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, cast
 
 from reasoner.adapters.sqlite import SqliteStore
 from reasoner.errors import QueryError
@@ -16,6 +18,9 @@ from reasoner.logic.selecting import Selector
 from reasoner.logic.tnorms import TNorm
 from reasoner.workspace.predictors import PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from reasoner.adapters.neo4j.store import Neo4jStore
 
 
 def ask(
@@ -38,10 +43,15 @@ def ask_known(snapshot: Snapshot, text: str, top: int, budget: Budget) -> Answer
     """A database answers, unless it has moved on from the snapshot. SQLite has no query engine but ours."""
     query, store, graph = snapshot.resolved(text), snapshot.workspace.store, snapshot.visible
     selector = query.selection and Selector(query, query.selection, graph, top, budget)
-    if not isinstance(store, SqliteStore) and not selector:
-        found = store.answers(query, VISIBLE)
+    if not isinstance(store, SqliteStore):
+        database = cast("Neo4jStore", store)
+        if selector:
+            listing = partial(selector.list_known, database.rows(query, VISIBLE, graph))
+        else:
+            found = database.answers(query, VISIBLE, graph)
+            listing = partial(asking.list_known, query, FactAtoms(graph, classical=True), found, top)
         if store.revision() == snapshot.revision.token:
-            return asking.list_known(query, FactAtoms(graph, classical=True), found, top)
+            return listing()
     return selector.ask_known() if selector else asking.ask_known(query, graph, top, budget)
 
 

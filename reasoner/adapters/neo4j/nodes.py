@@ -97,6 +97,26 @@ class Directory:
         theirs = {identifier: node for identifier, node in self.nodes.items() if not node.ours}
         return dict(zip(theirs, name_sources(theirs.values(), self._view), strict=True))
 
+    @cached_property
+    def all_ours(self) -> bool | None:
+        """True if we wrote every node, False if we wrote none, and otherwise None."""
+        found = {ENTITY in node.labels for node in self.nodes.values()} or {True}
+        return found.pop() if len(found) == 1 else None
+
+    @cached_property
+    def naming(self) -> dict[tuple[str, ...], list[Source]]:
+        """What other people's nodes are shown by, for each set of labels, the largest first."""
+        found = defaultdict[tuple[str, ...], list[Source]](list)
+        for identifier, source in self.name_sources.items():
+            node = self.nodes[identifier]
+            sources, key = found[tuple(node.types)], self.identities[node.element_id]
+            if (source := source or (key.properties if key else ())) and source not in sources:
+                # This one is the better of any others that the node could be shown by.
+                rivals = (place for place, each in enumerate(sources) if node.has(*each))
+                sources.insert(next(rivals, len(sources)), source)
+        ordered = sorted(found, key=lambda labels: (-len(labels), labels))
+        return {labels: found[labels] for labels in ordered if found[labels]}
+
     def _tell_apart(self, key: str | None, group: list[Node]) -> None:
         uses = Counter(label for node in group for label in node.types)
         for node in group:

@@ -1,11 +1,14 @@
 """The `Store` on Neo4j, where the database answers formulas and counts paths."""
 
+import functools
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from reasoner.adapters.neo4j.compiler import Cypher, compile_query
+from reasoner.adapters.neo4j.compiler.selections import columns_of
 from reasoner.adapters.neo4j.connection import Connection, Transaction
 from reasoner.adapters.neo4j.layout import ENTITY, View
 from reasoner.adapters.neo4j.login import Login
@@ -15,11 +18,14 @@ from reasoner.adapters.neo4j.paths import count_paths
 from reasoner.adapters.neo4j.predictions import read_predictions, remove_predictions, write_predictions
 from reasoner.adapters.neo4j.properties.listing import Listing, list_properties, remembered
 from reasoner.adapters.neo4j.properties.reading import PropertyReader, count_parallel
+from reasoner.adapters.neo4j.properties.values import as_cell
 from reasoner.adapters.neo4j.reading import read_graph, read_nodes
 from reasoner.adapters.neo4j.writing import write_graph
 from reasoner.adapters.store import Added, Written
 from reasoner.errors import OutdatedError, StoreError
+from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import Query
+from reasoner.grammar.type_checker import TypeChecker
 from reasoner.graph import Graph, Split
 from reasoner.graph.paths import PathRequest, PathScope, PathStatistics
 
@@ -64,18 +70,19 @@ class Neo4jStore:
     def revision(self) -> str:
         return hashlib.sha256(f"{self.connection.last_transaction()} {self._view}".encode()).hexdigest()
 
-    def answers(self, query: Query, up_to: Split) -> set[tuple[str, ...]]:
-        directory = self.directory()
-        cypher = compile_query(query, up_to, self._view, directory)
-        rows = self.connection.run(cypher.text, **cypher.parameters)
-        if not query.variables:
-            return {() for (holds,) in rows if holds}
-        if not directory.nodes:
-            return {tuple(row) for row in rows}
-        # A node that was made while the query ran has no identifier yet.
-        names = directory.identifiers
-        known = (row for row in rows if all(node.element_id in names for node in row))
-        return {tuple(names[node.element_id] for node in row) for row in known}
+    def answers(self, query: Query, up_to: Split, graph: Graph | None = None) -> set[tuple[str, ...]]:
+        """`graph` is the one that the query was resolved on. It tells the types, and saves reading them."""
+        rows = self._run(replace(query, selection=None), up_to, graph, range(len(query.variables)))
+        return set(map(tuple, rows)) if query.variables else {() for (holds,) in rows if holds}
+
+    def rows(self, query: Query, up_to: Split, graph: Graph) -> list[list[Any]]:
+        """A selection's rows. For each of `Selection.columns`, they have an identifier, a value or None."""
+        selection = query.selection
+        assert selection
+        columns = [item.expression for item in columns_of(selection)]
+        entities = [place for place, each in enumerate(columns) if isinstance(each, Variable)]
+        places = list(map(columns.index, selection.columns))
+        return [[as_cell(row[place]) for place in places] for row in self._run(query, up_to, graph, entities)]
 
     def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
         directory = self.directory()
@@ -90,9 +97,9 @@ class Neo4jStore:
     def remove_predictions(self) -> int:
         return self.connection.write(remove_predictions)
 
-    def cypher(self, query: Query, up_to: Split) -> Cypher:
-        """The statement that `answers` runs."""
-        return compile_query(query, up_to, self._view, self.directory())
+    def cypher(self, query: Query, up_to: Split, graph: Graph | None = None) -> Cypher:
+        """The statement that `answers` or `rows` runs."""
+        return self._compile(query, up_to, graph, self.directory())
 
     def directory(self) -> Directory:
         """The nodes by identifier, or none if they are all ours, which their `id` is enough to find."""
@@ -110,6 +117,24 @@ class Neo4jStore:
 
     def close(self) -> None:
         self.connection.close()
+
+    def _compile(self, query: Query, up_to: Split, graph: Graph | None, directory: Directory) -> Cypher:
+        checker = functools.cache(lambda: TypeChecker(self.read() if graph is None else graph))
+        return compile_query(query, up_to, self._view, directory, lambda read: checker().summaries(read))
+
+    def _run(
+        self, query: Query, up_to: Split, graph: Graph | None, entities: Sequence[int]
+    ) -> list[list[Any]]:
+        """The rows of a query's statement, with identifiers in the columns of entities."""
+        directory = self.directory()
+        cypher = self._compile(query, up_to, graph, directory)
+        rows = self.connection.run(cypher.text, **cypher.parameters)
+        for place in entities if directory.nodes else ():
+            # A node that was made while the query ran has no identifier yet.
+            rows = [row for row in rows if row[place].element_id in directory.identifiers]
+            for row in rows:
+                row[place] = directory.identifiers[row[place].element_id]
+        return rows
 
     def _list_properties(self, transaction: Transaction) -> Listing:
         return list_properties(transaction, self._view)

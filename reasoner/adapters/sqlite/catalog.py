@@ -1,7 +1,7 @@
 """Which properties a store has, and which segments hold each. It is one JSON document."""
 
 import json
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import date, datetime
 from sqlite3 import Connection
 from typing import Any, Self
@@ -35,7 +35,10 @@ class Log:
             self.retired, self.segments, self.cost, changes = self.segments, [], 0, whole
         self.segments.append(write_blob(db, encode_property(changes)))
         self.cost += _cost(changes)
-        self.described = [list(map(as_json, astuple(each))) for each in whole.summaries]
+        self.described = [
+            [each.kind, each.is_list, each.count, as_json(each.low), as_json(each.high)]
+            for each in whole.summaries
+        ]
 
     def summaries(self) -> tuple[Summary, ...]:
         return tuple(_summary(Kind(kind), *rest) for kind, *rest in self.described)

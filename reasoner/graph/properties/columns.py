@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -76,6 +76,8 @@ class Summary:
     low: Scalar | None = None
     """The least value. A list has no range, since an embedding's would be costly to find."""
     high: Scalar | None = None
+    verbatim: bool = field(default=True, compare=False, repr=False)
+    """Whether the store holds each value just as it is read. Neo4j may hold a NaN, say, or a point."""
 
     @property
     def type(self) -> str:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from reasoner.adapters.neo4j.layout import ENTITY, escape
+from reasoner.adapters.neo4j.layout import ENTITY, document_of, escape
+from reasoner.graph import Split
 
 _PREFIX = "reasoner_"
 PLACE = f"{_PREFIX}place"
@@ -50,8 +51,10 @@ class Placement:
         layout = f"{self.is_ours(variable)} AND key IN {[*self._taken, PLACE]}"
         return f"any(key IN keys({variable}) WHERE NOT ({layout}))"
 
-    def value(self, variable: str, name: str) -> str:
-        """The expression of a property as Neo4j holds it, whoever wrote the node or relationship."""
+    def value(self, variable: str, name: str, is_ours: bool | None = None) -> str:
+        """The expression of a property as Neo4j holds it. It is shorter if the writer is known."""
+        if is_ours is not None and _is_key(name):
+            return f"{variable}.{escape(self.key(name) if is_ours else name)}"
         if not _is_key(name):
             return f"CASE WHEN {self.is_ours(variable)} THEN {variable}.{escape(self.key(name))} END"
         ours, theirs = (f"{variable}.{escape(key)}" for key in (self.key(name), name))
@@ -75,6 +78,14 @@ def place_of(relationship: str) -> str:
 def loading_order(place: int | None, element_id: str) -> tuple[int, int, str]:
     """Sorts parallel relationships: other people's by Neo4j's numbers, and then ours by their places."""
     return -1 if place is None else place, len(element_id), element_id
+
+
+def edge_order(relationship: str) -> str:
+    """The sort keys of a fact's relationships: their splits, their documents, and then `loading_order`."""
+    splits = " ".join(f"WHEN '{split}' THEN {split.value}" for split in Split if split)
+    element_id = f"elementId({relationship})"
+    row = f"CASE {relationship}.split {splits} ELSE 0 END, {document_of(relationship)}"
+    return f"{row}, coalesce({place_of(relationship)}, -1), size({element_id}), {element_id}"
 
 
 def _is_key(name: str) -> bool:

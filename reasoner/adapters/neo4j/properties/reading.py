@@ -91,11 +91,10 @@ class _EdgeReader:
         ):
             _, split, document = qualities(*stated)
             source = documents.index(document) if document else NO_DOCUMENT
-            found.append(
-                ((nodes.entity(head), nodes.entity(tail), split, source), loading_order(place, edge), edge)
-            )
-        found.sort()
-        rows = np.array([row for row, _, _ in found], np.int32).reshape(-1, 4)
+            row = nodes.entity(head), nodes.entity(tail), split, source
+            found.append(((*row[:3], document, loading_order(place, edge)), row, edge))
+        found.sort()  # As `edge_order` does.
+        rows = np.array([row for _, row, _ in found], np.int32).reshape(-1, 4)
         return {edge: number for number, (_, _, edge) in enumerate(found)}, rows
 
     def _run(self, clauses: str, **parameters: object) -> list[list[Any]]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from reasoner.adapters.neo4j.properties.values import (
     as_kind,
+    as_one_of,
     elements,
     from_driver,
     is_list,
@@ -21,12 +22,14 @@ _SHORTEST_EMBEDDING = 64
 _SUMMARISE = f"""
     WITH value, {is_list("value")} AS listed LIMIT $most
     WITH listed, CASE WHEN listed THEN size(value) END AS length,
+         all(element IN [] + value WHERE element = {as_one_of("element", list(Kind))}) AS verbatim,
          CASE WHEN NOT listed THEN value WHEN {is_present("value[0]")} THEN value[0]
               ELSE head({elements("value")}) END AS scalar
     WHERE {is_present("scalar")}
-    WITH listed, length, scalar, {kind_of("scalar")} AS kind
-    WITH listed, length, kind, CASE WHEN NOT listed THEN {as_kind("scalar", "kind")} END AS scalar
-    RETURN kind, listed, count(*), min(length), min(scalar), max(scalar) ORDER BY kind, listed
+    WITH listed, length, verbatim, scalar, {kind_of("scalar")} AS kind
+    WITH listed, length, verbatim, kind, CASE WHEN NOT listed THEN {as_kind("scalar", "kind")} END AS scalar
+    RETURN kind, listed, count(*), min(length), min(scalar), max(scalar), count(CASE WHEN verbatim THEN 1 END)
+    ORDER BY kind, listed
 """
 
 
@@ -40,8 +43,10 @@ def summarise(on_values: Callable[..., list[list[Any]]], holders: int) -> tuple[
             case [[Kind.FLOAT, True, count, length, *_]] if (
                 count == _SAMPLE and length >= _SHORTEST_EMBEDDING
             ):
-                return (Summary(Kind.FLOAT, True, holders),)
+                return (Summary(Kind.FLOAT, True, holders, verbatim=False),)
+    rows = on_values(_SUMMARISE, most=LARGEST_INTEGER)
+    verbatim = sum(row[-1] for row in rows) == holders
     return tuple(
-        Summary(Kind(kind), listed, count, from_driver(low), from_driver(high))
-        for kind, listed, count, _, low, high in on_values(_SUMMARISE, most=LARGEST_INTEGER)
+        Summary(Kind(kind), listed, count, from_driver(low), from_driver(high), verbatim)
+        for kind, listed, count, _, low, high, _ in rows
     )

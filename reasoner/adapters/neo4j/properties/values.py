@@ -3,6 +3,7 @@
 `valueType` would need Neo4j 5.13. But ordering values of different types gives null, which tells them apart.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 from neo4j.time import Date, DateTime
@@ -49,8 +50,7 @@ def kind_of(scalar: str) -> str:
 
 def as_kind(scalar: str, kind: str) -> str:
     """The expression of a value as it is read, given the expression of its `Kind`."""
-    in_utc = f"datetime({{datetime: {scalar}, timezone: 'Z'}})"
-    cases = f"WHEN '{Kind.TEXT}' THEN toString({scalar}) WHEN '{Kind.ZONED}' THEN {in_utc}"
+    cases = f"WHEN '{Kind.TEXT}' THEN toString({scalar}) WHEN '{Kind.ZONED}' THEN {_in_utc(scalar)}"
     return f"CASE {kind} {cases} ELSE {scalar} END"
 
 
@@ -63,13 +63,53 @@ def as_read(value: str) -> str:
     return f"[read IN [{read}] | CASE WHEN {is_list(value)} THEN read ELSE read[0] END][0]"
 
 
+def as_one_of(scalar: str, kinds: Collection[Kind]) -> str:
+    """The expression of a value as it is read, or of null. If it is present, it has one of some kinds."""
+    read = {
+        Kind.TIME_STAMP: f"localdatetime.truncate('microsecond', {scalar})",
+        Kind.ZONED: f"datetime.truncate('microsecond', {_in_utc(scalar)})",
+    }
+    cases = [
+        f"WHEN {low} <= {scalar} <= {high} THEN {read.get(kind, scalar)}"
+        for kind, (low, high) in _RANGES.items()
+        if kind in kinds or (kind is Kind.FLOAT and Kind.INTEGER in kinds)
+    ]
+    if Kind.BOOLEAN in kinds:
+        cases.append(f"WHEN {scalar} IN [true, false] THEN {scalar}")
+    if Kind.TEXT in kinds:
+        cases.append(f"WHEN {is_present(scalar)} THEN toStringOrNull({scalar})")
+    return f"CASE {' '.join(cases)} END"
+
+
+def as_moment(scalar: str, kinds: Collection[Kind]) -> str:
+    """The expression of a value, with a zoned time stamp in place of a date or a time stamp of some kinds."""
+    cases = (
+        f"WHEN {scalar} >= {low} THEN {_in_utc(scalar, 'date' if kind is Kind.DATE else 'datetime')}"
+        for kind, (low, _) in _RANGES.items()
+        if kind in kinds
+    )
+    return f"CASE {' '.join(cases)} ELSE {scalar} END"
+
+
 def from_driver(given: Any) -> Any:
     """The `Value`, or None, that the driver's object for an `as_read` or an `as_kind` stands for."""
     return as_value(as_native(given))
 
 
+def as_cell(given: object) -> Any:
+    """The same for a cell of a result, where parallel edges may have given a list of several kinds."""
+    native = as_native(given)
+    return list(map(as_value, native)) if isinstance(native, list) else as_value(native)
+
+
 def as_native(given: object) -> object:
     """The driver's object in Python's own types."""
+    if isinstance(given, bytes | bytearray):
+        return memoryview(given).cast("b").tolist()
     if isinstance(given, list):
         return list(map(as_native, given))
     return given.to_native() if isinstance(given, Date | DateTime) else given
+
+
+def _in_utc(moment: str, part: str = "datetime") -> str:
+    return f"datetime({{{part}: {moment}, timezone: 'Z'}})"
