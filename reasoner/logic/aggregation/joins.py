@@ -5,13 +5,14 @@ conjunct that promises the fewest rows *binds* more variables. Negation never bi
 else binds ranges over all entities.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Hashable, Sequence
 from typing import assert_never
 
 import numpy as np
 
 from reasoner.errors import QueryError
-from reasoner.grammar.expression import Constant, Term, Variable
+from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import (
     And,
     Atom,
@@ -25,20 +26,17 @@ from reasoner.grammar.formula import (
     Query,
     children,
     conjuncts,
-    facts_read,
     free_variables,
 )
-from reasoner.graph import Graph, Ints, Mask, directed
+from reasoner.graph import Graph, Mask, directed
 from reasoner.graph.arrays import owners
+from reasoner.logic.aggregation.binders import cheapest, most_rows, start_of, unbound
 from reasoner.logic.execution.budget import Spending
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
 from reasoner.logic.values.indexes import true_facts
 
 MAX_BINDINGS = 20_000_000
-
-_SAMPLE = 256
-_SELECTIVITY = 0.1  # The share of all entities that a comparison is guessed to leave.
 
 
 class TooManyRowsError(QueryError):
@@ -90,8 +88,8 @@ class Join:
             if self._spending.out_of_time():
                 raise TooManyRowsError(f"{self._spending.cuts[0]}, before it had all the answers")
             pending = [part for each in pending for part in conjuncts(each, rows.columns)]
-            ready = [each for each in pending if not _unbound(each, rows)]
-            pending = [each for each in pending if _unbound(each, rows)]
+            ready = [each for each in pending if not unbound(each, rows)]
+            pending = [each for each in pending if unbound(each, rows)]
             for condition in sorted(ready, key=lambda each: bool(children(each))):
                 rows = rows[self.holds(condition, rows)]
             open_ = [each for each in wanted if isinstance(each, Variable) and each not in rows.columns]
@@ -101,9 +99,7 @@ class Join:
             needed = {*wanted, *(variable for each in pending for variable in free_variables(each))}
             if not needed >= rows.columns.keys():
                 rows = rows.distinct(key for key in rows.columns if key in needed)
-            sample = rows[np.arange(0, rows.size, -(-rows.size // _SAMPLE) or 1)]
-            binders = [*_binders(pending, rows)] or [Equal(open_[0], open_[0])]
-            best = min(binders, key=lambda each: self._cost(each, sample))
+            best = cheapest(pending or [Equal(open_[0], open_[0])], rows, self._graph)
             if (pieces := self._pieces(best, rows)) > 1:
                 return self._solve_in_pieces(pending, rows, wanted, pieces)
             rest = [each for each in pending if each is not best]
@@ -114,9 +110,9 @@ class Join:
 
     def _bind(self, binder: Formula, rows: Bindings, later: set[Hashable]) -> tuple[Bindings, bool]:
         """The rows with more columns, and whether the binder is sure to hold in them."""
-        graph, new = self._graph, _unbound(binder, rows)
+        graph, new = self._graph, unbound(binder, rows)
         match binder:
-            case Atom(relation) if hop := self._hop(binder, rows):
+            case Atom(relation) if hop := start_of(binder, rows, graph):
                 offsets, edges = (facts := true_facts(graph, relation)).leaving(*hop)
                 return rows[owners(offsets)].binding(new[0], facts.tails[edges]), True
             case Atom(relation, head, tail):
@@ -137,53 +133,11 @@ class Join:
                 is_unary = len(free_variables(binder)) == 1
                 return rows.times(entities[self.holds(binder, entities)] if is_unary else entities), is_unary
 
-    def _hop(self, atom: Atom, rows: Bindings) -> tuple[int, Ints] | None:
-        """The directed relation that leads away from an end that is bound, and that end in each row."""
-        ends: list[Term] = [atom.head, atom.tail]
-        for backwards, end in enumerate(ends):
-            if isinstance(end, Constant) or end in rows.columns:
-                relation = directed(self._graph.relations.index(atom.relation), bool(backwards))
-                return relation, rows.entities(end, self._graph)
-        return None
-
-    def _cost(self, formula: Formula, rows: Bindings) -> float:
-        """About how many rows the formula would make of these, if it were the next to bind."""
-        new = _unbound(formula, rows)
-        match formula:
-            case _ if not new:
-                return rows.size
-            case Atom(relation) if hop := self._hop(formula, rows):
-                return int(true_facts(self._graph, relation).degrees(*hop).sum())
-            case Atom(relation):
-                return rows.size * len(true_facts(self._graph, relation)) // 2
-            case Equal(left, right, negated=False) if left != right and len(new) == 1:
-                return rows.size
-            case HasType(name):
-                return rows.size * int(self._graph.members(name).sum())
-            case Compare() if len(free_variables(formula)) == 1:
-                return rows.size * self._size * _SELECTIVITY
-            case Or(branches):
-                lacking = (len(new) - len(_unbound(each, rows)) for each in branches)
-                costs = zip(branches, lacking, strict=True)
-                return sum(
-                    self._cost(each, rows) * float(self._size) ** min(count, 9) for each, count in costs
-                )
-            case And() | Exists():
-                return min(
-                    self._cost(each, rows) for each in _binders(conjuncts(formula, rows.columns), rows)
-                )
-            case (
-                _
-            ):  # This binds one variable and settles nothing, so a relation of any size is a better start.
-                return rows.size * float(self._size) ** 2
-
     def _pieces(self, binder: Formula, rows: Bindings) -> int:
         """How many parts the rows must be bound in. The branches of an `or` see to that themselves."""
         if isinstance(binder, Or) or rows.size < 2:
             return 1
-        made = self._cost(binder, rows) if isinstance(binder, Atom | Equal | HasType) else np.inf
-        made = made if isinstance(binder, Atom) else min(made, rows.size * self._size)
-        return int(min(rows.size, -(-made // self._spending.budget.batch)))
+        return min(rows.size, math.ceil(most_rows(binder, rows, self._graph) / self._spending.budget.batch))
 
     def _solve_in_pieces(
         self, pending: list[Formula], rows: Bindings, wanted: Sequence[Hashable], pieces: int
@@ -199,15 +153,3 @@ class Join:
             if found[0].size > MAX_BINDINGS:
                 raise TooManyRowsError(f"the query has more answers than the limit of {MAX_BINDINGS:,}")
         return found[0]
-
-
-def _unbound(formula: Formula, rows: Bindings) -> list[Variable]:
-    return [variable for variable in free_variables(formula) if variable not in rows.columns]
-
-
-def _binders(pending: Iterable[Formula], rows: Bindings) -> Iterator[Formula]:
-    """The conjuncts, and the facts without which their comparisons are false."""
-    for each in pending:
-        facts = facts_read(each.left, each.right) if isinstance(each, Compare) else ()
-        yield from (fact for fact in facts if _unbound(fact, rows))
-        yield each
