@@ -78,12 +78,7 @@ def ask(workspace: str, queries: list[str]) -> None:
         started, graph = time.perf_counter(), kg.graph
         print(f"opened {len(graph.entities):,} entities in {time.perf_counter() - started:.1f} s")
         for query in queries:
-            print(query)
-            timed("known", kg.ask, query, known=True, top=TOP)
-        kg.ask(PLAIN)  # The search indexes all relations at its first query.
-        for query in (each for each in queries if "order by" not in each):
-            print(query)
-            timed("by search", kg.ask, query, top=TOP)
+            timed(query, kg.ask, query, top=TOP)
 
 
 def beside_neo4j(ours: Reasoner, theirs: Reasoner, store: Neo4jStore) -> None:

@@ -103,7 +103,7 @@ def proof_tree(answer: Answer, graph: Graph, prefix: str = "") -> RenderableType
 def _omitted(answers: Answers, top: int, console: bool) -> str:
     if answers.more_known and not answers.columns:
         return "It does hold on the stored facts alone."
-    if answers.more_known:
+    if answers.more_known and not answers.known_only:
         how = "/known on with /top 0" if console else "--known --top 0"
         return f"There are more known answers: {how} lists them all."
     if answers.more and len(answers) == top:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -31,8 +30,12 @@ def ask(
     query: Query, atoms: Atoms, top: int, tnorm: TNorm, budget: Budget, min_score: float = 0.0
 ) -> Answers:
     """The `top` best answers or, with 0, all that are above zero. None scores less than `min_score`."""
-    if not len(atoms.graph.entities):
+    graph = atoms.graph
+    if not len(graph.entities):
         return _headed(query, (), exact=True)
+    is_classical = not atoms.predicts and atoms.negation_scale >= 1 and (graph.facts.confidence == 1).all()
+    if is_classical and (joined := _joined(query, graph, top, budget)) is not None:
+        return joined
     search, floor = Search(query, atoms, tnorm, budget), math.nextafter(min_score, 0)
     atoms.prepare(*search.anchors())
     best, left_out = search.best(min(top or MAX_ANSWERS, MAX_ANSWERS), floor)
@@ -43,13 +46,11 @@ def ask(
 
 
 def ask_known(query: Query, graph: Graph, top: int, budget: Budget) -> Answers:
-    """The first `top` answers that hold classically. What a timeout leaves unproved is not among them.
-
-    Joins find all answers at once. Where that would be costly, a search finds the first few.
-    """
-    with suppress(TooManyRowsError):
-        spending = Spending(replace(budget, seconds=budget.seconds / 4))
-        return _first_known(query, graph, Join(graph, spending, patient=False).answers(query), top)
+    """The first `top` answers that hold classically. What a timeout leaves unproved is not among them."""
+    if not len(graph.entities):
+        return _headed(query, (), exact=True)
+    if (joined := _joined(query, graph, top, budget)) is not None:
+        return joined
     search = Search(query, FactAtoms(graph, classical=True), budget=budget)
     best, left_out = search.best(min(top or MAX_ANSWERS, MAX_ANSWERS))
     proved = best[np.flatnonzero(best.lower)]
@@ -87,6 +88,15 @@ def known_answer(entities: tuple[int, ...], graph: Graph, prove: Callable[[], Pr
 
 def prove_known(query: Query, graph: Graph, entities: tuple[int, ...]) -> Proof:
     return assess(query, FactAtoms(graph, classical=True), entities, TNorm.PRODUCT, Budget()).proof
+
+
+def _joined(query: Query, graph: Graph, top: int, budget: Budget) -> Answers | None:
+    """The known answers by joins, or None if finding all is costly. A search can stop at the first few."""
+    spending = Spending(replace(budget, seconds=budget.seconds / 4))
+    try:
+        return _first_known(query, graph, Join(graph, spending, patient=False).answers(query), top)
+    except TooManyRowsError:
+        return None
 
 
 def _first_known(query: Query, graph: Graph, found: Bindings, top: int) -> Answers:

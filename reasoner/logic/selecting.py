@@ -11,22 +11,19 @@ from reasoner.grammar.expression import Function, Variable, variables_in
 from reasoner.grammar.formula import Query, Selection, projected
 from reasoner.grammar.printing import unparse
 from reasoner.graph import Graph, Ints
-from reasoner.graph.properties import Value
 from reasoner.logic import asking
+from reasoner.logic.aggregation.best_rows import best_rows
 from reasoner.logic.aggregation.expectation import Expectation
 from reasoner.logic.aggregation.fetched import Fetched
 from reasoner.logic.aggregation.joins import Join
-from reasoner.logic.aggregation.members import Members, bindings_of, witnessed
-from reasoner.logic.aggregation.rows import Table, cells, sorted_rows
+from reasoner.logic.aggregation.members import Members
+from reasoner.logic.aggregation.rows import Table, cells, first_rows
 from reasoner.logic.atoms import Atoms
 from reasoner.logic.execution.budget import Budget, Spending
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.tnorms import TNorm
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
-from reasoner.logic.values.ordering import sort_key
-
-_GROWTH = 8  # How many times more answers are sought when too many have given the same row.
 
 
 class Selector:
@@ -40,17 +37,25 @@ class Selector:
     def ask(self, predictor: Callable[[], Atoms], tnorm: TNorm, min_score: float | None) -> Answers:
         """With predictions where the query can use them. The predictor is opened only then."""
         selection = self._selection
+
+        def search(count: int) -> Answers:
+            return asking.ask(
+                self._plain, predictor(), count, tnorm, self._spending.remainder(), min_score or 0
+            )
+
         if not selection.needs_all_answers:
-            return self._ranked(predictor(), tnorm, min_score or 0.0)
-        found, expect = Answers((), (), exact=True), None
-        known = self._join()
+            return self._headed(
+                best_rows(self._query, selection, self._graph, self._top, search, self._spending)
+            )
+        known, found, expect = self._join(), Answers((), (), exact=True), None
         if min_score is not None:
-            found = asking.ask(self._plain, predictor(), 0, tnorm, self._spending.remainder(), min_score)
+            found = search(0)
         if any(each.function is Function.EXPECTED for each in selection.aggregates):
             expect = Expectation(self._query, selection, predictor(), tnorm, self._spending)
         answers = self._local(self._members(known, found, expect), expect)
         cuts = (*answers.cuts, *found.cuts, *(expect.cuts if expect else ()))
-        return replace(answers, exact=not cuts, cuts=tuple(dict.fromkeys(cuts)), known_only=min_score is None)
+        answers = replace(answers, exact=not cuts, cuts=tuple(dict.fromkeys(cuts)))
+        return replace(answers, known_only=True) if min_score is None else replace(answers, more_known=False)
 
     def ask_known(self) -> Answers:
         return self._local(self._members(self._join()))
@@ -117,52 +122,12 @@ class Selector:
         return self._listed(members.groups, answer)
 
     def _listed(self, table: Table, answer: Callable[[int, tuple[int, ...]], Answer]) -> Answers:
-        rows = sorted_rows(table, self._selection, self._graph)
-        shown = rows[: self._top]
+        shown = first_rows(table, rows := table.kept(), self._selection, self._graph, self._top)
         contents = zip(shown.tolist(), cells(table, self._selection, shown), strict=True)
         answers = tuple(replace(answer(row, entities), values=values) for row, (entities, values) in contents)
         cuts = (asking.AT_THE_LIMIT,) * (len(rows) > len(shown) == asking.MAX_ANSWERS)
-        return self._headed(Answers((), answers, not cuts, cuts, more=len(shown) < len(rows)))
-
-    def _ranked(self, atoms: Atoms, tnorm: TNorm, min_score: float) -> Answers:
-        """The best rows, where each is as good as the best answer that gives it."""
-        count, shown = self._top, len(self._selection.entities)
-        while True:
-            found = asking.ask(self._plain, atoms, count, tnorm, self._spending.remainder(), min_score)
-            rows: dict[object, Answer] = {}
-            for answer, values in zip(found, self._values(found), strict=True):
-                key = answer.ids[:shown], *(each is None or sort_key(each) for each in values.values())
-                best = rows.setdefault(key, self._row(answer, values))
-                rows[key] = replace(best, known=True) if answer.known and not best.known else best
-            is_whole = len(found) < count or not found.more or count == asking.MAX_ANSWERS
-            if (
-                is_whole
-                or shown == len(self._query.variables)
-                or len(rows) > self._top
-                or self._spending.out_of_time()
-            ):
-                break
-            count = min(count * _GROWTH, asking.MAX_ANSWERS)
-        listed, rest = tuple(rows.values())[: self._top], tuple(rows.values())[self._top :]
-        more_known = found.more_known or any(each.known for each in rest)
-        return self._headed(
-            replace(found, answers=listed, more=found.more or bool(rest), more_known=more_known)
-        )
-
-    def _values(self, answers: Answers) -> list[dict[str, Value | None]]:
-        rows, evaluator = bindings_of(answers, self._query, self._graph), Evaluator(self._graph)
-        columns = {item.name: evaluator.values(item.expression, rows) for item in self._selection.values}
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-    def _row(self, answer: Answer, values: dict[str, Value | None]) -> Answer:
-        shown = len(self._selection.entities)
-        return replace(
-            answer,
-            ids=answer.ids[:shown],
-            names=answer.names[:shown],
-            values=values,
-            _prove=lambda: witnessed(answer.proof, self._query, answer.ids),
-        )
+        more = len(shown) < len(rows)
+        return self._headed(Answers((), answers, not cuts, cuts, more, more_known=more))
 
     def _headed(self, answers: Answers) -> Answers:
         columns = tuple(

@@ -142,7 +142,7 @@ def test_known_answers_are_listed_alike_from_a_database_and_are_true_under_a_tim
     for random, graph, query in cases("listed"):
         facts, top = FactAtoms(graph, classical=True), random.choice([0, 1, 3, 5])
         known = [each for each, truth in brute_force(query, facts).items() if truth]
-        answers = ask_known(query, graph, top, Budget())
+        answers = ask_known(query, graph, top, Budget(batch=random.choice([1, 1000])))
         assert [numbers(each, graph) for each in answers] == known[: top or None]
         assert answers.more == (len(answers) < len(known))
         assert answers == list_known(

@@ -29,7 +29,11 @@ class Groups:
         self._selection, self._expect, self._plain = selection, expect, Evaluator(graph)
         self.answers, self.evaluator = answers, Evaluator(graph, self._aggregate)
         self._results: dict[Aggregate, Property] = {}
-        keys = [ranks(self._plain, key, answers) for key in selection.keys]
+        keys = [  # A property of entities that come earlier in the head neither parts nor orders rows.
+            ranks(self._plain, key, answers)
+            for place, key in enumerate(selection.keys)
+            if not place or not {*variables_in(key)} <= {*selection.keys[:place]}
+        ]
         firsts, self.membership = numbered_rows(
             *map(missing_last, keys or [np.zeros(answers.size, np.int64)])
         )

@@ -7,7 +7,7 @@ import numpy as np
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import Selection, SortKey
 from reasoner.graph import Graph, Ints
-from reasoner.graph.arrays import numbered, order_by
+from reasoner.graph.arrays import numbered, order_by, run_starts
 from reasoner.graph.properties import Column, Kind, Value
 from reasoner.logic.aggregation.fetched import Fetched
 from reasoner.logic.aggregation.groups import Groups
@@ -16,11 +16,18 @@ from reasoner.logic.values.ordering import column_ranks, missing_last
 Table = Groups | Fetched
 
 
-def sorted_rows(table: Table, selection: Selection, graph: Graph) -> Ints:
-    """Those that pass `having`. Rows that tie stay in the order of their keys."""
-    rows = table.kept()
-    keys = [_sorting(table, key, rows, graph) for key in selection.order]
-    return rows[order_by(*keys)] if keys else rows
+def first_rows(table: Table, rows: Ints, selection: Selection, graph: Graph, top: int) -> Ints:
+    """The first `top` of some rows once they are sorted. Those that tie stay in their order.
+
+    Each sort key is worked out only for the rows that the earlier ones leave a chance.
+    """
+    places = np.zeros(len(rows), np.int64)
+    for key in selection.order:
+        order = order_by(places, ranks := _sorting(table, key, rows, graph))
+        places = run_starts(places[order], ranks[order]).cumsum()
+        chances = places <= places[:top].max(initial=0)
+        rows, places = rows[order[chances]], places[chances]
+    return rows[:top]
 
 
 def cells(
