@@ -164,7 +164,7 @@ def export(
         Path, typer.Argument(metavar="PATH", help="A new folder, or a .tsv, .csv, .nt or .ttl file.")
     ],
     format: Annotated[
-        str | None, typer.Option(metavar="NAME", help="folder, triples, betae, ntriples or turtle.")
+        str | None, typer.Option(metavar="NAME", help="folder, graphml, triples, betae, ntriples or turtle.")
     ] = None,
     workspace: WorkspacePath = None,
 ) -> None:

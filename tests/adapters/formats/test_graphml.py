@@ -6,7 +6,7 @@ import networkx as nx
 import pytest
 
 from reasoner import InputError
-from reasoner.adapters.formats.graphml import write
+from reasoner.adapters.formats.export import export
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.inputs import read_graph, read_inputs
 from tests.adapters.awkward_properties import edge_values, graph_with_awkward_properties, values
@@ -195,7 +195,7 @@ def test_an_export_keeps_everything(tmp_path):
     graphs += [graph_with_awkward_properties(Random(seed), texts) for seed in range(30)]
     graphs += [each for seed in range(30) if "x00" not in str(contents(each := awkward_graph(Random(seed))))]
     for graph in graphs:
-        write(tmp_path / "graph.graphml", graph)
+        export(tmp_path / "graph.graphml", graph)
         back = read_graph(tmp_path / "graph.graphml")
         assert (contents(back), properties_of(back)) == (contents(graph), properties_of(graph))
         assert edge_values(back) == edge_values(graph)
@@ -204,7 +204,7 @@ def test_an_export_keeps_everything(tmp_path):
 def test_networkx_reads_an_export_with_its_types(tmp_path):
     source = nx.MultiDiGraph([("a", "b", {"relation": "r", "n": each}) for each in (2, 1.5, "c")])
     source.add_node("a", name="Ada <&>", types=["A", "B"], ok=True, born=date(1815, 12, 10), sizes=[2, 1])
-    write(tmp_path / "graph.graphml", graph := read_graph(source))
+    export(tmp_path / "graph.graphml", graph := read_graph(source))
     theirs = nx.read_graphml(tmp_path / "graph.graphml")
     assert theirs.nodes["a"] == {
         **{"label": "Ada <&>", "name": "Ada <&>", "types": '["A", "B"]'},
@@ -217,6 +217,6 @@ def test_networkx_reads_an_export_with_its_types(tmp_path):
 
 
 def test_what_xml_cannot_hold_is_said(tmp_path, warnings):
-    write(tmp_path / "graph.graphml", graph_of(("a\0", "r", "a\1")))
+    export(tmp_path / "graph.graphml", graph_of(("a\0", "r", "a\1")))
     assert triples_of(read_graph(tmp_path / "graph.graphml")) == {("a\u2400", "r", "a\u2401")}
     assert "A folder keeps everything" in warnings()[0]

@@ -128,9 +128,10 @@ def test_an_export_keeps_the_properties_of_entities_and_of_facts_that_hold(tmp_p
         assert set(back.entities) <= set(graph.entities)
 
 
-def test_sparql_finds_what_an_export_holds(turtle, tmp_path):
+def test_sparql_finds_what_an_export_holds(turtle, tmp_path, caplog):
     graph = read_graph(turtle(':ada :born "1815-12-10"^^xsd:date ; :nick "A", "B" .'))
     export(tmp_path / "entities.ttl", graph)
+    assert "properties" not in caplog.text
     query = "SELECT ?nick { ?x :nick ?nick ; :born ?day FILTER (year(?day) = 1815) } ORDER BY ?nick"
     found = (
         rdflib.Graph().parse(tmp_path / "entities.ttl").query(query, initNs={"": "http://reasoner.invalid/"})
