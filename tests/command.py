@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tty
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from subprocess import CompletedProcess
 from unittest.mock import patch
 
@@ -58,9 +58,11 @@ def _run_on(arguments, stdin, out, err):
         patch.object(sys, "argv", ["reasoner", *map(str, arguments)]),
         patch.object(sys, "stdin", stdin),
         patch.object(logging.getLogger("reasoner"), "handlers", []),
+        ExitStack() as undoing,
         redirect_stdout(out),
         redirect_stderr(err),
     ):
+        undoing.callback(logging.getLogger("reasoner").setLevel, logging.getLogger("reasoner").level)
         try:
             main()
         except SystemExit as stop:

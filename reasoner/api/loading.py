@@ -122,6 +122,7 @@ class Loading(Opened):
         """
         return describe(self._snapshots.take())
 
+    @restartable
     def export(self, path: _Path, *, format: str | None = None) -> None:
         """Write the graph, with every split, to a file or a folder. Artifacts are not exported.
 
@@ -137,21 +138,25 @@ class Loading(Opened):
         """
         export(Path(path).expanduser(), self.graph, format)
 
+    @restartable
     def to_networkx(self) -> "networkx.MultiDiGraph":
         """Copy the graph, with every split, to NetworkX.
 
         Returns:
             A `MultiDiGraph` whose nodes are identifiers. A node has `types`, and perhaps `label` and `home`.
-            An edge has `relation`, `confidence` and `split`, and perhaps `document`.
+            An edge has `relation`, `confidence` and `split`, and perhaps `document`. Properties are further
+            attributes, with `reasoner_` before a name like those. Each parallel edge is an edge of its own.
 
         Example:
-            >>> kg.to_networkx().nodes["country/PT"]
-            {'types': ['Country'], 'label': 'Portugal'}
+            >>> node = kg.to_networkx().nodes["country/PT"]
+            >>> node["types"], node["label"], node["area"]
+            (['Country'], 'Portugal', 92391)
         """
         from reasoner.adapters.libraries.networkx import to_networkx
 
         return to_networkx(self.graph)
 
+    @restartable
     def to_pandas(self, *, entities: bool = False) -> "pandas.DataFrame":
         """Copy the facts of every split to pandas, or else the entities.
 

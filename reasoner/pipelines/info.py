@@ -34,7 +34,7 @@ class Info:
     """The predictor that is used where none is named, or "facts"."""
     properties: list[str]
     """The names of the entities' properties, in alphabetical order."""
-    edge_properties: Mapping[str, list[str]]
+    fact_properties: Mapping[str, list[str]]
     """Likewise for the edges of each relation that has any."""
 
 
@@ -58,7 +58,7 @@ def describe(snapshot: Snapshot) -> Info:
         },
         default=artifacts.default(),
         properties=sorted(graph.properties),
-        edge_properties={name: sorted(graph.edges[name].properties) for name in sorted(graph.edges)},
+        fact_properties={name: sorted(graph.edges[name].properties) for name in sorted(graph.edges)},
     )
 
 

@@ -61,7 +61,7 @@ def test_load_counts_values_and_parallel_edges_and_info_names_the_properties():
     assert run("info").stdout.endswith(
         "properties of entities: age, born, id\n           of r: [bold]by, year\n"
     )
-    assert info()["edge_properties"] == {"r": ["[bold]by", "year"]}
+    assert info()["fact_properties"] == {"r": ["[bold]by", "year"]}
 
 
 def test_labels_and_types_can_follow_the_facts():
@@ -86,7 +86,7 @@ def test_info_counts_distinct_triples_in_all_and_in_each_split():
         "fusions": {},
         "default": "facts",
         "properties": [],
-        "edge_properties": {},
+        "fact_properties": {},
     }
     assert "types      2  ([bold]Person: 2, City: 1)" in run("info").stdout
 

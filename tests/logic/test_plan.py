@@ -95,7 +95,7 @@ def chain(graph, length=64):
 def test_the_plans_of_a_chain_place_each_variable_once():
     query = chain(graph := ring(100))
     with patch.object(_Planner, "_outermost", autospec=True, side_effect=_Planner._outermost) as placing:
-        answers = ask(query, FactAtoms(graph), 1, TNorm.PRODUCT, Budget())
+        answers = ask(query, FactAtoms(graph), 1, TNorm.PRODUCT, Budget(batch=1))
     assert (answers[0].ids, answers.exact) == (graph.entities.ids[:64], True)
     assert placing.call_count == 63
 

@@ -11,8 +11,9 @@ from random import Random
 
 import pytest
 
-from reasoner import InputError, Reasoner, StoreError, WorkspaceError
-from reasoner.adapters.sqlite import SqliteStore, database
+from reasoner import InputError, Reasoner, StoreError, WorkspaceError, read_graph
+from reasoner.adapters.sqlite import SqliteStore, catalog, database
+from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import Workspace
 from tests.command import run, spawn
 from tests.contents import awkward_graph, contents, properties_of, triples_of
@@ -103,6 +104,27 @@ def test_a_warning_names_a_property_that_a_load_leaves_with_values_that_do_not_c
         "The property 'n' of 'r' has values that do not compare with each other (boolean: 1, text: 1).",
     ]
     assert warnings({"a": {"n": 2}}) == []
+
+
+@pytest.mark.parametrize("verb", ["export", "to_pandas"])
+def test_a_copy_of_the_graph_begins_again_if_its_values_are_cleared_out_meanwhile(root, monkeypatch, verb):
+    def overtaken(snapshots):
+        monkeypatch.setattr(Snapshots, "take", take)
+        snapshot = take(snapshots)
+        for value in range(8):
+            kg.load(with_values({"a": {"n": value}}))
+        return snapshot
+
+    with Reasoner.open(root) as kg:
+        kg.load(with_values({"a": {"n": -1, "m": 0}}))
+        take, out = Snapshots.take, root.parent / "out"
+        monkeypatch.setattr(catalog, "_SLACK", 0)
+        monkeypatch.setattr(Snapshots, "take", overtaken)
+        copies = {
+            "export": lambda: kg.export(out) or read_graph(out).properties.records()[0],
+            "to_pandas": lambda: kg.to_pandas(entities=True).iloc[0],
+        }
+        assert copies[verb]()["n"] == 7
 
 
 def test_moving_to_neo4j_carries_the_properties(neo4j, tmp_path):

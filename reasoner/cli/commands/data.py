@@ -152,7 +152,7 @@ def info(
     }
     for name, value in rows.items():
         say(f"{name:<10} {value}")
-    owners = [("entities", held.properties), *held.edge_properties.items()]
+    owners = [("entities", held.properties), *held.fact_properties.items()]
     for place, (owner, names) in enumerate(each for each in owners if each[1]):
         say(f"{'' if place else 'properties':<10} of {owner}: {', '.join(names)}")
     return None if chains is None else _show_paths(chains)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -94,6 +95,10 @@ class Property:
     def of(cls, pairs: Iterable[tuple[int, object]]) -> "Property":
         """From owners and any objects, read by `as_value`. An owner that comes twice keeps its last value."""
         latest = {owner: value for owner, given in pairs if (value := as_value(given)) is not None}
+        if len(types := set(map(type, latest.values()))) == 1 and types.isdisjoint((list, datetime)):
+            scalars: list[Any] = list(latest.values())  # The usual column, which needs no sorting out.
+            kind = Kind.of(scalars[0])
+            return cls.joining([Column(kind, False, np.fromiter(latest, np.int32), kind.pack(scalars))])
         rows: dict[tuple[Kind, bool], tuple[list[int], list[Scalar]]] = defaultdict(lambda: ([], []))
         for owner, value in latest.items():
             scalars = value if isinstance(value, list) else [value]

@@ -16,6 +16,7 @@ Value = Scalar | list[Scalar]
 """The elements of a list are all of one kind, and there is at least one."""
 
 LARGEST_INTEGER = 2**63 - 1
+_EPOCH = date(1970, 1, 1).toordinal()
 
 
 class Family(StrEnum):
@@ -56,6 +57,8 @@ class Kind(StrEnum):
         """An array of some values of this kind."""
         if self is Kind.ZONED:  # NumPy knows no time zones.
             scalars = [each.replace(tzinfo=None) for each in scalars]
+        if self is Kind.DATE:  # NumPy is slow to read the objects.
+            return (np.fromiter(map(date.toordinal, scalars), np.int64) - _EPOCH).astype(self.dtype)
         return np.array(scalars, self.dtype)
 
     def unpack(self, array: NDArray[Any]) -> list[Scalar]:
@@ -87,6 +90,13 @@ def as_value(given: object) -> Value | None:
 
     What has no kind of its own, such as a dictionary or an integer of more than 64 bits, becomes text.
     """
+    if (
+        type(given) is str
+        or type(given) is date
+        or (type(given) is int and abs(given) <= LARGEST_INTEGER)
+        or (type(given) is float and math.isfinite(given))
+    ):
+        return given  # Nearly all are these, and a table may have millions.
     if isinstance(given, np.ndarray) and not given.ndim:
         given = given[()]
     if isinstance(given, set | frozenset):

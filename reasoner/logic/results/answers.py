@@ -57,9 +57,9 @@ class Answer:
             `value_bounds` only if there are any.
 
         Example:
-            >>> fields = kg.ask("?x, count(?y) : borders(Portugal, ?x) and borders(?x, ?y)")[0].to_json()
+            >>> fields = kg.ask("?x, ?x.area : borders(Portugal, ?x)", known=True)[0].to_json()
             >>> fields["ids"], fields["names"], fields["score"], fields["known"], fields["values"]
-            (['country/ES'], ['Spain'], 1.0, True, {'count(y)': 3})
+            (['country/ES'], ['Spain'], 1.0, True, {'x.area': 504782})
         """
         fields: dict[str, Any] = {"ids": list(self.ids), "names": list(self.names), "score": self.score}
         fields |= {"bounds": list(self.bounds), "known": self.known}

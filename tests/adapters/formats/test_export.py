@@ -9,6 +9,7 @@ from reasoner.adapters.inputs import read_graph
 from reasoner.graph import Split
 from tests.contents import AWKWARD, awkward_graph, contents, facts_of, properties_of, triples_of, types_of
 from tests.generators import graph_of, random_graph
+from tests.stores import with_values
 
 
 def test_a_folder_keeps_everything(tmp_path):
@@ -87,3 +88,9 @@ def test_a_folder_that_holds_anything_is_left_alone(tmp_path):
 def test_an_unknown_suffix_asks_for_a_format(tmp_path):
     with pytest.raises(InputError, match="--format"):
         export(tmp_path / "graph.xlsx", graph_of())
+
+
+def test_a_folder_keeps_a_lone_property(tmp_path):
+    graph = with_values({"a": {"n": 7}})
+    export(tmp_path / "out", graph)
+    assert properties_of(read_graph(tmp_path / "out")) == properties_of(graph) != {}

@@ -44,7 +44,8 @@ def write_table(path: Path, kind: Kind, cells: Mapping[str, Sequence[str]]) -> N
         writer = csv.writer(file) if is_csv else csv.writer(file, Tabs)
         if escaped:
             writer.writerow([ESCAPED])
-        if escaped or is_csv or len(header) > kind.columns.required or kind.knows(sample):
+        is_expected = is_csv or kind.needs_header or len(header) > kind.columns.required
+        if escaped or is_expected or kind.knows(sample):
             writer.writerow(header)
         rows = zip(*content, strict=True)
         writer.writerows((_escape(row, header) for row in rows) if escaped else rows)
