@@ -10,9 +10,9 @@ import numpy as np
 from reasoner.grammar.formula import Query, unfiltered
 from reasoner.grammar.printing import unparse
 from reasoner.graph import Graph, Vocabulary
-from reasoner.logic.aggregation.joins import Join, TooManyRowsError
+from reasoner.logic.aggregation.joins import Join
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.budget import Budget, Spending
+from reasoner.logic.execution.budget import Budget, Spending, TooCostlyError
 from reasoner.logic.execution.search import Assignments, LeftOut, Search
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import ClassicalCheck
@@ -95,7 +95,7 @@ def _joined(query: Query, graph: Graph, top: int, budget: Budget) -> Answers | N
     spending = Spending(replace(budget, seconds=budget.seconds / 4))
     try:
         return _first_known(query, graph, Join(graph, spending, patient=False).answers(query), top)
-    except TooManyRowsError:
+    except TooCostlyError:
         return None
 
 

@@ -57,6 +57,7 @@ class Expectation:
         graph, size = self._atoms.graph, len(self._atoms.graph.entities)
         if not size:
             return np.zeros((len(members), 3))
+        self._spending.require_time()
         constants: dict[Term, Term] = {
             each: Constant(graph.entities.ids[entity]) for each, entity in given.items()
         }

@@ -11,7 +11,6 @@ from typing import assert_never
 
 import numpy as np
 
-from reasoner.errors import QueryError
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import (
     And,
@@ -31,16 +30,12 @@ from reasoner.grammar.formula import (
 from reasoner.graph import Graph, Mask, directed
 from reasoner.graph.arrays import owners
 from reasoner.logic.aggregation.binders import cheapest, most_rows, start_of, unbound
-from reasoner.logic.execution.budget import Spending
+from reasoner.logic.execution.budget import Spending, TooCostlyError
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
 from reasoner.logic.values.indexes import true_facts
 
 MAX_BINDINGS = 20_000_000
-
-
-class TooManyRowsError(QueryError):
-    """A join that would take too much time or memory."""
 
 
 class Join:
@@ -85,8 +80,7 @@ class Join:
     def _solve(self, pending: list[Formula], rows: Bindings, wanted: Sequence[Hashable]) -> Bindings:
         """The distinct values of the wanted columns in all extensions of the rows that meet the formulas."""
         while rows.size:
-            if self._spending.out_of_time():
-                raise TooManyRowsError(f"{self._spending.cuts[0]}, before it had all the answers")
+            self._spending.require_time()
             pending = [part for each in pending for part in conjuncts(each, rows.columns)]
             ready = [each for each in pending if not unbound(each, rows)]
             pending = [each for each in pending if unbound(each, rows)]
@@ -143,7 +137,7 @@ class Join:
         self, pending: list[Formula], rows: Bindings, wanted: Sequence[Hashable], pieces: int
     ) -> Bindings:
         if not self._patient:
-            raise TooManyRowsError("the join is large")
+            raise TooCostlyError("the join is large")
         found: list[Bindings] = []
         for piece in range(pieces):
             part = rows[np.arange(rows.size * piece // pieces, rows.size * (piece + 1) // pieces)]
@@ -151,5 +145,5 @@ class Join:
             if sum(each.size for each in found[1:]) > found[0].size or piece + 1 == pieces:
                 found = [Bindings.concatenate(found).distinct(wanted)]
             if found[0].size > MAX_BINDINGS:
-                raise TooManyRowsError(f"the query has more answers than the limit of {MAX_BINDINGS:,}")
+                raise TooCostlyError(f"the query has more answers than the limit of {MAX_BINDINGS:,}")
         return found[0]

@@ -4,9 +4,13 @@ import math
 import time
 from dataclasses import dataclass, replace
 
-from reasoner.errors import ReasonerError
+from reasoner.errors import QueryError, ReasonerError
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.printing import unparse
+
+
+class TooCostlyError(QueryError):
+    """Finding all the answers would take too much time or memory."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,11 @@ class Spending:
         if late:
             self._cuts[None] = f"stopped at the timeout of {self.budget.seconds:g} s"
         return late
+
+    def require_time(self) -> None:
+        """For work that is of no use unless it is whole."""
+        if self.out_of_time():
+            raise TooCostlyError(f"{self._cuts[None]}, before it had all the answers")
 
     def remainder(self) -> Budget:
         """The budget for one more search within the same time."""
