@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -79,15 +80,16 @@ def open_store(root: Path, address: Address, password: str | None, ask: AskPassw
     from reasoner.adapters.neo4j.login import Login
     from reasoner.adapters.neo4j.store import Neo4jStore
 
+    connect = partial(Neo4jStore, view=address.view, writable=address.writable, cache=root / "cache")
     if address.uri is None:
         if (own := local_server(root).login()) is None:
             raise StoreError("this workspace's Neo4j is not running: run `reasoner neo4j start`")
-        return Neo4jStore(own, address.view, address.writable)
+        return connect(own)
     user = os.environ.get("NEO4J_USERNAME") or address.user
     login = Login(address.uri, user, password or os.environ.get("NEO4J_PASSWORD") or None, address.database)
     try:
-        return Neo4jStore(login, address.view, address.writable)
+        return connect(login)
     except LoginError:
         if login.password or not (typed := ask and ask(user, login.uri)):
             raise
-    return Neo4jStore(replace(login, password=typed), address.view, address.writable)
+    return connect(replace(login, password=typed))
