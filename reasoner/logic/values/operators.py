@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from reasoner.graph import Ints
 from reasoner.graph.properties import Column, Family, Kind, Scalar
 
-INTEGER_LIMIT = 2.0**63
+INTEGER_LIMIT = 9.22337203685e18
+"""Just short of 2 ** 63, so that no rounding of a float estimate hides an overflow."""
 
 _Array = NDArray[Any]
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
