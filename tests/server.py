@@ -45,6 +45,13 @@ class Server:
         with closing(Connection(self.login)) as connection:
             return connection.run(cypher, **parameters)
 
+    def reset(self):
+        """Have it running and empty, whatever an earlier test did."""
+        if self.login is None:
+            self.start()
+        self.clear()
+        write_address(self.workspace, Address())
+
     def clear(self):
         """Remove all data, and the schema that is not ours."""
         self.run("MATCH (n) DETACH DELETE n")
@@ -76,10 +83,7 @@ def neo4j_server(tmp_path_factory):
 @pytest.fixture
 def neo4j(neo4j_server, monkeypatch):
     """The server, running and empty, with its password in the environment."""
-    if neo4j_server.login is None:
-        neo4j_server.start()
-    neo4j_server.clear()
-    write_address(neo4j_server.workspace, Address())
+    neo4j_server.reset()
     for name in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_DATABASE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.password)

@@ -33,7 +33,9 @@ def assert_agree(store, graph, typed):
         assert store.answers(query, VISIBLE, graph) == expected, unparse(typed)
         return len(expected)
     selector, rows = Selector(query, selection, graph, 0, Budget()), store.rows(query, VISIBLE, graph)
-    assert table(selector.list_known(rows)) == table(selector.ask_known()), unparse(typed)
+    fetched, local = selector.list_known(rows), selector.ask_known()
+    assert table(fetched) == table(local), unparse(typed)
+    assert [each.proof for each in fetched[:1]] == [each.proof for each in local[:1]], unparse(typed)
     keys = [(selection.columns.index(key.expression), key) for key in selection.order]
     assert all(_in_order(*pair, keys, graph) for pair in pairwise(rows)), unparse(typed)
     return len(rows)

@@ -6,10 +6,9 @@ import sys
 from reasoner.adapters.neo4j.compiler.operands import MISSING, Operand, elementwise, only
 from reasoner.adapters.neo4j.compiler.scope import Scope
 from reasoner.graph.properties import Family, Kind
+from reasoner.logic.values.operators import INTEGER_LIMIT
 
 _LARGEST_FLOAT = sys.float_info.max
-_INTEGER_LIMIT = 9.22337203685e18
-"""Just short of 2 ** 63, so that no rounding hides an overflow."""
 
 
 def calculate(scope: Scope, sign: str, left: Operand, right: Operand, least: float = 0.0) -> Operand:
@@ -22,15 +21,13 @@ def calculate(scope: Scope, sign: str, left: Operand, right: Operand, least: flo
 
     def widening(first: str, second: str) -> str:
         estimate = f"toFloat({first}) {sign} {second}"
-        return (
-            f"CASE WHEN abs({estimate}) < {_INTEGER_LIMIT} THEN {first} {sign} {second} ELSE {estimate} END"
-        )
+        return f"CASE WHEN abs({estimate}) < {INTEGER_LIMIT} THEN {first} {sign} {second} ELSE {estimate} END"
 
     def result(first: str, second: str) -> str:
         if sign == "/":
             second = second if least else scope.let("CASE WHEN {0} <> 0 THEN {0} END".format, second)
             text = f"(toFloat({first}) / {second})"
-        elif is_whole and bound >= _INTEGER_LIMIT:
+        elif is_whole and bound >= INTEGER_LIMIT:
             text = scope.let(widening, first, second)
         else:
             text = f"({first} {sign} {second})"

@@ -45,8 +45,13 @@ MISSING = Operand("null", frozenset())
 
 def literal(scope: Scope, value: Scalar | tuple[Scalar, ...]) -> Operand:
     if isinstance(value, tuple):
-        return Operand(scope.parameter(list(value)), frozenset(map(Kind.of, value)), Shape.LIST)
-    return Operand(scope.parameter(value), frozenset([Kind.of(value)]), bound=_magnitude([value]))
+        given = Operand(scope.parameter(list(value)), frozenset(map(Kind.of, value)), Shape.LIST)
+    else:
+        given = Operand(scope.parameter(value), frozenset([Kind.of(value)]), bound=_magnitude([value]))
+    if Kind.ZONED not in given.kinds:
+        return given
+    # Some clients send the zone UTC in place of the offset 0, and to Cypher these differ.
+    return _changed(scope, given, lambda scalar: as_moment(scalar, [Kind.ZONED]), given.kinds)
 
 
 def stored(scope: Scope, text: str, summaries: tuple[Summary, ...]) -> Operand:

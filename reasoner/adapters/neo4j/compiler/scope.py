@@ -70,10 +70,10 @@ class Scope:
 
     def match(self, atom: Atom, unbound: Container[Term] = ()) -> tuple[str, str]:
         """A variable for the relationships that state a fact, and its `MATCH`, which ends in a `WHERE`."""
-        view, edge = self.view, self.fresh("r")
+        view = self.view
         among = f":{view.nodes}" if view.node_labels else ""
         head, tail = (self.name(term) + (among if term in unbound else "") for term in terms(atom))
-        test = holds(edge)
+        test = holds(edge := self.fresh("r"))
         if view.relation_from is not None:
             self.parameters[edge] = atom.relation
             test = f"{view.relation(edge)} = ${edge} AND {test}"

@@ -74,24 +74,18 @@ class _Rows:
         aggregation = Aggregation(scope, {*self._variables} - {*selection.entities})
         self._cells |= {each: aggregation.add(each) for each in selection.aggregates}
         totals = [*sampled, *aggregation.items]
-        self.clauses += [
-            f"WITH {'' if totals else 'DISTINCT '}{', '.join(keys + totals)}",
-            *aggregation.subqueries,
-        ]
+        self.clauses.append(f"WITH {'' if totals else 'DISTINCT '}{', '.join(keys + totals)}")
+        self.clauses += aggregation.subqueries
 
     def derive(self) -> None:
         """Keep the rows that pass `having`, and work out their other columns."""
         scope, having = self._scope, self._selection.having
         self.clauses += (scope.locate(term) for term in self._reread if isinstance(term, Constant))
-        given = {
-            each: cell for each, cell in self._cells.items() if each in self._given or each not in self._keys
-        }
-        expressions = Expressions(scope, given)
+        given = (*self._given.intersection(self._keys), *self._selection.aggregates)
+        expressions = Expressions(scope, {each: self._cells[each] for each in given})
         if having:
             self.clauses.append(f"WITH * WHERE {Formulas(scope, expressions).condition(having)}")
         for column in self._derived:
-            if isinstance(column, Variable):
-                continue
             cell = self._value(column, expressions)
             if not cell.text.isidentifier():
                 self.clauses.append(f"WITH *, {cell.text} AS {(name := scope.fresh('d'))}")
