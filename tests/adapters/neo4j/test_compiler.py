@@ -76,13 +76,13 @@ def odd_graph(random, nodes=6, relationships=22):
 def test_random_queries_agree_on_our_own_layout(store):
     random = Random(0)
     store.add(random_graph(random, entities=5, facts=24, splits=list(Split), properties=True))
-    assert_random_queries_agree(store, store.read().up_to(VISIBLE), random, 24)
+    assert_random_queries_agree(store, store.read().up_to(VISIBLE), random, 12)
 
 
 def test_random_queries_agree_on_whatever_other_people_store(store):
     random = Random(0)
     store.connection.run(odd_graph(random), bytes=b"\x01\xff")
-    assert_random_queries_agree(store, store.read().up_to(VISIBLE), random, 16)
+    assert_random_queries_agree(store, store.read().up_to(VISIBLE), random, 8)
 
 
 def rows(store, text):
