@@ -9,6 +9,7 @@ peak of a process that opens the workspace and asks, beside that of one whose gr
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from statistics import median
@@ -46,13 +47,13 @@ QUESTIONS = {
 }
 
 
-def write_properties(folder: Path) -> list[object]:
-    """The arguments of the load that adds them."""
+def write_tables(folder: Path, facts: int) -> None:
+    write_graph(folder / "graph", facts)
     random = np.random.default_rng(0)
-    facts = pd.read_csv(folder / "graph/train.tsv", sep="\t", names=["head", "relation", "tail"])
-    links = facts[facts.relation == "link0"]
+    rows = pd.read_csv(folder / "graph/train.tsv", sep="\t", names=["head", "relation", "tail"])
+    links = rows[rows.relation == "link0"]
     links.assign(amount=random.integers(1, 101, len(links))).to_csv(folder / "links.csv", index=False)
-    size = int(facts[["head", "tail"]].max().max()) + 1
+    size = int(rows[["head", "tail"]].max().max()) + 1
     nodes = {
         "entity": np.arange(size),
         "year": random.integers(1950, 2026, size),
@@ -61,7 +62,6 @@ def write_properties(folder: Path) -> list[object]:
         "title": [f"Title number {each}" for each in range(size)],
     }
     pd.DataFrame(nodes).to_csv(folder / "nodes.csv", index=False)
-    return [folder / "links.csv", "--properties", folder / "nodes.csv"]
 
 
 def timed(title: str, work: Callable[..., object], *arguments: object, **options: object) -> None:
@@ -101,11 +101,13 @@ def main(facts: int, neo4j: bool) -> None:
         def command(workspace: Path, *arguments: object) -> None:
             measured(str(arguments[0]), "-m", "reasoner", *arguments, "-w", workspace)
 
-        write_graph(folder / "graph", facts)
+        with ProcessPoolExecutor(1) as apart:  # A process starts with its parent's peak of memory.
+            apart.submit(write_tables, folder, facts).result()
+        properties = folder / "links.csv", "--properties", folder / "nodes.csv"
         command(embedded, "load", folder / "graph")
         print(measured("without properties", __file__, "--ask", embedded, PLAIN), end="")
-        command(embedded, "load", *(properties := write_properties(folder)))
-        command(embedded, "info")
+        command(embedded, "load", *properties)
+        command(embedded, "info")  # It fills the graph cache again.
         queries = [query for query, _ in QUESTIONS.values()]
         print(measured("with properties", __file__, "--ask", embedded, *queries), end="")
         if neo4j:

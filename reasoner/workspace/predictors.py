@@ -55,7 +55,7 @@ class Predictor:
     learned_from: str
     """Which facts it saw when it was made, in words."""
     key: str | None
-    """Names all that the truths of its atoms depend on, if that can be told."""
+    """Names all that the truths of its atoms depend on, if that can be told and they are worth keeping."""
     scorer: "Aligned | None" = None
     """The raw scores, if it is a model."""
 

@@ -94,7 +94,7 @@ class Snapshot:
         if plugged := self.artifacts.plugged.get(name):
             return setting.alone(name, plugged, "facts of its maker's choosing")
         if name == NO_PREDICTOR:
-            return Predictor(name, FactAtoms(setting.graph), "nothing", setting.key(name))
+            return Predictor(name, FactAtoms(setting.graph), "nothing", key=None)
         if (artifact := self.artifacts.get(name)) is None:
             there = ", ".join(sorted([NO_PREDICTOR, *self.artifacts.names]))
             raise WorkspaceError(f"there is no model or rule set named {name!r}; there are: {there}")

@@ -145,4 +145,4 @@ def test_a_query_on_properties_waits_for_no_slow_library(shop):
     query = '?p.note, sum(buys(?c, ?p).quantity) as n : buys(?c, ?p) and ?p.added > "2020-01-01" order by n'
     loaded = subprocess.check_output([sys.executable, "-c", script, shop.path, query], text=True).split()
     assert "numpy" in loaded
-    assert {"pandas", "pyarrow", "scipy", "torch", "numba"}.isdisjoint(loaded)
+    assert {"pandas", "pyarrow", "scipy", "torch", "numba", "networkx", "neo4j"}.isdisjoint(loaded)

@@ -9,8 +9,6 @@ Comparisons have no say in this, so one changes no score but to 0.
 
 import math
 
-import networkx as nx
-
 from reasoner.grammar.expression import Constant, Term, Variable
 from reasoner.grammar.formula import Atom, Compare, Query, leaves, terms
 from reasoner.graph import Graph, directed
@@ -18,6 +16,8 @@ from reasoner.graph import Graph, directed
 
 class Orientation:
     def __init__(self, query: Query):
+        import networkx as nx  # Slow, and a query that joins answer has no plan.
+
         links = nx.Graph()
         anchors = []
         for leaf in sorted(leaves(query.formula), key=lambda each: isinstance(each, Compare)):

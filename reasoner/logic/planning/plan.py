@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, islice
 
-import networkx as nx
-
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import (
     And,
@@ -266,6 +264,8 @@ class _Planner:
         self, group: list[_Conjunct], variables: set[Variable], focus: Variable | None
     ) -> Variable:
         """The variable to eliminate last: the focus's neighbour in a tree, or else one that cuts a cycle."""
+        import networkx as nx
+
         links = nx.Graph()
         for conjunct in group:
             present = [each for each in conjunct.free if each in variables or each == focus]
@@ -285,7 +285,9 @@ class _Planner:
 
 def _groups(conjuncts: Sequence[_Conjunct], variables: set[Variable]) -> list[list[_Conjunct]]:
     """The conjuncts, grouped where they share any of `variables`."""
-    joined = nx.utils.UnionFind()
+    from networkx.utils import UnionFind
+
+    joined = UnionFind()
     for place, conjunct in enumerate(conjuncts):
         joined.union(place, *variables.intersection(conjunct.free))
     groups: dict[object, list[_Conjunct]] = {}
