@@ -1,13 +1,16 @@
 """The verbs that concern Neo4j."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from reasoner.adapters.neo4j.compiler import Cypher, compile_query
 from reasoner.adapters.neo4j.layout import View
 from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.api.base import Opened
 from reasoner.grammar.type_checker import TypeChecker
 from reasoner.graph import VISIBLE
+
+if TYPE_CHECKING:
+    from reasoner.adapters.neo4j.compiler import Cypher
 
 
 class Database(Opened):
@@ -97,7 +100,7 @@ class Database(Opened):
         )
         hosting.attach(self._workspace, uri, view, database, password)
 
-    def cypher(self, query: str) -> Cypher:
+    def cypher(self, query: str) -> "Cypher":
         """Compile a query to the Cypher that gives its known answers, or would if the graph were in Neo4j.
 
         Returns:
@@ -110,6 +113,7 @@ class Database(Opened):
             >>> cypher.parameters
             {'hidden': ['test'], 'c1': 'country/PT'}
         """
+        from reasoner.adapters.neo4j.compiler import compile_query
         from reasoner.adapters.neo4j.store import Neo4jStore
 
         snapshot, store = self._snapshots.take(), self._workspace.store

@@ -10,6 +10,7 @@ MAX_ATOMS = 1_000
 MAX_PARTS = 200
 
 HOW_TO_START = "a query starts with its answer variables and a colon, as in  ?x : knows(?x, Ada)"
+MISSING_VALUES = "to test for a missing value, write  not ?x.p = ?x.p"
 
 
 class MistakeError(QueryError):

@@ -7,7 +7,7 @@ from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
 from reasoner.errors import QueryError
 from reasoner.grammar.formula import Query
-from reasoner.grammar.mistakes import HOW_TO_START, MAX_LENGTH, MistakeError
+from reasoner.grammar.mistakes import HOW_TO_START, MAX_LENGTH, MISSING_VALUES, MistakeError
 from reasoner.grammar.transformer import ToQuery
 
 _WORDING = {
@@ -34,7 +34,7 @@ _HABITS = {
     "limit": "--top cuts the list",
     "group": "rows are grouped by the head's other items",
     "where": "join a comparison to the formula with 'and'",
-    "is": "to test for a missing value, write  not ?x.p = ?x.p",
+    "is": MISSING_VALUES,
     "not": "'not' comes before the whole comparison",
 }
 """What to do in place of some words of Cypher and SQL."""

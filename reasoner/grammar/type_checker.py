@@ -16,7 +16,7 @@ from reasoner.grammar.expression import (
     Variable,
 )
 from reasoner.grammar.formula import TEXT_OPERATORS, Compare
-from reasoner.grammar.mistakes import MistakeError
+from reasoner.grammar.mistakes import MISSING_VALUES, MistakeError
 from reasoner.grammar.printing import literal, unparse
 from reasoner.graph import Graph
 from reasoner.graph.properties import Family, Kind, Scalar, Summary, as_value
@@ -35,8 +35,10 @@ class TypeChecker:
                 hint = f"write one of its properties, as in {unparse(expression)}.name"
                 raise MistakeError(f"{unparse(expression)} is an entity, and has no value: {hint}", offset)
             case Constant(name, offset):
-                problem = f"{name} is no value, nor a name given by 'as'"
-                raise MistakeError(f"{problem}; text goes in double quotes, as in {literal(name)}", offset)
+                hint = (
+                    MISSING_VALUES if name.lower() == "null" else f"write {literal(name)}, in double quotes"
+                )
+                raise MistakeError(f"{name} is no value, nor a name given by 'as'; {hint}", offset)
             case Literal():
                 return {Kind.of(each).family for each in expression.scalars}
             case EntityProperty() | FactProperty():

@@ -109,6 +109,7 @@ def test_iso_text_is_a_date_beside_a_date_alone(shop):
         ("?x : ?x < 3", "<", "needs a property"),
         ("?x : ?x.price in [?x]", "?x]", "a list holds only"),
         ("?x : ?x.price < 1e999", "1e999", "too large"),
+        ("?x : ?x.price = null", "null", "missing value"),
         ("?x : ?x.price is null", "is", "missing value"),
         ("?x : buys(?x, tea) limit 3", "limit", "--top"),
         ("count(*) : buys(?x, tea)", "*", r"count\(\?x\)"),
