@@ -1,8 +1,10 @@
 """`ask`, `console` and `demo`."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -72,7 +74,8 @@ def ask(
         )
     if file and (as_csv or plan or cypher or why_not or draw):
         raise ReasonerError("--file prints answers as JSON, and takes no other form of output")
-    with opened(workspace, device) as kg:
+    # Neo4j's driver imports these if it can, which takes a quarter of the time of a query on stored facts.
+    with _hiding(("pandas", "pyarrow") if known else ()), opened(workspace, device) as kg:
 
         def answer(text: str) -> "Answers":
             return kg.ask(
@@ -145,6 +148,19 @@ def demo(
     from reasoner.cli.demo import run_demo
 
     run_demo(workspace, minutes)
+
+
+@contextmanager
+def _hiding(libraries: Sequence[str]) -> Iterator[None]:
+    """Let some libraries seem not to be installed, unless they are imported already."""
+    modules: dict[str, Any] = sys.modules
+    hidden = [name for name in libraries if name not in modules]
+    modules.update(dict.fromkeys(hidden))
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del modules[name]
 
 
 def _queries(file: Path, encoding: str) -> Iterator[tuple[int, str]]:
