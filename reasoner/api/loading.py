@@ -28,7 +28,7 @@ class Loading(Opened):
         split: str | Split | None = None,
         labels: _Path | None = None,
         types: _Path | None = None,
-        properties: "NodeTable | Sequence[NodeTable]" = (),
+        properties: NodeTable | Sequence[NodeTable] = (),
         format: str | None = None,
         columns: str | Mapping[str, str | int] | None = None,
         relation: str | None = None,

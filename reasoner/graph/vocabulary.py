@@ -111,8 +111,9 @@ class Vocabulary:
         return dict(zip(self.ids, range(len(self.ids)), strict=True))
 
     @cached_property
-    def _caseless_labels(self) -> frozenset[str]:
-        return frozenset(map(str.casefold, self.labels.values()))
+    def _caseless_labels(self) -> str:
+        """Each between line feeds. A million are far quicker to join and search than to put in a set."""
+        return "\n".join(["", *self.labels.values(), ""]).casefold()
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[int]]:
@@ -126,7 +127,7 @@ class Vocabulary:
 def find_as_typed(names: Vocabulary, name: str) -> int:
     """`find`, which also tells the user if the identifier that it takes is another's label."""
     found = names.find(name)
-    if name in names and name.casefold() in names._caseless_labels:
+    if name in names and f"\n{name.casefold()}\n" in names._caseless_labels:
         hidden = [each for each, label in names.labels.items() if label.casefold() == name.casefold()]
         if hidden := [quoted(each) for each in hidden if each != name]:
             _log.warning(

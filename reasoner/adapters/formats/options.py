@@ -1,21 +1,25 @@
 """What a user may say about how to read inputs."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from reasoner.errors import InputError
 from reasoner.graph import Split
 
-if TYPE_CHECKING:
-    import pandas
+
+class Frame(Protocol):
+    """A pandas frame, which is named without the wait for pandas."""
+
+    def itertuples(self) -> Iterable[tuple[Any, ...]]: ...
+
 
 AnyPath = str | PathLike[str]
-NodeTable: TypeAlias = "AnyPath | pandas.DataFrame"
+NodeTable = AnyPath | Frame
 
 ROLES = ("head", "relation", "tail", "confidence", "split", "document")
 """What a column may be to a fact."""
@@ -30,7 +34,7 @@ class ReadKeywords(TypedDict, total=False):
     split: str | Split | None
     labels: AnyPath | None
     types: AnyPath | None
-    properties: "NodeTable | Sequence[NodeTable]"
+    properties: NodeTable | Sequence[NodeTable]
     columns: str | Mapping[str, str | int] | None
     relation: str | None
     head_type: str | None
