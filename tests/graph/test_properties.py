@@ -46,7 +46,6 @@ def shown(pairs):
         ([[1, 2], [3]], ["[1, 2]", "[3]"]),
         (np.array([[1, 2], [3, 4]]), ["[1, 2]", "[3, 4]"]),
     ],
-    ids=repr,
 )
 def test_any_object_is_a_value_or_is_missing(given, value):
     assert repr(as_value(given)) == repr(value)
