@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from datetime import date, datetime, time
+from typing import Any
 
 import numpy as np
 
-from reasoner.graph.properties import Value
+from reasoner.graph.properties import Value, sort_key
 
 Record = Mapping[str, Value]
-_Keys = dict[int, dict[str, Hashable]]
+_Keys = dict[int, dict[str, tuple[int, Any]]]
 """The values of some edges, by their places, as they are compared."""
 
 
@@ -18,9 +18,10 @@ def counterparts(stored: Sequence[Record], given: Sequence[Record]) -> list[int 
 
     An edge is a stored one if the two agree wherever both have a value, so a file can be loaded again,
     with more columns too. No stored edge counts twice: a row that a file repeats is two edges.
+    Values agree as they do in a query, since a growing column may widen to floats or to time stamps.
     """
     old, new = (
-        {place: {name: compared(value) for name, value in each.items()} for place, each in enumerate(records)}
+        {place: {name: sort_key(value) for name, value in each.items()} for place, each in enumerate(records)}
         for records in (stored, given)
     )
     found: dict[int, int] = {}
@@ -63,12 +64,3 @@ def _fit(stored: Mapping[str, Hashable], given: Mapping[str, Hashable], rivals: 
     if any(stored[name] != given[name] for name in stored.keys() & given.keys()):
         return 0
     return rivals + 1 if given.keys() <= stored.keys() else 1
-
-
-def compared(value: Value) -> Hashable:
-    """Equal for values that agree. A file's column widens as it grows: to floats, or to time stamps."""
-    if isinstance(value, list):
-        return tuple(map(compared, value))
-    if isinstance(value, date):
-        return value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time())
-    return (bool, value) if isinstance(value, bool) else value  # Python takes True for 1.

@@ -124,12 +124,16 @@ class Selection:
         return tuple(each for each in items if not any(isinstance(part, Aggregate) for part in parts(each)))
 
     @property
+    def tests(self) -> list[Compare]:
+        """The comparisons in `having`."""
+        return [leaf for leaf in leaves(self.having) if isinstance(leaf, Compare)] if self.having else []
+
+    @property
     def derived(self) -> tuple[Expression, ...]:
         """What is worked out once for each row: the other items, the sides in `having`, and the sort keys."""
-        tests = [leaf for leaf in leaves(self.having) if isinstance(leaf, Compare)] if self.having else []
         return (
             *(item.expression for item in self.items if item.expression not in self.keys),
-            *(side for test in tests for side in (test.left, test.right)),
+            *(side for test in self.tests for side in (test.left, test.right)),
             *(key.expression for key in self.order),
         )
 
@@ -217,6 +221,11 @@ def facts_read(*expressions: Expression) -> list[Atom]:
     return [Atom(*fact) for fact in dict.fromkeys(facts)]
 
 
+def implied_facts(formula: Formula) -> list[Atom]:
+    """If it is a comparison, the facts without which it is false."""
+    return facts_read(formula.left, formula.right) if isinstance(formula, Compare) else []
+
+
 def map_terms(leaf: Leaf, change: Callable[[Term], Term]) -> Leaf:
     """The atom with `change` applied to each of its arguments."""
     match leaf:
@@ -242,6 +251,10 @@ def free_variables(formula: Formula) -> tuple[Variable, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def unbound(formula: Formula, bound: Container[object]) -> list[Variable]:
+    return [variable for variable in free_variables(formula) if variable not in bound]
+
+
 def conjuncts(formula: Formula, bound: Container[object]) -> Iterator[Formula]:
     """The parts of a resolved formula that must all hold, classically.
 
@@ -253,7 +266,7 @@ def conjuncts(formula: Formula, bound: Container[object]) -> Iterator[Formula]:
                 yield from conjuncts(operand, bound)
         case Not(Not(operand)):
             yield from conjuncts(operand, bound)
-        case Exists(_, body) if any(each not in bound for each in free_variables(formula)):
+        case Exists(_, body) if unbound(formula, bound):
             yield from conjuncts(body, bound)
         case _:
             yield formula
@@ -268,11 +281,18 @@ def projected(query: Query, variables: tuple[Variable, ...]) -> Query:
 
 
 def unfiltered(formula: Formula) -> Formula:
-    """Without the comparisons among its conjuncts, but with the facts whose properties those read."""
+    """Without the comparisons among its conjuncts, but with the facts whose properties those read.
+
+    A conjunct that holds a quantifier stays, since its witness must suit the other variables.
+    """
     if isinstance(formula, And | Exists):
         return map_children(formula, unfiltered)
-    if not all(isinstance(leaf, Compare) for leaf in leaves(formula)):
+    if not _only_compares(formula):
         return formula
-    facts = facts_read(formula.left, formula.right) if isinstance(formula, Compare) else []
     named = [Equal(term, term) for leaf in leaves(formula) for term in terms(leaf)]
-    return And((*facts, *named))
+    return And((*implied_facts(formula), *named))
+
+
+def _only_compares(formula: Formula) -> bool:
+    is_connective = isinstance(formula, And | Or | Not)
+    return all(map(_only_compares, children(formula))) if is_connective else isinstance(formula, Compare)

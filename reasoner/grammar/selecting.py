@@ -25,7 +25,6 @@ from reasoner.grammar.formula import (
     Selection,
     SortKey,
     free_variables,
-    leaves,
     map_leaves,
 )
 from reasoner.grammar.mistakes import HOW_TO_START, MAX_NESTING, MistakeError, bounded
@@ -73,10 +72,7 @@ def select(
                 f"{unparse(column.part)} is no variable, property or name given by 'as'; {hint}",
                 column.offset,
             )
-    tests = (
-        [leaf for leaf in leaves(selection.having) if isinstance(leaf, Compare)] if selection.having else []
-    )
-    columns += [Placed(side, test.offset) for test in tests for side in (test.left, test.right)]
+    columns += [Placed(side, test.offset) for test in selection.tests for side in (test.left, test.right)]
     _check(columns, selection, formula)
     variables = variables_in(*selection.entities, *selection.keys, *selection.derived)
     is_plain = not (selection.values or selection.derived)

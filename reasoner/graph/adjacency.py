@@ -9,10 +9,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from reasoner.graph.arrays import Floats, Ints, order_by, run_starts, spans
+from reasoner.graph.arrays import Floats, Ints, equal_ranges, order_by, run_starts, spans
 
 _Relation = TypeVar("_Relation", int, Ints)
-_MANY = 4096  # From here, searches are worth sorting, so that each finds its way in the cache.
 
 
 def directed(relation: int, backwards: bool = False) -> int:
@@ -89,10 +88,4 @@ class Adjacency:
         return np.where((low < stops) & (self.tails[np.minimum(low, last)] == tails), low, -1)
 
     def _bounds(self, relation: int | Ints, heads: Ints) -> tuple[Ints, Ints]:
-        wanted = np.asarray(relation, np.int64) * self.entities + heads
-        if min(len(wanted), len(self) // 64) < _MANY:
-            return self.keys.searchsorted(wanted), self.keys.searchsorted(wanted, "right")
-        order, bounds = order_by(wanted), np.empty((2, len(wanted)), np.int64)
-        wanted = wanted[order]
-        bounds[:, order] = self.keys.searchsorted(wanted), self.keys.searchsorted(wanted, "right")
-        return bounds[0], bounds[1]
+        return equal_ranges(self.keys, np.asarray(relation, np.int64) * self.entities + heads)

@@ -10,6 +10,8 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
+_MANY = 4096  # From here, searches are worth sorting, so that each finds its way in the cache.
+
 
 def offsets_of(counts: Ints) -> Ints:
     """Where each of consecutive runs of the given lengths starts, and where the last one ends."""
@@ -65,10 +67,8 @@ def run_starts(*columns: Ints) -> Mask:
 
 def numbered(values: Ints) -> tuple[Ints, Ints]:
     """The distinct values in order, and each value's place among them. As `np.unique`, for large arrays."""
-    order, places = order_by(values), np.empty(len(values), np.int64)
-    starts = run_starts(ordered := values[order])
-    places[order] = starts.cumsum() - 1
-    return ordered[starts], places
+    firsts, places = numbered_rows(values)
+    return values[firsts], places
 
 
 def numbered_rows(*columns: Ints) -> tuple[Ints, Ints]:
@@ -84,6 +84,16 @@ def locate_rows(table: Sequence[Ints], wanted: Sequence[Ints]) -> Ints:
     firsts, places = numbered_rows(*map(np.concatenate, zip(table, wanted, strict=True)))
     found = firsts[places[len(table[0]) :]]
     return np.where(found < len(table[0]), found, -1)
+
+
+def equal_ranges(keys: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    """Where each wanted value starts among some sorted keys, and where it stops."""
+    if min(len(wanted), len(keys) // 64) < _MANY:
+        return keys.searchsorted(wanted), keys.searchsorted(wanted, "right")
+    order, bounds = order_by(wanted), np.empty((2, len(wanted)), np.int64)
+    wanted = wanted[order]
+    bounds[:, order] = keys.searchsorted(wanted), keys.searchsorted(wanted, "right")
+    return bounds[0], bounds[1]
 
 
 def scatter_max(values: Floats, index: Ints, size: int) -> Floats:

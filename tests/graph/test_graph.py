@@ -72,7 +72,7 @@ def test_facts_are_located_alike_whether_or_not_the_searches_are_sorted(monkeypa
     facts = random_graph(Random(0), entities=30, facts=400).adjacency
     wanted = np.random.default_rng(0).integers([[4], [30], [30]], size=(3, 5000))
     unsorted = facts.locate(*wanted)
-    monkeypatch.setattr("reasoner.graph.adjacency._MANY", 0)
+    monkeypatch.setattr("reasoner.graph.arrays._MANY", 0)
     assert unsorted.max() > 0
     assert facts.locate(*wanted).tolist() == unsorted.tolist()
 

@@ -5,8 +5,9 @@ import pytest
 
 from reasoner.grammar import parse, resolve
 from reasoner.graph import GraphBuilder
-from reasoner.logic.asking import ask
+from reasoner.logic.asking import ask, assess
 from reasoner.logic.execution.budget import Budget
+from reasoner.logic.facts import FactAtoms
 from reasoner.logic.tnorms import TNorm
 from tests.oracle import RandomAtoms
 
@@ -48,3 +49,14 @@ def test_answers_that_pass_are_ranked_however_far_down_the_unfiltered_list(atoms
         ("e57", 0.33),
         ("e58", 0.32),
     ]
+
+
+def test_the_search_for_the_nearest_miss_never_makes_an_answer_of_it():
+    builder = GraphBuilder()
+    builder.add_property("year", [("old", 1), ("mid", 2), ("new", 3)])
+    builder.add_fact("ann", "likes", "mid")
+    graph = builder.build()
+    text = "?x : likes(?x, ?y) and ?y.year > 0 and not exists ?z . ?z.year = ?y.year + 1"
+    query, ann = resolve(parse(text), graph), graph.entities.index("ann")
+    answer = assess(query, FactAtoms(graph), (ann,), TNorm.PRODUCT, Budget())
+    assert (answer.score, answer.bounds, answer.known) == (0, (0, 0), False)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reasoner.adapters.parallel_edges import Record, compared, counterparts
+from reasoner.adapters.parallel_edges import Record, counterparts
 from reasoner.graph.arrays import Ints, Mask, locate_rows, numbered_rows, order_by, run_starts
-from reasoner.graph.properties import Edges, Properties, Property
+from reasoner.graph.properties import Edges, Properties, Property, sort_key
 
 
 class Joined(NamedTuple):
@@ -65,7 +65,7 @@ class _Side(NamedTuple):
     def codes(self, name: str, codebook: dict[Hashable, int]) -> Ints:
         """A number for each edge's value, which is 0 where it has none."""
         values = dict(self.edges.properties.get(name, Property()).at(self.places).items())
-        codes, keys = np.zeros(len(self.places), np.int64), map(compared, values.values())
+        codes, keys = np.zeros(len(self.places), np.int64), map(sort_key, values.values())
         codes[list(values)] = [codebook.setdefault(key, len(codebook) + 1) for key in keys]
         return codes
 

@@ -2,7 +2,17 @@
 
 from reasoner.graph.properties.columns import Column, Property, Summary
 from reasoner.graph.properties.tables import Edges, Properties
-from reasoner.graph.properties.values import Family, Kind, Scalar, Value, as_json, as_text, as_value
+from reasoner.graph.properties.values import (
+    Family,
+    Kind,
+    Scalar,
+    Value,
+    as_json,
+    as_stamp,
+    as_text,
+    as_value,
+    sort_key,
+)
 
 __all__ = [
     "Column",
@@ -15,6 +25,8 @@ __all__ = [
     "Summary",
     "Value",
     "as_json",
+    "as_stamp",
     "as_text",
     "as_value",
+    "sort_key",
 ]

@@ -31,6 +31,11 @@ class Column:
     def __getitem__(self, rows: Mask | Ints) -> "Column":
         return replace(self, owners=self.owners[rows], values=self.values[rows])
 
+    @property
+    def count(self) -> int:
+        """How many owners it has."""
+        return int(np.count_nonzero(run_starts(self.owners)))
+
     def locate(self, wanted: Ints) -> tuple[Ints, Ints]:
         """The rows of some owners: for each, its owner's place in `wanted`, and its own place here."""
         last = len(self._offsets) - 1
@@ -140,7 +145,7 @@ class Property:
     @property
     def count(self) -> int:
         """How many owners have a value."""
-        return sum(int(np.count_nonzero(run_starts(column.owners))) for column in self.columns)
+        return sum(column.count for column in self.columns)
 
     def items(self) -> Iterator[tuple[int, Value]]:
         """Each owner that has a value, with that value."""
@@ -188,4 +193,4 @@ class Property:
 def _summary(column: Column) -> Summary:
     kind, values = column.kind, column.values
     ends = () if column.is_list else kind.unpack(values[[values.argmin(), values.argmax()]])
-    return Summary(kind, column.is_list, int(np.count_nonzero(run_starts(column.owners))), *ends)
+    return Summary(kind, column.is_list, column.count, *ends)

@@ -83,6 +83,7 @@ _LAYOUTS = {
     Kind.TIME_STAMP: (Family.TIME, "datetime64[us]"),
     Kind.ZONED: (Family.TIME, "datetime64[us]"),
 }
+_PLACES = {each: list(Family).index(kind.family) for each, kind in _KINDS.items()}
 
 
 def as_value(given: object) -> Value | None:
@@ -116,9 +117,24 @@ def of_one_kind(scalars: Iterable[Scalar]) -> list[Scalar]:
     if families == {Family.NUMBER}:
         return list(map(float, values))
     if families == {Family.TIME}:
-        stamps = (each if isinstance(each, datetime) else datetime.combine(each, time()) for each in values)
-        return [each.replace(tzinfo=UTC if Kind.ZONED in kinds else None) for each in stamps]
+        return [as_stamp(each, zoned=Kind.ZONED in kinds) for each in values]
     return list(map(as_text, values))
+
+
+def as_stamp(moment: date, zoned: bool = False) -> datetime:
+    """A date's midnight, or a time stamp as it is kept, with the zone UTC or with none."""
+    stamp = moment if isinstance(moment, datetime) else datetime.combine(moment, time())
+    return stamp.replace(tzinfo=UTC if zoned else None)
+
+
+def sort_key(value: Value) -> tuple[int, Any]:
+    """The one order of all values, which also tells which are the same: 1 is 1.0, but is not true.
+
+    Lists come first, and then each family in turn. Text is in the order of its code points.
+    """
+    if isinstance(value, list):
+        return -1, tuple(map(sort_key, value))
+    return _PLACES[type(value)], as_stamp(value) if isinstance(value, date) else value
 
 
 def as_json(value: Value | None) -> Any:

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from reasoner.grammar.formula import Query, Selection
 from reasoner.graph import Graph
-from reasoner.graph.properties import Value
+from reasoner.graph.properties import Value, sort_key
 from reasoner.logic.aggregation.members import bindings_of, witnessed
 from reasoner.logic.execution.budget import Spending
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.values.evaluator import Evaluator
-from reasoner.logic.values.ordering import sort_key
 
 _GROWTH = 8  # How many times more answers are sought when too many have given the same row.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from reasoner.grammar.expression import Constant, Variable
+from reasoner.grammar.expression import Constant
 from reasoner.grammar.formula import (
     And,
     Atom,
@@ -15,8 +15,9 @@ from reasoner.grammar.formula import (
     HasType,
     Or,
     conjuncts,
-    facts_read,
     free_variables,
+    implied_facts,
+    unbound,
 )
 from reasoner.graph import Graph, Ints, directed
 from reasoner.logic.values.bindings import Bindings
@@ -39,7 +40,7 @@ def most_rows(binder: Formula, rows: Bindings, graph: Graph) -> int:
             return int(true_facts(graph, relation).degrees(*start).sum())
         case Atom(relation):
             return rows.size * len(true_facts(graph, relation)) // 2
-        case Equal(left, right, negated=False) if left != right and len(unbound(binder, rows)) == 1:
+        case Equal(left, right, negated=False) if left != right and len(unbound(binder, rows.columns)) == 1:
             return rows.size
         case HasType(name):
             return rows.size * int(graph.members(name).sum())
@@ -55,19 +56,14 @@ def start_of(atom: Atom, rows: Bindings, graph: Graph) -> tuple[int, Ints] | Non
     return None
 
 
-def unbound(formula: Formula, rows: Bindings) -> list[Variable]:
-    return [variable for variable in free_variables(formula) if variable not in rows.columns]
-
-
 def _candidates(pending: Iterable[Formula], rows: Bindings) -> Iterator[Formula]:
     for each in pending:
-        facts = facts_read(each.left, each.right) if isinstance(each, Compare) else ()
-        yield from (fact for fact in facts if unbound(fact, rows))
+        yield from (fact for fact in implied_facts(each) if unbound(fact, rows.columns))
         yield each
 
 
 def _cost(formula: Formula, rows: Bindings, graph: Graph) -> float:
-    size, new = float(len(graph.entities)), len(unbound(formula, rows))
+    size, new = float(len(graph.entities)), len(unbound(formula, rows.columns))
     match formula:
         case _ if not new:
             return rows.size
@@ -79,7 +75,8 @@ def _cost(formula: Formula, rows: Bindings, graph: Graph) -> float:
             return rows.size * size * _SELECTIVITY
         case Or(branches):  # A branch that lacks a variable holds for all its values.
             return sum(
-                _cost(each, rows, graph) * size ** (len(unbound(each, rows)) < new) for each in branches
+                _cost(each, rows, graph) * size ** (len(unbound(each, rows.columns)) < new)
+                for each in branches
             )
         case And() | Exists():
             return min(

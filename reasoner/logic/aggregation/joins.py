@@ -26,10 +26,11 @@ from reasoner.grammar.formula import (
     children,
     conjuncts,
     free_variables,
+    unbound,
 )
 from reasoner.graph import Graph, Mask, directed
 from reasoner.graph.arrays import owners
-from reasoner.logic.aggregation.binders import cheapest, most_rows, start_of, unbound
+from reasoner.logic.aggregation.binders import cheapest, most_rows, start_of
 from reasoner.logic.execution.budget import Spending, TooCostlyError
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
@@ -82,8 +83,8 @@ class Join:
         while rows.size:
             self._spending.require_time()
             pending = [part for each in pending for part in conjuncts(each, rows.columns)]
-            ready = [each for each in pending if not unbound(each, rows)]
-            pending = [each for each in pending if unbound(each, rows)]
+            ready = [each for each in pending if not unbound(each, rows.columns)]
+            pending = [each for each in pending if unbound(each, rows.columns)]
             for condition in sorted(ready, key=lambda each: bool(children(each))):
                 rows = rows[self.holds(condition, rows)]
             open_ = [each for each in wanted if isinstance(each, Variable) and each not in rows.columns]
@@ -104,7 +105,7 @@ class Join:
 
     def _bind(self, binder: Formula, rows: Bindings, later: set[Hashable]) -> tuple[Bindings, bool]:
         """The rows with more columns, and whether the binder is sure to hold in them."""
-        graph, new = self._graph, unbound(binder, rows)
+        graph, new = self._graph, unbound(binder, rows.columns)
         match binder:
             case Atom(relation) if hop := start_of(binder, rows, graph):
                 offsets, edges = (facts := true_facts(graph, relation)).leaving(*hop)

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from reasoner.grammar.expression import Constant, Term, Variable
-from reasoner.grammar.formula import Atom, Compare, facts_read, terms
+from reasoner.grammar.formula import Atom, Compare, implied_facts, terms
 from reasoner.graph import Floats, Graph, Ints, Mask, inverse
 from reasoner.graph.arrays import scatter_max
 from reasoner.logic.atoms import Atoms
@@ -99,7 +99,7 @@ class BeamSelector:
             return mask
         parts: Sequence[Plan] = () if isinstance(plan, Negate) else parts_of(plan)
         if isinstance(plan, Compare):
-            parts = facts_read(plan.left, plan.right)
+            parts = implied_facts(plan)
         masks = [self.supported(part, variable, given) for part in parts]
         if isinstance(plan, Either):
             return reduce(np.logical_or, masks)

@@ -41,13 +41,7 @@ class Executor:
         match plan:
             case Atom():
                 return self._atom(plan, focus, given, demand)
-            case HasType(name, term):
-                members = self._graph.members(name)
-                return Truths.exactly(members[values_of(term, given, self._graph)].astype(np.float64))
-            case Equal(left, right, negated):
-                same = values_of(left, given, self._graph) == values_of(right, given, self._graph)
-                return Truths.exactly((same != negated).astype(np.float64))
-            case Compare():
+            case HasType() | Equal() | Compare():
                 everyone = {focus: np.arange(self._size)} if focus in terms(plan) else {}
                 rows = Bindings(self._size if everyone else 1, everyone).fixing(given)
                 return Truths.exactly(self.pointwise.truths(plan, rows))

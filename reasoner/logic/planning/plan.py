@@ -21,8 +21,8 @@ from reasoner.grammar.formula import (
     Or,
     Query,
     children,
-    facts_read,
     free_variables,
+    implied_facts,
     leaves,
     map_children,
     terms,
@@ -80,7 +80,7 @@ class Eliminate:
         Only stored facts have properties, so no prediction need be followed.
         """
         tests = (part for part in self.link.parts if isinstance(part, Compare))
-        facts = (fact for test in tests for fact in facts_read(test.left, test.right))
+        facts = (fact for test in tests for fact in implied_facts(test))
         fact = next((each for each in facts if {each.head, each.tail} == {self.variable, focus}), None)
         if fact is None or (link := as_formula(self.link)) is None:
             return None

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from reasoner.graph import Adjacency, Graph, Ints
-from reasoner.graph.arrays import order_by, owners, spans
+from reasoner.graph.arrays import equal_ranges, order_by, owners, spans
 from reasoner.graph.graph import edge_facts
 
 _Index = TypeVar("_Index")
@@ -44,11 +44,7 @@ class EdgeIndex:
 
     def between(self, heads: Ints, tails: Ints) -> tuple[Ints, Ints]:
         """The edges of some pairs: for each, its pair's place, and its own number."""
-        wanted = heads.astype(np.int64) * self.entities + tails
-        order, bounds = order_by(wanted), np.empty((2, len(wanted)), np.int64)
-        wanted = wanted[order]  # Sorted searches find their way in the processor's cache.
-        bounds[:, order] = self.keys.searchsorted(wanted), self.keys.searchsorted(wanted, "right")
-        offsets, found = spans(*bounds)
+        offsets, found = spans(*equal_ranges(self.keys, heads.astype(np.int64) * self.entities + tails))
         return owners(offsets), self.edges[found]
 
 

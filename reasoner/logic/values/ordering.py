@@ -1,30 +1,17 @@
-"""The one order of all values, which also tells which of them are the same."""
+"""Ranks: numbers that stand for values where those are grouped or sorted."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time
-from typing import Any
 
 import numpy as np
 
 from reasoner.grammar.expression import Expression, Variable
 from reasoner.graph import Ints
-from reasoner.graph.properties import Column, Family, Kind, Value
+from reasoner.graph.properties import Column, Kind, Value, sort_key
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
 
 MISSING = -1
 """The rank of no value."""
-
-_FAMILIES = {family: place for place, family in enumerate(Family)}
-
-
-def sort_key(value: Value) -> tuple[int, Any]:
-    """Lists come first, and then each family in turn. Text is in the order of its code points."""
-    if isinstance(value, list):
-        return -1, tuple(map(sort_key, value))
-    if isinstance(value, date):
-        value = value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time())
-    return _FAMILIES[Kind.of(value).family], value
 
 
 def ranks_of(values: Sequence[Value | None]) -> Ints:

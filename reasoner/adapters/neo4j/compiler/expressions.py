@@ -5,7 +5,7 @@ A comparison is null in place of false where a value is missing, which comes to 
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime, time
+from datetime import date
 from functools import partial
 from typing import Self
 
@@ -22,7 +22,7 @@ from reasoner.adapters.neo4j.compiler.scope import Scope
 from reasoner.adapters.neo4j.properties.placement import ON_NODES, ON_RELATIONSHIPS
 from reasoner.grammar.expression import Arithmetic, EntityProperty, Expression, FactProperty, Literal, Term
 from reasoner.grammar.formula import TEXT_OPERATORS, Atom, Compare, facts_read
-from reasoner.graph.properties import Family, Kind, Scalar
+from reasoner.graph.properties import Family, Kind, Scalar, as_stamp
 
 _SIGNS = {"!=": "<>", "in": "="}
 
@@ -111,5 +111,5 @@ def _cast(kind: Kind, scalar: Scalar) -> Scalar:
     """A date or a time stamp as one of some kind. Anything else stays as it is."""
     if not isinstance(scalar, date):
         return scalar
-    stamp = scalar if isinstance(scalar, datetime) else datetime.combine(scalar, time())
-    return stamp.date() if kind is Kind.DATE else stamp.replace(tzinfo=UTC if kind is Kind.ZONED else None)
+    stamp = as_stamp(scalar, zoned=kind is Kind.ZONED)
+    return stamp.date() if kind is Kind.DATE else stamp

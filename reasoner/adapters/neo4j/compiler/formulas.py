@@ -25,10 +25,11 @@ from reasoner.grammar.formula import (
     Or,
     children,
     conjuncts,
-    facts_read,
     free_variables,
+    implied_facts,
     leaves,
     terms,
+    unbound,
 )
 
 
@@ -58,7 +59,7 @@ class Formulas:
                 return f"EXISTS {{ {self._scope.match(formula)[1]} }}"
             case Compare():
                 test = self._expressions.comparison(formula)
-                return f"EXISTS {block([test, 'RETURN true'])}" if _implied(formula) else test
+                return f"EXISTS {block([test, 'RETURN true'])}" if implied_facts(formula) else test
             case Exists():
                 clauses = self.search(formula, _free(formula), (), opened=True)
                 return f"EXISTS {block([*clauses, 'RETURN true'])}"
@@ -78,10 +79,10 @@ class Formulas:
         bound, pending = list(given), [formula]
         while True:
             pending = [part for each in pending for part in conjuncts(each, bound)]
-            implied = {fact for each in pending for fact in _implied(each)}
+            implied = {fact for each in pending for fact in implied_facts(each)}
             pending = [each for each in pending if each not in implied]
-            ready = [each for each in pending if not _unbound(each, bound)]
-            pending = [each for each in pending if _unbound(each, bound)]
+            ready = [each for each in pending if not unbound(each, bound)]
+            pending = [each for each in pending if unbound(each, bound)]
             if ready:
                 tests = "\n  AND ".join(map(self.condition, ready))
                 clauses.append(f"WITH {self._scope.listed(bound)} WHERE {tests}")
@@ -99,7 +100,7 @@ class Formulas:
         """A clause that binds more terms. They join `bound`, and what it settles leaves `pending`."""
         binders = (binder for each in pending for binder in _binders(each, bound))
         best = min(binders, key=lambda each: _cost(each, bound))
-        new = _unbound(best, bound)
+        new: list[Term] = [*unbound(best, bound)]
         match best:
             case Atom():
                 _, clause = self._scope.match(best, new)
@@ -138,20 +139,15 @@ def constants_of(formula: Formula) -> list[Constant]:
     return list(dict.fromkeys(found))
 
 
-def _implied(formula: Formula) -> list[Atom]:
-    """The facts without which a comparison is false."""
-    return facts_read(formula.left, formula.right) if isinstance(formula, Compare) else []
-
-
 def _binds(test: Compare, bound: Sequence[Term]) -> bool:
     """Whether a comparison reads one fact, whose `MATCH` binds all that is still unbound."""
-    facts = _implied(test)
-    return len(facts) == 1 and {*_unbound(test, bound)} <= {*terms(facts[0])}
+    facts = implied_facts(test)
+    return len(facts) == 1 and {*unbound(test, bound)} <= {*terms(facts[0])}
 
 
 def _binders(formula: Formula, bound: Sequence[Term]) -> list[Formula]:
     """A conjunct, and the facts that can bind in its place."""
-    return [formula, *(fact for fact in _implied(formula) if _unbound(fact, bound))]
+    return [formula, *(fact for fact in implied_facts(formula) if unbound(fact, bound))]
 
 
 def _cost(formula: Formula, bound: Sequence[Term]) -> int:
@@ -162,10 +158,10 @@ def _cost(formula: Formula, bound: Sequence[Term]) -> int:
         case Equal(negated=False) if known:
             return 0
         case Compare() if _binds(formula, bound):
-            return _cost(_implied(formula)[0], bound)
+            return _cost(implied_facts(formula)[0], bound)
         case Atom() if known:
             return 1 if joined else 3
-        case Or() if known and all(_grounds(formula, term) for term in _unbound(formula, bound)):
+        case Or() if known and all(_grounds(formula, term) for term in unbound(formula, bound)):
             return 2 if joined else 4
         case HasType():
             return 5
@@ -183,7 +179,7 @@ def _grounds(formula: Formula, term: Term) -> bool:
         case Atom() | HasType():
             return term in terms(formula)
         case Compare():
-            return any(term in terms(fact) for fact in _implied(formula))
+            return any(term in terms(fact) for fact in implied_facts(formula))
         case And(operands):
             return any(_grounds(operand, term) for operand in operands)
         case Or(operands):
@@ -197,12 +193,8 @@ def _grounds(formula: Formula, term: Term) -> bool:
 def _may_be_null(formula: Formula) -> bool:
     if isinstance(formula, And | Or):
         return any(map(_may_be_null, children(formula)))
-    return isinstance(formula, Compare) and not _implied(formula)
+    return isinstance(formula, Compare) and not implied_facts(formula)
 
 
 def _free(formula: Formula) -> list[Term]:
     return [*constants_of(formula), *free_variables(formula)]
-
-
-def _unbound(formula: Formula, bound: Sequence[Term]) -> list[Term]:
-    return [variable for variable in free_variables(formula) if variable not in bound]

@@ -19,7 +19,7 @@ from reasoner.grammar.expression import (
     constants_in,
     operands,
 )
-from reasoner.grammar.formula import Compare, Item, Selection, SortKey, facts_read, leaves
+from reasoner.grammar.formula import Item, Selection, SortKey, facts_read
 from reasoner.grammar.printing import unparse
 
 
@@ -51,8 +51,7 @@ class _Rows:
         self._derived = [each for each in selection.columns if each not in selection.keys]
         # A key's cell no longer tells which edge had which value, so facts are read again.
         self._given = {*selection.entities, *(key for key in self._keys if not facts_read(key))}
-        tests = leaves(selection.having) if selection.having else ()
-        sides = (side for test in tests if isinstance(test, Compare) for side in (test.left, test.right))
+        sides = (side for test in selection.tests for side in (test.left, test.right))
         self._reread = [*dict.fromkeys(_terms_read([*self._derived, *sides], self._given))]
 
     def group(self) -> None:
