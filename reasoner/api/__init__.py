@@ -1,7 +1,10 @@
 """`Reasoner`, which only delegates. Each group of verbs has a file."""
 
 from reasoner.api.benchmarking import Benchmarking
+from reasoner.api.changing import Changing
+from reasoner.api.checking import Checking
 from reasoner.api.database import Database
+from reasoner.api.defining import Defining
 from reasoner.api.drawing import Drawing
 from reasoner.api.learning import Learning
 from reasoner.api.loading import Loading
@@ -10,7 +13,19 @@ from reasoner.api.predicting import Predicting
 from reasoner.api.querying import Querying
 
 
-class Reasoner(Loading, Database, Querying, Learning, Mining, Predicting, Benchmarking, Drawing):
+class Reasoner(
+    Loading,
+    Changing,
+    Database,
+    Querying,
+    Defining,
+    Checking,
+    Learning,
+    Mining,
+    Predicting,
+    Benchmarking,
+    Drawing,
+):
     """A knowledge graph with what has been learned from it. Get one from `Reasoner.open`.
 
     The graph lives in a workspace, a folder that also keeps the artifacts: the models, rule sets and

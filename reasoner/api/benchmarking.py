@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from reasoner.api.base import Opened, restartable
 from reasoner.errors import ReasonerError
 from reasoner.graph import Split
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.progress import OnProgress, silent
 from reasoner.workspace.predictors import PredictorOptions

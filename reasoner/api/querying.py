@@ -2,7 +2,7 @@
 
 from reasoner.api.base import Opened, restartable
 from reasoner.errors import ReasonerError
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.tnorms import TNorm
 from reasoner.workspace.predictors import PredictorOptions
@@ -130,15 +130,3 @@ class Querying(Opened):
         from reasoner.pipelines.asking import plan
 
         return plan(self._snapshots.take(), query, Budget(seconds=timeout))
-
-    def define(self, name: str, query: str) -> None:
-        """Name a query of one or two answer variables, for later ones to use like a type or a relation.
-
-        The definition is not saved, so only this `Reasoner` knows it.
-
-        Example:
-            >>> kg.define("next_capital", "?a, ?b : borders(?a, ?c) and capital_of(?b, ?c)")
-            >>> kg.ask("?x : next_capital(Ireland, ?x)", known=True)[0].names
-            ('London',)
-        """
-        self._snapshots.define(name, query)

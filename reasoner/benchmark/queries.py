@@ -24,7 +24,7 @@ from reasoner.evaluation.traversal import Traversal, by_missing_facts
 from reasoner.gpu.batched import truth_tables
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.tnorms import TNorm
 from reasoner.progress import OnProgress, Progress

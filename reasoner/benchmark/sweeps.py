@@ -11,7 +11,7 @@ from reasoner.benchmark.shapes import chosen_shapes
 from reasoner.benchmark.systems import System
 from reasoner.errors import ReasonerError
 from reasoner.graph import Split
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.plotting.charts import Panel, line_charts
 from reasoner.progress import OnProgress

@@ -15,8 +15,11 @@ import typer
 from reasoner.cli.commands import (
     bench,
     bench_rules,
+    changing,
+    checking,
     data,
     database,
+    defining,
     learning,
     mining,
     plot,
@@ -35,7 +38,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (data, querying, predicting, learning, mining, rules, database):
+for _group in (data, changing, querying, defining, checking, predicting, learning, mining, rules, database):
     app.add_typer(_group.commands)
 bench.commands.add_typer(bench_rules.commands)
 app.add_typer(bench.commands, name="bench")

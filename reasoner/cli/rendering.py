@@ -16,6 +16,7 @@ from reasoner.logic.results.proofs import Proof
 from reasoner.logic.results.wording import Wording, status, title, truth_text, value_texts, verdict
 
 if TYPE_CHECKING:
+    from reasoner.grammar.definitions import Definition
     from reasoner.pipelines.training import Trained
 
 _RULES_SHOWN = 2  # For one fact. JSON has the rest.
@@ -64,6 +65,11 @@ def show_predictions(found: Predictions, graph: Graph, *, explain: bool = False)
             for place, each in enumerate(found, 1)
         )
         terminal().print(table(["#", "head", "relation", "tail", "score", "reason"], rows, numeric=[0, 4]))
+
+
+def show_definitions(saved: Sequence["Definition"]) -> None:
+    rows = [[each.name, "constraint" if each.forbidden else "definition", each.query] for each in saved]
+    terminal().print(table(["name", "kind", "query"], rows) if rows else "Nothing is defined.")
 
 
 def show_why_not(answer: Answer, graph: Graph) -> None:

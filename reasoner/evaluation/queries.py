@@ -9,7 +9,7 @@ from reasoner.evaluation.shapes import Case
 from reasoner.grammar.formula import Query
 from reasoner.graph import Floats, Ints
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.execution.search import Search
 from reasoner.logic.tnorms import TNorm
 

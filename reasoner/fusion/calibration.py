@@ -12,7 +12,7 @@ from reasoner.gpu.batched import truth_tables
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import Graph
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.models.normalisation import Normalisation, Softmax
 from reasoner.models.scoring import Aligned

@@ -23,8 +23,8 @@ from reasoner.grammar.formula import Atom, Query
 from reasoner.graph import Ints, inverse
 from reasoner.graph.arrays import owners, spans
 from reasoner.logic.atoms import Atoms
+from reasoner.logic.budget import Budget
 from reasoner.logic.execution.beam import TRACE, UNLIKELY
-from reasoner.logic.execution.budget import Budget
 from reasoner.logic.execution.search import Search
 from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, parts_of
 from reasoner.logic.tnorms import TNorm, negation

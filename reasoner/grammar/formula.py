@@ -1,6 +1,6 @@
 """The tree of a formula, and of the query around it."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
@@ -17,11 +17,26 @@ from reasoner.grammar.expression import (
 
 
 @dataclass(frozen=True)
+class Repeat:
+    """How many steps a walk may have. It prints as it is written after a relation."""
+
+    least: int
+    most: int | None = None
+
+    def __str__(self) -> str:
+        if self.most is None:
+            return {0: "*", 1: "+"}.get(self.least, f"{{{self.least},}}")
+        return f"{{{self.least}}}" if self.least == self.most else f"{{{self.least},{self.most}}}"
+
+
+@dataclass(frozen=True)
 class Atom:
     relation: str
     head: Term
     tail: Term
     offset: int | None = field(default=None, compare=False, repr=False)
+    repeat: Repeat | None = None
+    """With this it is a closure, which is as true as the best walk along the relation from head to tail."""
 
 
 @dataclass(frozen=True)
@@ -152,6 +167,20 @@ class Selection:
         return bool(self.derived)
 
 
+@dataclass(frozen=True, eq=False)
+class Program:
+    """The definitions that a resolved query cannot write out, since they recurse or stand in a closure."""
+
+    definitions: Mapping[str, "Query"] = field(default_factory=dict)
+    """Each is resolved, and the only definitions that it uses are these."""
+    components: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """For each recursive definition, those that it uses and that use it in turn, itself included."""
+
+    def derives(self, leaf: Leaf) -> bool:
+        """Whether a leaf is a closure or the use of a definition."""
+        return predicate(leaf) in self.definitions or (isinstance(leaf, Atom) and leaf.repeat is not None)
+
+
 @dataclass(frozen=True)
 class Query:
     variables: tuple[Variable, ...]
@@ -160,6 +189,7 @@ class Query:
     text: str = field(default="", compare=False, repr=False)
     """What was parsed, for messages."""
     selection: Selection | None = None
+    program: Program = field(default_factory=Program, compare=False, repr=False)
 
 
 def children(formula: Formula) -> tuple[Formula, ...]:
@@ -201,6 +231,11 @@ def map_leaves(formula: Formula, change: Callable[[Leaf], Formula]) -> Formula:
     if isinstance(formula, Leaf):
         return change(formula)
     return map_children(formula, lambda child: map_leaves(child, change))
+
+
+def predicate(leaf: Leaf) -> str | None:
+    """The relation or the type that a leaf names."""
+    return leaf.relation if isinstance(leaf, Atom) else leaf.type if isinstance(leaf, HasType) else None
 
 
 def terms(leaf: Leaf) -> tuple[Term, ...]:
@@ -277,7 +312,7 @@ def projected(query: Query, variables: tuple[Variable, ...]) -> Query:
     formula = query.formula
     for variable in reversed(free_variables(formula)):
         formula = formula if variable in variables else Exists(variable, formula)
-    return Query(variables, formula, query.text)
+    return replace(query, variables=variables, formula=formula, selection=None)
 
 
 def unfiltered(formula: Formula) -> Formula:

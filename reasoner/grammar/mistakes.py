@@ -8,6 +8,7 @@ MAX_LENGTH = 100_000
 MAX_NESTING = 64
 MAX_ATOMS = 1_000
 MAX_PARTS = 200
+MAX_STEPS = 1_000
 
 HOW_TO_START = "a query starts with its answer variables and a colon, as in  ?x : knows(?x, Ada)"
 MISSING_VALUES = "to test for a missing value, write  not ?x.p = ?x.p"

@@ -55,8 +55,8 @@ def unparse(node: Query | Formula | Expression | SortKey) -> str:
             return f"?{name}"
         case Constant(name):
             return quote(name)
-        case Atom(relation, head, tail):
-            return f"{quote(relation)}({unparse(head)}, {unparse(tail)})"
+        case Atom(relation, head, tail, repeat=repeat):
+            return f"{quote(relation)}{repeat or ''}({unparse(head)}, {unparse(tail)})"
         case HasType(entity_type, entity):
             return f"{quote(entity_type)}({unparse(entity)})"
         case Equal(left, right, negated):

@@ -43,12 +43,13 @@ _log = logging.getLogger(__name__)
 _SHOWN = 12
 
 
-def resolve(query: Query, graph: Graph) -> Query:
+def resolve(query: Query, graph: Graph, defined: Mapping[str, int] | None = None) -> Query:
     """Look names up, and make the quantifiers explicit.
 
     In the result every name is an identifier of `graph`, only the answer variables are free, and
     no two quantifiers bind equal variables. Every expression is well typed, and text beside a date has
-    become a date. Executors and compilers take such queries.
+    become a date. Executors and compilers take such queries. The `defined` names, each with its number
+    of arguments, are left for `link`.
     """
     formula = query.formula
     implicit = [each for each in free_variables(formula) if each not in query.variables]
@@ -63,7 +64,7 @@ def resolve(query: Query, graph: Graph) -> Query:
             )
     for variable in reversed(implicit):
         formula = Exists(variable, formula)
-    resolver = _Resolver(graph)
+    resolver = _Resolver(graph, defined or {})
     try:
         formula = resolver.formula(formula, {})
         return replace(
@@ -83,8 +84,8 @@ def _affirmed(formula: Formula) -> Iterator[Term]:
 
 
 class _Resolver:
-    def __init__(self, graph: Graph):
-        self._graph, self._checker = graph, TypeChecker(graph)
+    def __init__(self, graph: Graph, defined: Mapping[str, int]):
+        self._graph, self._defined, self._checker = graph, defined, TypeChecker(graph)
         self._scopes = count(1)
 
     def formula(self, formula: Formula, bound: Mapping[Variable, Variable]) -> Formula:
@@ -112,24 +113,44 @@ class _Resolver:
     def _predicate(self, leaf: Leaf) -> Leaf:
         relations, types = self._graph.relations, self._graph.types
         match leaf:
+            case Atom(name) | HasType(name) if name in self._defined:
+                if len(terms(leaf)) != self._defined[name]:
+                    wanted = "one argument" if self._defined[name] == 1 else "two arguments"
+                    raise MistakeError(f"{name} takes {wanted}", leaf.offset)
+                return leaf
             case Atom(name) if name in types and name not in relations:
                 raise MistakeError(f"{name} is a type, and takes one argument", leaf.offset)
             case HasType(name) if name in relations and name not in types:
                 raise MistakeError(f"{name} is a relation, and takes two arguments", leaf.offset)
             case Atom(name):
-                return replace(leaf, relation=_identifier(relations, name, leaf.offset))
+                return replace(leaf, relation=self._stored(relations, name, leaf.offset))
             case HasType(name):
-                return replace(leaf, type=_identifier(types, name, leaf.offset))
+                return replace(leaf, type=self._stored(types, name, leaf.offset))
             case Compare(_, left, right):
                 found = replace(leaf, left=self._properties(left), right=self._properties(right))
                 return self._checker.comparison(found)
             case _:
                 return leaf
 
+    def _stored(self, names: Vocabulary, name: str, offset: int | None) -> str:
+        """The identifier of a relation or a type. If there is none, a definition may have been meant."""
+        try:
+            return _identifier(names, name, offset)
+        except MistakeError:
+            if names.nearest(name) or not (near := Vocabulary("definition", self._defined).nearest(name)):
+                raise
+        raise MistakeError(
+            f"no {names.kind} is named {quoted(name)}; did you mean {quoted(near[0])}?", offset
+        )
+
     def _properties(self, expression: Expression) -> Expression:
         match expression:
             case EntityProperty(_, name, offset):
                 return replace(expression, name=self._property(None, name, offset))
+            case FactProperty(relation, offset=offset) if relation in self._defined:
+                raise MistakeError(
+                    f"{relation} is a definition, and only stored facts have properties", offset
+                )
             case FactProperty(relation, _, _, name, offset):
                 relation = _identifier(self._graph.relations, relation, offset)
                 return replace(expression, relation=relation, name=self._property(relation, name, offset))

@@ -37,9 +37,10 @@ from reasoner.grammar.formula import (
     Not,
     Or,
     Query,
+    Repeat,
     SortKey,
 )
-from reasoner.grammar.mistakes import MistakeError, bounded, check_size
+from reasoner.grammar.mistakes import MAX_STEPS, MistakeError, bounded, check_size
 from reasoner.grammar.printing import heading
 from reasoner.grammar.selecting import Placed, select
 from reasoner.graph.properties.values import LARGEST_INTEGER
@@ -48,6 +49,7 @@ _Operand = Token | Expression
 _Sides = tuple[_Operand, Token, _Operand]
 
 _NUMBER = re.compile(r"[0-9]+(e[0-9]+)?", re.IGNORECASE)
+_STEPS = re.compile(r"\{\s*(?=[0-9,])([0-9]*)\s*(,?)\s*([0-9]*)\s*\}")
 _SYNONYMS = {"≠": "!=", "<>": "!=", "≤": "<=", "≥": ">="}
 
 
@@ -86,6 +88,9 @@ class ToQuery(Transformer[Token, Query]):
 
     def relation(self, name: Token, head: Token, tail: Token) -> Atom:
         return Atom(_name(name), _term(head), _term(tail), name.start_pos)
+
+    def closure(self, name: Token, steps: Token, head: Token, tail: Token) -> Atom:
+        return replace(self.relation(name, head, tail), repeat=_repeat(steps))
 
     def entity_type(self, name: Token, entity: Token) -> HasType:
         return HasType(_name(name), _term(entity), name.start_pos)
@@ -169,6 +174,22 @@ def _name(token: Token) -> str:
         return str(json.loads(token) if token.type == "STRING" else token)
     except ValueError:
         raise MistakeError("this is not a valid JSON string", token.start_pos) from None
+
+
+def _repeat(token: Token) -> Repeat:
+    if token in ("*", "+"):
+        return Repeat(int(token == "+"))
+    if not (found := _STEPS.fullmatch(token)) or (found[3] and not found[2]):
+        raise MistakeError("write the number of steps as {2,4}, {2,} or {3}", token.start_pos)
+    least, most = found[1] or "0", found[3] if found[2] else found[1]
+    if max(float(least), float(most or 0)) > MAX_STEPS:
+        raise MistakeError(
+            f"the limit is {MAX_STEPS:,} counted steps; + and * take any number", token.start_pos
+        )
+    repeat = Repeat(int(float(least)), int(float(most)) if most else None)
+    if repeat.most is not None and repeat.most < repeat.least:
+        raise MistakeError("the smaller number of steps comes first", token.start_pos)
+    return repeat
 
 
 def _term(token: Token) -> Term:

@@ -12,7 +12,7 @@ from reasoner.grammar.printing import unparse
 from reasoner.graph import Graph, Vocabulary
 from reasoner.logic.aggregation.joins import Join
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.budget import Budget, Spending, TooCostlyError
+from reasoner.logic.budget import Budget, Spending, TooCostlyError
 from reasoner.logic.execution.search import Assignments, LeftOut, Search
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import ClassicalCheck

@@ -19,7 +19,7 @@ from reasoner.logic.aggregation.joins import Join
 from reasoner.logic.aggregation.members import Members
 from reasoner.logic.aggregation.rows import Table, cells, first_rows
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.budget import Budget, Spending
+from reasoner.logic.budget import Budget, Spending
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.tnorms import TNorm
 from reasoner.logic.values.bindings import Bindings

@@ -10,7 +10,7 @@ from reasoner.grammar import unparse
 from reasoner.grammar.formula import Selection
 from reasoner.graph import VISIBLE
 from reasoner.logic import asking
-from reasoner.logic.execution.budget import Budget, Spending
+from reasoner.logic.budget import Budget, Spending
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.planning.plan import Plans, outline
 from reasoner.logic.results.answers import Answer, Answers

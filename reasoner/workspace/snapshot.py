@@ -1,6 +1,7 @@
 """An immutable view of a workspace. A request takes one, and reads nothing else."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -8,15 +9,16 @@ from typing import TYPE_CHECKING, Self
 from cachetools import LRUCache, cachedmethod
 
 from reasoner.errors import WorkspaceError
-from reasoner.grammar import parse, resolve
+from reasoner.grammar import parse
 from reasoner.grammar.definitions import Definitions
 from reasoner.grammar.formula import Query
 from reasoner.graph import VISIBLE, Graph
 from reasoner.logic.facts import FactAtoms
 from reasoner.workspace.artifacts import FUSION, listed
 from reasoner.workspace.artifacts.catalog import NO_PREDICTOR, Catalog
+from reasoner.workspace.definitions import read_definitions, write_definitions
 from reasoner.workspace.predictors import Predictor, PredictorOptions, Setting
-from reasoner.workspace.workspace import Workspace
+from reasoner.workspace.workspace import PATIENCE_SECONDS, Workspace
 
 if TYPE_CHECKING:
     from reasoner.models.scoring import Scorer
@@ -68,7 +70,7 @@ class Snapshot:
         return replace(self, artifacts=listed(self.workspace, self.artifacts), _opened=_Opened())
 
     def resolved(self, query: str) -> Query:
-        return resolve(self.definitions.expand(parse(query)), self.visible)
+        return self.definitions.resolve(parse(query), self.visible)
 
     def predictor_name(self, options: PredictorOptions) -> str:
         """The one that is asked for, or else the default among those that take the options."""
@@ -126,6 +128,7 @@ class Snapshots:
             last = self._last
             revision = last.revision if last else Revision(token, self.workspace.read_graph())
             artifacts = self.artifacts()
+            self._read_definitions()
             if last is None or last.artifacts != artifacts:
                 last = Snapshot(self.workspace, self._device, revision, artifacts, self._definitions)
             self._last = replace(last, definitions=self._definitions)
@@ -137,9 +140,23 @@ class Snapshots:
             self._artifacts = listed(self.workspace, self._artifacts)
             return self._artifacts
 
-    def define(self, name: str, query: str) -> None:
+    def redefine(self, change: Callable[[Definitions, Graph], Definitions]) -> None:
+        """Change the definitions. If another process saves one meanwhile, the change is made again."""
         with self._lock:
-            self._definitions = self._definitions.adding(name, parse(query), self.take().visible)
+            snapshot = self.take()
+            old, graph = snapshot.definitions, snapshot.visible
+            if (new := change(old, graph)).saved != old.saved:
+                self.workspace.create()
+                with self.workspace.lock("definitions", PATIENCE_SECONDS):
+                    if (present := self._read_definitions()) is not old:
+                        new = change(present, graph)
+                    write_definitions(self.workspace.root, new.saved)
+            self._definitions = new
+
+    def _read_definitions(self) -> Definitions:
+        if (saved := read_definitions(self.workspace.root)) != self._definitions.saved:
+            self._definitions = replace(self._definitions, saved=saved)
+        return self._definitions
 
     def plug(self, name: str, scorer: "Scorer | None") -> None:
         """With None, the model of that name is taken out."""

@@ -18,7 +18,7 @@ from reasoner.evaluation.sampling import Sampler, query_of
 from reasoner.evaluation.shapes import SHAPES
 from reasoner.gpu import batched, devices
 from reasoner.grammar import resolve
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.models.normalisation import Normalisation
 from tests.generators import random_graph, random_query

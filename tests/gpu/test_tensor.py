@@ -11,7 +11,7 @@ from reasoner.gpu import scatter
 from reasoner.grammar import resolve
 from reasoner.graph.arrays import scatter_max
 from reasoner.logic.asking import ask
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.models.normalisation import Normalisation
 from tests.generators import random_graph, random_query

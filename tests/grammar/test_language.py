@@ -129,9 +129,9 @@ def test_a_named_query_keeps_its_own_variables():
     named = Definitions().adding("grand", parse("?a, ?b : parent(?a, ?m) and parent(?m, ?b)"), FAMILY)
     named = named.adding("elder", parse("?m : grand(?m, ?a)"), FAMILY)
     for text, expected in (("?m : grand(ann, ?m)", {(2,)}), ("?m : elder(?m) and not grand(?m, di)", {(0,)})):
-        assert known_answers(resolve(named.expand(parse(text)), FAMILY), FAMILY) == expected
+        assert known_answers(named.resolve(parse(text), FAMILY), FAMILY) == expected
     with pytest.raises(QueryError, match="takes two arguments"):
-        named.expand(parse("?x : grand(?x)"))
+        named.resolve(parse("?x : grand(?x)"), FAMILY)
     with pytest.raises(QueryError, match="already a relation"):
         named.adding("parent", parse("?x : elder(?x)"), FAMILY)
 

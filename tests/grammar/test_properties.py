@@ -141,7 +141,7 @@ def test_an_expression_past_the_limit_is_refused(sum_):
 
 def test_a_named_query_may_compare_but_not_select(shop):
     named = Definitions().adding("cheap", parse('?p : ?p.price < 2 and ?p.added > "2019-01-01"'), shop)
-    assert unparse(resolve(named.expand(parse("count(?x) : cheap(?x)")), shop)) == (
+    assert unparse(named.resolve(parse("count(?x) : cheap(?x)"), shop)) == (
         'count(?x) : ?x.price < 2 and ?x.added > "2019-01-01"'
     )
     with pytest.raises(QueryError, match="only variables"):

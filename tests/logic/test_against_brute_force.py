@@ -8,7 +8,7 @@ import pytest
 
 from reasoner.grammar import resolve, unparse
 from reasoner.logic.asking import ask, ask_known, assess, list_known
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import known_answers
 from reasoner.logic.tnorms import TNorm

@@ -6,7 +6,7 @@ import pytest
 from reasoner.grammar import parse, resolve
 from reasoner.graph import GraphBuilder
 from reasoner.logic.asking import ask, assess
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.tnorms import TNorm
 from tests.oracle import RandomAtoms

@@ -7,7 +7,7 @@ from reasoner.grammar import parse, resolve, unparse
 from reasoner.grammar.formula import leaves
 from reasoner.graph import GraphBuilder
 from reasoner.logic.asking import ask, ask_known
-from reasoner.logic.execution.budget import Budget
+from reasoner.logic.budget import Budget
 from reasoner.logic.execution.search import Search
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.planning.orientation import Orientation

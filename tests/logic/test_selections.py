@@ -7,7 +7,7 @@ import pytest
 from reasoner.grammar import parse, resolve, unparse
 from reasoner.grammar.expression import Variable
 from reasoner.logic.aggregation.joins import Join
-from reasoner.logic.execution.budget import Budget, Spending
+from reasoner.logic.budget import Budget, Spending
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.selecting import Selector
 from reasoner.logic.tnorms import TNorm

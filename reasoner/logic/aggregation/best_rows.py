@@ -7,7 +7,7 @@ from reasoner.grammar.formula import Query, Selection
 from reasoner.graph import Graph
 from reasoner.graph.properties import Value, sort_key
 from reasoner.logic.aggregation.members import bindings_of, witnessed
-from reasoner.logic.execution.budget import Spending
+from reasoner.logic.budget import Spending
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.values.evaluator import Evaluator
 

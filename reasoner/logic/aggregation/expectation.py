@@ -9,7 +9,7 @@ from reasoner.grammar.formula import Query, Selection, map_leaves, map_terms, pr
 from reasoner.graph import Floats, Ints
 from reasoner.graph.arrays import numbered_rows
 from reasoner.logic.atoms import Atoms
-from reasoner.logic.execution.budget import Spending
+from reasoner.logic.budget import Spending
 from reasoner.logic.execution.search import Search
 from reasoner.logic.tnorms import TNorm
 from reasoner.logic.values.bindings import Bindings

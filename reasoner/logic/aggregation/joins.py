@@ -31,7 +31,7 @@ from reasoner.grammar.formula import (
 from reasoner.graph import Graph, Mask, directed
 from reasoner.graph.arrays import owners
 from reasoner.logic.aggregation.binders import cheapest, most_rows, start_of
-from reasoner.logic.execution.budget import Spending, TooCostlyError
+from reasoner.logic.budget import Spending, TooCostlyError
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
 from reasoner.logic.values.indexes import true_facts

@@ -11,8 +11,8 @@ from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import Atom, Compare, Equal, Formula, HasType, terms
 from reasoner.graph import Floats, Ints, directed, inverse
 from reasoner.logic.atoms import Atoms
+from reasoner.logic.budget import Spending
 from reasoner.logic.execution.beam import BeamSelector, Demand, Given, crowded, values_of
-from reasoner.logic.execution.budget import Spending
 from reasoner.logic.execution.pointwise import Pointwise
 from reasoner.logic.execution.projection import Hop
 from reasoner.logic.execution.truths import Truths, strongest

@@ -8,8 +8,8 @@ from reasoner.grammar.expression import Constant, Variable
 from reasoner.grammar.formula import Atom, Query, leaves
 from reasoner.graph import Floats, Ints
 from reasoner.logic.atoms import Atoms
+from reasoner.logic.budget import Budget, Spending
 from reasoner.logic.execution.beam import Demand, Given
-from reasoner.logic.execution.budget import Budget, Spending
 from reasoner.logic.execution.executor import Executor
 from reasoner.logic.execution.truths import Truths, strongest
 from reasoner.logic.planning.plan import Plans

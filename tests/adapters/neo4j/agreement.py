@@ -6,7 +6,7 @@ from reasoner.grammar import resolve, unparse
 from reasoner.grammar.expression import Variable
 from reasoner.graph import VISIBLE
 from reasoner.logic.aggregation.joins import Join
-from reasoner.logic.execution.budget import Budget, Spending
+from reasoner.logic.budget import Budget, Spending
 from reasoner.logic.selecting import Selector
 from tests.generators import random_query, random_selection
 from tests.value_oracle import missing_last

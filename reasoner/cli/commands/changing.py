@@ -1,0 +1,5 @@
+"""`remove`, `accept` and `reject`."""
+
+import typer
+
+commands = typer.Typer()

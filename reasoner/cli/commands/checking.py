@@ -1,0 +1,5 @@
+"""`check` and `connect`."""
+
+import typer
+
+commands = typer.Typer()
