@@ -1,0 +1,1 @@
+"""Results as people read them, for the commands and the console alike."""
