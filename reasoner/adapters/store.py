@@ -1,6 +1,6 @@
 """What the embedded store and Neo4j have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -29,6 +29,18 @@ class Added:
     """New edges with properties whose fact has another such edge before them, stored or given."""
 
 
+@dataclass(frozen=True)
+class Removal:
+    """What is to go from a store, by identifiers. Whatever is not there is passed over."""
+
+    facts: Collection[tuple[str, str, str]] = ()
+    """Each goes from every document, with its edges' properties. Its entities and its relation stay."""
+    entities: Collection[str] = ()
+    """Each goes with its facts, types, label and properties, and with the predictions about it."""
+    split: Split | None = None
+    """The only split that `facts` go from, if there is one."""
+
+
 class Written(NamedTuple):
     """A prediction that a store keeps beside its facts, by identifiers."""
 
@@ -45,6 +57,12 @@ class Store(Protocol):
 
     def add(self, graph: Graph) -> Added:
         """Merge a graph in by identifier, all or nothing. Adding it again adds nothing."""
+
+    def remove(self, removal: Removal, dry_run: bool = False) -> None:
+        """Take facts and entities out, all or nothing. A type or a document goes with its last use.
+
+        What another program wrote is refused. A dry run only raises what the removal would refuse.
+        """
 
     def read(self, since: Split = Split.TRAIN) -> Graph:
         """All names and types, and the facts from one split on. The same contents give the same numbering.

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from reasoner.adapters.sqlite import SqliteStore
-from reasoner.adapters.store import Added, Written
+from reasoner.adapters.store import Added, Removal, Written
 from reasoner.errors import OutdatedError, ReasonerError
 from reasoner.grammar import parse, quote, resolve
 from reasoner.graph import GraphBuilder, Split
@@ -16,7 +16,7 @@ from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope
 from reasoner.graph.properties import Properties
 from reasoner.workspace.workspace import Workspace
-from tests.contents import facts_of, properties_of, triples_of
+from tests.contents import facts_of, properties_of, triples_of, types_of
 from tests.generators import graph_of, random_graph
 from tests.stores import AWKWARD, assert_random_formulas_agree, contents, edges_of, furnished, with_values
 
@@ -268,3 +268,55 @@ def test_properties_that_are_first_read_after_a_load_are_never_those_of_that_loa
     for late in (lambda: graph, lambda: restored, lambda: store.with_properties(bare, revision)):
         with suppress(OutdatedError):
             assert properties_of(late()) == properties_of(first)
+
+
+def test_a_removed_fact_goes_from_every_split_and_document_and_its_names_stay(store):
+    store.add(furnished())
+    revision = store.revision()
+    store.remove(Removal([("a", "s", "b"), ("a", "nothing", "b"), ("nobody", "r", "b")], ["nobody"]))
+    store.remove(Removal([("a", "r", "b")], ["b"]), dry_run=True)
+    assert store.revision() == revision
+    store.remove(Removal([("a", "r", "b")], split=Split.TEST))
+    assert {fact[4] for fact in facts_of(store.read())} == {"train", "valid"}
+    store.remove(Removal([("a", "r", "b"), ("b", "s", "b")]))
+    assert contents(store.read()) == contents(furnished()) | {"facts": []}
+    assert store.revision() != revision
+
+
+def test_a_removed_entity_takes_its_types_documents_and_predictions_with_it(store):
+    store.add(furnished())
+    store.write_predictions([Written("b", "r", "a", 0.5, "m"), kept := Written("b", "r", "alone", 0.5, "m")])
+    store.remove(Removal(entities=["a"]))
+    graph = store.read()
+    assert (set(graph.entities), graph.types.ids, graph.documents.ids) == ({"b", "alone"}, (), ())
+    assert (triples_of(graph), store.predictions()) == ({("b", "s", "b")}, [kept])
+    store.add(graph_of(("a", "r", "b")))
+    assert contents(store.read())["entities"]["a"] == ("a", None)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_all_that_a_removal_does_not_name_stays_and_no_property_of_the_rest_comes_back(store, seed):
+    random = Random(seed)
+    store.add(with_values(edges=[("e0", "r0", "e1", 1, Split.TRAIN, name, {"in": name}) for name in "xy"]))
+    store.add(with_values(edges=[("e4", "r0", "e5", 1, Split.TRAIN, "z", {"in": "z"})]))
+    store.add(random_graph(random, facts=30, splits=list(Split), properties=True))
+    graph = store.read()
+    values, split = properties_of(graph), random.choice([None, Split.TRAIN])
+    triples = {("e0", "r0", "e1"), *random.sample(sorted(triples_of(graph)), 8)}
+    entities = set(random.sample(sorted(graph.entities), 2))
+    store.remove(Removal(triples, entities, split))
+
+    def stays(head, relation, tail, its_split):
+        is_named = (head, relation, tail) in triples and (split is None or its_split == str(split))
+        return not is_named and entities.isdisjoint([head, tail])
+
+    after = store.read()
+    assert facts_of(after) == {fact for fact in facts_of(graph) if stays(*fact[:3], fact[4])}
+    assert types_of(after) == {each for each in types_of(graph) if each[0] not in entities}
+    store.add(replace(graph, properties=Properties.of({}), edges={}))
+    assert facts_of(store.read()) == facts_of(graph)
+    assert properties_of(store.read()) == {
+        owner: held
+        for owner, held in values.items()
+        if (owner not in entities if isinstance(owner, str) else stays(*owner[:4]))
+    }

@@ -1,7 +1,7 @@
 """Merging facts into relationships: one for each edge of a row, or a bare one if the row has no edges."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from reasoner.adapters.neo4j.batches import NewEdge, NewFact, create_edges, create_facts, for_each
 from reasoner.adapters.neo4j.connection import Transaction
@@ -17,10 +17,12 @@ _Row = tuple[str, str, str, Split, str]
 """The head's element id, the relation, the tail's element id, the split and the document."""
 
 
-def stored_rows(transaction: Transaction, view: View, graph: Graph) -> dict[_Row, list[Relationship]]:
-    """Each stored row of the graph's relations, with the relationships that state it."""
+def stored_rows(
+    transaction: Transaction, view: View, relations: Collection[str]
+) -> dict[_Row, list[Relationship]]:
+    """Each stored row of some relations, with the relationships that state it."""
     types = transaction.run("CALL db.relationshipTypes()").value()
-    if not (stating := view.types_of(*(name for name in types if name in graph.relations))):
+    if not (stating := view.types_of(*(name for name in types if name in relations))):
         return {}
     statement = f"""
         MATCH (h:{view.nodes})-[r:{stating}]->(t:{view.nodes})
@@ -30,7 +32,7 @@ def stored_rows(transaction: Transaction, view: View, graph: Graph) -> dict[_Row
         ])
     """
     rows: dict[_Row, list[Relationship]] = {}
-    for head, leaving in transaction.run(statement, relations=list(graph.relations)):
+    for head, leaving in transaction.run(statement, relations=list(relations)):
         for relation, tail, element_id, place, *stated in leaving:
             confidence, split, document = qualities(*stated)
             row = head, relation, tail, split, document

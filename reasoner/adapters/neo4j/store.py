@@ -20,8 +20,9 @@ from reasoner.adapters.neo4j.properties.listing import Listing, list_properties,
 from reasoner.adapters.neo4j.properties.reading import PropertyReader, count_parallel
 from reasoner.adapters.neo4j.properties.values import as_cell
 from reasoner.adapters.neo4j.reading import read_graph, read_nodes
+from reasoner.adapters.neo4j.removing import REJECT_INSTEAD, remove_from
 from reasoner.adapters.neo4j.writing import write_graph
-from reasoner.adapters.store import Added, Written
+from reasoner.adapters.store import Added, Removal, Written
 from reasoner.errors import OutdatedError, StoreError
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import Query
@@ -45,6 +46,15 @@ class Neo4jStore:
     def add(self, graph: Graph) -> Added:
         self.require_writable()
         return write_graph(self.connection, self._view, graph)
+
+    def remove(self, removal: Removal, dry_run: bool = False) -> None:
+        if not self._writable:
+            problem = f"{self.connection.login.uri} is attached read-only, so nothing is removed from it"
+            raise StoreError(f"{problem}: {REJECT_INSTEAD}")
+        self.connection.write(
+            lambda each: remove_from(each, self._view, removal),
+            commit_if=lambda any_went: any_went and not dry_run,
+        )
 
     def read(self, since: Split = Split.TRAIN) -> Graph:
         revision = self.revision()

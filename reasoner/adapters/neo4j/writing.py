@@ -58,7 +58,7 @@ def _merge(transaction: Transaction, view: View, graph: Graph) -> tuple[Added, b
     stored = read_nodes(transaction, view).nodes
     element_ids, written = _merge_nodes(transaction, graph, stored)
     values = merge_entity_values(transaction, graph, element_ids, stored)
-    rows = stored_rows(transaction, view, graph)
+    rows = stored_rows(transaction, view, graph.relations)
     known = {*catalog, *(row[1] for row in rows)}
     of_facts, aligned = merge_facts(transaction, graph, element_ids, rows)
     if values := values + of_facts.properties:

@@ -40,6 +40,9 @@ class Log:
             for each in whole.summaries
         ]
 
+    def erase(self, db: Connection) -> None:
+        delete_blobs(db, [*self.segments, *self.retired])
+
     def summaries(self) -> tuple[Summary, ...]:
         return tuple(_summary(Kind(kind), *rest) for kind, *rest in self.described)
 

@@ -1,4 +1,4 @@
-"""Adding to the stored properties, and giving them to a graph."""
+"""Adding to the stored properties, taking from them, and giving them to a graph."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -9,14 +9,15 @@ from sqlite3 import Connection
 
 import numpy as np
 
-from reasoner.adapters.sqlite.blobs import read_blob, write_blob
+from reasoner.adapters.sqlite.blobs import delete_blobs, read_blob, write_blob
 from reasoner.adapters.sqlite.catalog import Catalog, Log, Table
 from reasoner.adapters.sqlite.database import DamageError, Database
 from reasoner.adapters.sqlite.edges import join_edges
+from reasoner.adapters.sqlite.removing import Gone
 from reasoner.adapters.sqlite.segments import decode_property, decode_rows, encode_rows
 from reasoner.adapters.sqlite.tables import Numbers, read_revision
 from reasoner.errors import OutdatedError
-from reasoner.graph import Graph
+from reasoner.graph import Graph, Ints
 from reasoner.graph.graph import edge_facts
 from reasoner.graph.properties import Edges, Properties, Property
 
@@ -49,6 +50,29 @@ def add_properties(db: Connection, graph: Graph, numbers: Numbers) -> tuple[int,
         catalog.document_count = max(catalog.document_count, int(numbers.documents.max()) + 1)
         catalog.write(db)
     return values, parallel
+
+
+def remove_properties(db: Connection, gone: Gone) -> None:
+    """Erase the values of what has gone, and give the others to their owners' new numbers."""
+    catalog = Catalog.read(db)
+    if catalog == Catalog():
+        return
+    _keep_owners(db, catalog.entities, gone.entities)
+    for relation, table in list(catalog.relations.items()):
+        rows = decode_rows(_segments(db, table.rows))
+        kept, remaining = gone.remaining(relation, rows)
+        if np.array_equal(remaining, rows):
+            continue
+        _keep_owners(db, table, np.where(kept, kept.cumsum() - 1, -1))
+        delete_blobs(db, table.rows)
+        if len(remaining):
+            table.rows = [write_blob(db, encode_rows(remaining))]
+        else:
+            del catalog.relations[relation]
+    catalog.entity_count = min(catalog.entity_count, int(gone.entities.max(initial=-1)) + 1)
+    catalog.document_count = min(catalog.document_count, int(gone.documents.max()) + 1)
+    if catalog != Catalog.read(db):
+        catalog.write(db)
 
 
 def with_properties(db: Connection, path: Path, graph: Graph) -> Graph:
@@ -86,6 +110,18 @@ def _append(db: Connection, table: Table, name: str, stored: Property, changes: 
         name.encode()  # Refuses a name that is not Unicode.
         table.logs.setdefault(name, Log()).append(db, changes, stored.updated(changes))
     return changes.count
+
+
+def _keep_owners(db: Connection, table: Table, numbers: Ints) -> None:
+    """Put `numbers[owner]` in place of each owner, and drop those whose number is -1."""
+    if not (is_changed := numbers != np.arange(len(numbers))).any():
+        return
+    for name, log in list(table.logs.items()):
+        columns = decode_property(_segments(db, log.segments)).columns
+        if any(is_changed[column.owners].any() for column in columns):
+            table.logs.pop(name).erase(db)
+            kept = Property.joining(column[numbers[column.owners] >= 0] for column in columns)
+            _append(db, table, name, Property(), kept.renumbered(numbers))
 
 
 def _segments(db: Connection, keys: Sequence[str]) -> list[bytes]:

@@ -1,17 +1,20 @@
 """The `Store` on SQLite, in WAL mode so that readers never wait for a writer."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from sqlite3 import Connection
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from reasoner.adapters.sqlite.database import Database
-from reasoner.adapters.sqlite.properties import add_properties, with_properties
+from reasoner.adapters.sqlite.properties import add_properties, remove_properties, with_properties
+from reasoner.adapters.sqlite.removing import remove_rows
 from reasoner.adapters.sqlite.tables import SCHEMA, add_rows, read_revision, read_rows
-from reasoner.adapters.store import Added, Written
+from reasoner.adapters.store import Added, Removal, Written
 from reasoner.errors import OutdatedError
 from reasoner.grammar.formula import Query
 from reasoner.graph import Graph, Split
@@ -31,13 +34,15 @@ class SqliteStore:
         self._counter_at = lru_cache(1)(self._counter)
 
     def add(self, graph: Graph) -> Added:
-        with self._database.transaction("IMMEDIATE") as db:
-            changes = db.total_changes
+        with self._revising() as db:
             added, numbers = add_rows(db, graph)
             properties, parallel = add_properties(db, graph, numbers)
-            if db.total_changes > changes:
-                db.execute("UPDATE revision SET token = ?", [uuid4().hex])
         return replace(added, properties=properties, parallel=parallel)
+
+    def remove(self, removal: Removal, dry_run: bool = False) -> None:
+        if not dry_run:
+            with self._revising() as db:
+                remove_properties(db, remove_rows(db, removal))
 
     def read(self, since: Split = Split.TRAIN) -> Graph:
         with self._database.transaction() as db:
@@ -78,6 +83,15 @@ class SqliteStore:
 
     def close(self) -> None:
         self._database.close()
+
+    @contextmanager
+    def _revising(self) -> Iterator[Connection]:
+        """A transaction that makes a new revision if it changes anything."""
+        with self._database.transaction("IMMEDIATE") as db:
+            changes = db.total_changes
+            yield db
+            if db.total_changes > changes:
+                db.execute("UPDATE revision SET token = ?", [uuid4().hex])
 
     def _counter(self, revision: str, scope: PathScope) -> "PathCounter":
         from reasoner.graph.path_counter import PathCounter
