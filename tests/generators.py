@@ -1,12 +1,14 @@
 """Seeded random graphs and formulas."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 import reasoner
 from reasoner import QueryError
 from reasoner.grammar import parse, quote, resolve, unparse
+from reasoner.grammar.definitions import Definition, Definitions
 from reasoner.grammar.expression import Constant, Variable
 from reasoner.grammar.formula import (
     TEXT_OPERATORS,
@@ -18,7 +20,10 @@ from reasoner.grammar.formula import (
     Not,
     Or,
     Query,
+    Repeat,
     free_variables,
+    map_leaves,
+    terms,
 )
 from reasoner.grammar.printing import literal
 from reasoner.graph import GraphBuilder, Split
@@ -43,6 +48,32 @@ VALUES = {
 }
 """What each random property draws from. The last has values of several types, as one in Neo4j may."""
 _NUMBERS = ("n", "price", "sizes", "id")
+_REPEATS = [
+    Repeat(0),
+    Repeat(1),
+    Repeat(1),
+    Repeat(3),
+    Repeat(0, 0),
+    Repeat(0, 1),
+    Repeat(2, 2),
+    Repeat(2, 4),
+]
+_RECURSIONS = {
+    1: [
+        "{0} = e0 or {p}(?m) and {r}(?m, {0})",
+        "A({0}) and B({0}) or {r}({0}, ?m) and {p}(?m)",
+        "{r}({0}, e1)",
+    ],
+    2: [
+        "{r}({0}, {1}) or {r}({0}, ?m) and {p}(?m, {1})",
+        "{r}({0}, {1}) or {p}({0}, ?m) and r0(?m, {1}) and not A(?m)",
+        "{r}({0}, {1}) or {p}({0}, ?m) and {p}(?m, {1})",
+        "{0} = {1} or {r}(?m, {0}) and {r}(?n, {1}) and {p}(?m, ?n)",
+        "{r}({0}, {1}) or {p}({1}, {0})",
+        "{r}({0}, {1}) and A({0})",
+    ],
+}
+"""Right-linear, left-linear, non-linear and so on, of which random parts alone would give few."""
 
 
 def graph_of(*facts):
@@ -180,8 +211,50 @@ def random_selection(random, graph, names="xyz", depth=2):
                 return query
 
 
-def random_query(random, graph, names="xyz", depth=3):
+def with_derived(random, formula, defined=None):
+    """With some atoms made closures, and some predicates replaced by the `defined` ones of their arity."""
+
+    def derived(leaf):
+        names = [name for name, arity in (defined or {}).items() if arity == len(terms(leaf))]
+        if isinstance(leaf, HasType) and names and random.random() < 0.7:
+            return replace(leaf, type=random.choice(names))
+        if not isinstance(leaf, Atom):
+            return leaf
+        if names and random.random() < 0.4:
+            leaf = replace(leaf, relation=random.choice(names))
+        return (
+            replace(leaf, repeat=random.choice(_REPEATS))
+            if random.random() < (0.15 if defined else 0.6)
+            else leaf
+        )
+
+    return map_leaves(formula, derived)
+
+
+def random_definitions(random, graph):
+    """Saved ones, which may use each other and themselves in any way that is allowed."""
+    while True:
+        arities = {name: random.choice([1, 2, 2]) for name in "pqs"[: random.randint(1, 3)]}
+        saved = {}
+        for name, arity in arities.items():
+            ends = tuple(map(Variable, random.sample("xy", arity)))
+            parts = [with_derived(random, random_formula(random, graph, "xyz", 1), arities) for _ in "ab"]
+            shape = random.choice(_RECURSIONS[arity]).format(
+                *map(unparse, ends), p=name, r=f"r{random.randrange(2)}"
+            )
+            body = Or((parse(f": {shape}").formula, *parts[: random.choice([0, 1, 1, 2])]))
+            saved[name] = Definition(
+                name, unparse(Query(ends, body if len(body.operands) > 1 else body.operands[0]))
+            )
+        with suppress(QueryError):
+            for each in saved.values():
+                Definitions(saved).resolve(parse(each.query), graph)
+            return Definitions(saved), arities
+
+
+def random_query(random, graph, names="xyz", depth=3, closures=False, defined=None):
     """An unresolved query with no, one or two answer variables."""
     formula = random_formula(random, graph, names, depth)
+    formula = with_derived(random, formula, defined) if closures or defined else formula
     free = free_variables(formula)
     return Query(tuple(random.sample(free, min(len(free), random.choice([0, 1, 1, 1, 2, 2])))), formula)

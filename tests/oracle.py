@@ -19,54 +19,103 @@ def either(tnorm):
 
 
 def brute_force(query, atoms, tnorm="product"):
-    """The truth of every tuple of entities, for a resolved query. Each variable is an axis of the arrays."""
-    graph, orientation = atoms.graph, Orientation(query)
-    everyone, values = np.arange(len(graph.entities)), PlainValues(graph)
-    tensor = np.array([atoms.dense(each, everyone) for each in range(2 * len(graph.relations))], float)
-    typings = np.zeros((len(everyone), len(graph.types)))
-    typings[*graph.typings.T] = 1
+    """The truth of every tuple of entities, for a resolved query."""
+    truths = Meaning(query.program, atoms, tnorm).table(query, either(tnorm))
+    return dict(zip(np.ndindex(truths.shape), truths.ravel().tolist(), strict=True))
 
-    def truth(formula, given):
+
+class Meaning:
+    """Each variable is an axis of the arrays. Definitions need truths that are the same both ways."""
+
+    def __init__(self, program, atoms, tnorm):
+        self.program, self.graph, self.both, self.scale = (
+            program,
+            atoms.graph,
+            BOTH[tnorm],
+            atoms.negation_scale,
+        )
+        self.everyone, self.values = np.arange(len(self.graph.entities)), PlainValues(self.graph)
+        relations = range(2 * len(self.graph.relations))
+        self.tensor = np.array([atoms.dense(each, self.everyone) for each in relations], float)
+        self.defined = {}
+
+    def table(self, query, either):
+        shape, orientation = (len(self.everyone),) * len(query.variables), Orientation(query)
+        axes = dict(zip(query.variables, np.indices(shape, sparse=True), strict=True))
+        return np.broadcast_to(self.truth(query.formula, axes, orientation, either), shape)
+
+    def definition(self, name):
+        """The naive fixed point: start from nothing, and apply all the definitions until nothing changes."""
+        if name not in self.defined:
+            queries = {
+                each: self.program.definitions[each] for each in self.program.components.get(name, [name])
+            }
+            tables = {
+                each: np.zeros((len(self.everyone),) * len(it.variables)) for each, it in queries.items()
+            }
+            while not all(np.allclose(self.defined.get(each, -1), tables[each], 0, 1e-14) for each in tables):
+                self.defined |= tables
+                tables = {each: self.table(query, np.maximum) for each, query in queries.items()}
+        return self.defined[name]
+
+    def matrix(self, atom, backwards):
+        """[sources, targets] A best walk has at most one more step than its least for each entity."""
+        if atom.relation in self.program.definitions:
+            step = self.definition(atom.relation).T if backwards else self.definition(atom.relation)
+        else:
+            step = self.tensor[2 * self.graph.relations.index(atom.relation) + backwards]
+        if atom.repeat is None:
+            return step
+        least, most, walks = atom.repeat.least, atom.repeat.most, [np.eye(len(step))]
+        for _ in range(least + len(step) if most is None else most):
+            walks.append(self.both(walks[-1][:, :, None], step).max(axis=1))
+        return np.max(walks[least:], axis=0)
+
+    def truth(self, formula, given, orientation, either):
         def value(term):
-            return graph.entities.index(term.name) if isinstance(term, Constant) else given[term]
+            return self.graph.entities.index(term.name) if isinstance(term, Constant) else given[term]
+
+        def truth(part, given=given):
+            return self.truth(part, given, orientation, either)
 
         match formula:
             case Atom():
-                relation, source, target = orientation.edge(formula, graph)
-                return tensor[relation, value(source), value(target)]
+                backwards, source, target = orientation.ends(formula)
+                return self.matrix(formula, backwards)[value(source), value(target)]
+            case HasType(name, term) if name in self.program.definitions:
+                return self.definition(name)[value(term)]
             case HasType(name, term):
-                return typings[value(term), graph.types.index(name)]
+                entities, types = self.graph.typings.T
+                return 1.0 * np.isin(value(term), entities[types == self.graph.types.index(name)])
             case Equal(left, right, negated):
                 return 1.0 * (np.equal(value(left), value(right)) != negated)
             case Compare():
                 variables = free_variables(formula)
-                table = np.zeros((len(everyone),) * len(variables))
+                table = np.zeros((len(self.everyone),) * len(variables))
                 for entities in np.ndindex(table.shape):
-                    table[entities] = values.holds(formula, dict(zip(variables, entities, strict=True)))
+                    table[entities] = self.values.holds(formula, dict(zip(variables, entities, strict=True)))
                 return table[tuple(given[each] for each in variables)]
             case And(operands):
-                return reduce(BOTH[tnorm], (truth(each, given) for each in operands))
+                return reduce(self.both, map(truth, operands))
             case Or(operands):
-                return reduce(either(tnorm), (truth(each, given) for each in operands))
+                return reduce(either, map(truth, operands))
             case Not(operand):
-                return 1 - np.minimum(1, atoms.negation_scale * truth(operand, given))
+                return 1 - np.minimum(1, self.scale * truth(operand))
             case Exists(variable, body):
                 outer = {each: axis[..., None] for each, axis in given.items()}
-                return np.atleast_1d(truth(body, outer | {variable: everyone})).max(axis=-1)
-
-    shape = (len(everyone),) * len(query.variables)
-    truths = truth(query.formula, dict(zip(query.variables, np.indices(shape, sparse=True), strict=True)))
-    return dict(zip(np.ndindex(shape), np.broadcast_to(truths, shape).ravel().tolist(), strict=True))
+                return np.atleast_1d(truth(body, outer | {variable: self.everyone})).max(axis=-1)
 
 
 class RandomAtoms(Atoms):
-    """Stored facts over random predictions that differ by direction. Rows list `width` of those."""
+    """Stored facts over random predictions that may differ by direction. Rows list `width` of those."""
 
-    def __init__(self, graph, seed, width=None, negation_scale=1.0):
+    def __init__(self, graph, seed, width=None, negation_scale=1.0, directional=True):
         self.graph, self.negation_scale = graph, negation_scale
         size, facts = len(graph.entities), graph.adjacency
         self.width = size if width is None else width
         self.tensor = np.random.default_rng(seed).random((2 * len(graph.relations), size, size)) ** 3
+        if not directional:
+            self.tensor[1::2] = self.tensor[::2].transpose(0, 2, 1)
         self.tensor[facts.relations, facts.heads, facts.tails] = facts.truths
         self.stored = np.zeros(self.tensor.shape, bool)
         self.stored[facts.relations, facts.heads, facts.tails] = True

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import assert_never
+from typing import Any, assert_never
 
 from reasoner.grammar.expression import (
     Aggregate,
@@ -44,6 +44,8 @@ class HasType:
     type: str
     entity: Term
     offset: int | None = field(default=None, compare=False, repr=False)
+    defined: bool = field(default=False, compare=False)
+    """Whether `resolve` found it among the definitions. Unlike a stored type, it may then be fuzzy."""
 
 
 @dataclass(frozen=True)
@@ -274,6 +276,11 @@ def map_terms(leaf: Leaf, change: Callable[[Term], Term]) -> Leaf:
             return replace(leaf, left=substitute(left, change), right=substitute(right, change))
         case _:
             assert_never(leaf)
+
+
+def substituted(formula: Formula, arguments: Mapping[Any, Term]) -> Formula:
+    """With other terms in place of some free ones. No quantifier in it may bind the new ones."""
+    return map_leaves(formula, lambda leaf: map_terms(leaf, lambda term: arguments.get(term, term)))
 
 
 def free_variables(formula: Formula) -> tuple[Variable, ...]:

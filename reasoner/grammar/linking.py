@@ -19,8 +19,8 @@ from reasoner.grammar.formula import (
     leaves,
     map_children,
     map_leaves,
-    map_terms,
     predicate,
+    substituted,
     terms,
 )
 from reasoner.grammar.mistakes import MAX_ATOMS, MAX_NESTING, check_size
@@ -112,5 +112,5 @@ class _Inliner:
             fresh = Variable(formula.variable.name, next(self._scopes))
             return Exists(fresh, self._substituted(formula.body, {**arguments, formula.variable: fresh}))
         if isinstance(formula, Leaf):
-            return map_terms(formula, lambda term: arguments.get(term, term))
+            return substituted(formula, arguments)
         return map_children(formula, lambda child: self._substituted(child, arguments))

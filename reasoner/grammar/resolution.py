@@ -117,7 +117,7 @@ class _Resolver:
                 if len(terms(leaf)) != self._defined[name]:
                     wanted = "one argument" if self._defined[name] == 1 else "two arguments"
                     raise MistakeError(f"{name} takes {wanted}", leaf.offset)
-                return leaf
+                return replace(leaf, defined=True) if isinstance(leaf, HasType) else leaf
             case Atom(name) if name in types and name not in relations:
                 raise MistakeError(f"{name} is a type, and takes one argument", leaf.offset)
             case HasType(name) if name in relations and name not in types:

@@ -26,6 +26,10 @@ class Budget:
     """The seconds spent in looking for a known answer that the list leaves out."""
     filtered: int = 128
     """The predictions that a hop follows from one source, where it takes only those that pass filters."""
+    waves: int = 4
+    """How often a recursion predicts the rows of one beam, and follows the stored facts from there."""
+    derivations: int = 1_000_000
+    """The steps that a recursion may take from its first prediction on."""
     batch: int = 4_000_000
     """The rows that one step of a join makes at once."""
 
@@ -40,7 +44,7 @@ class Spending:
     def __init__(self, budget: Budget):
         self.budget = budget
         self._deadline = time.monotonic() + budget.seconds
-        self._cuts: dict[Variable | None, str] = {}
+        self._cuts: dict[Variable | str | None, str] = {}
 
     @property
     def cuts(self) -> tuple[str, ...]:
@@ -61,5 +65,6 @@ class Spending:
         """The budget for one more search within the same time."""
         return replace(self.budget, seconds=max(self._deadline - time.monotonic(), 1e-9))
 
-    def cut(self, variable: Variable, what: str) -> None:
-        self._cuts.setdefault(variable, f"{unparse(variable)}: {what}")
+    def cut(self, where: Variable | str, what: str) -> None:
+        """Note what was skipped at a variable, or in a derived relation."""
+        self._cuts.setdefault(where, f"{where if isinstance(where, str) else unparse(where)}: {what}")

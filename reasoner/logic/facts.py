@@ -13,7 +13,7 @@ class FactAtoms(Atoms):
 
     def __init__(self, graph: Graph, *, classical: bool = False):
         self.graph = graph
-        self._classical = classical
+        self.classical = classical
 
     def rows(self, relation: int, heads: Ints) -> Rows:
         offsets, edges = self.graph.adjacency.leaving(relation, heads)
@@ -34,4 +34,4 @@ class FactAtoms(Atoms):
 
     def _truths(self, edges: Ints) -> Floats:
         confidences = self.graph.adjacency.truths[edges]
-        return np.ceil(confidences) if self._classical else confidences
+        return np.ceil(confidences) if self.classical else confidences

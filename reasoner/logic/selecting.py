@@ -104,7 +104,7 @@ class Selector:
         return members, members.groups.kept()
 
     def _join(self, given: Bindings | None = None) -> Bindings:
-        return Join(self._graph, self._spending).answers(self._plain, given)
+        return Join(self._plain, self._graph, self._spending).answers(given)
 
     def _members(
         self, known: Bindings, predicted: Sequence[Answer] = (), expect: Expectation | None = None

@@ -6,13 +6,14 @@ from random import Random
 import numpy as np
 import pytest
 
-from reasoner.grammar import resolve, unparse
+from reasoner.grammar import unparse
+from reasoner.grammar.definitions import Definitions
 from reasoner.logic.asking import ask, ask_known, assess, list_known
 from reasoner.logic.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import known_answers
 from reasoner.logic.tnorms import TNorm
-from tests.generators import random_graph, random_query
+from tests.generators import random_definitions, random_graph, random_query
 from tests.oracle import BOTH, RandomAtoms, brute_force, either
 
 CLOSE = 1e-9
@@ -20,11 +21,18 @@ ROUNDING = 1e-6  # Bounds this near the score are reported as the score, since m
 
 
 def cases(seed, count=150):
+    """A fifth have closures, and another fifth definitions."""
     random = Random(str(seed))
     for case in range(count):
         graph = random_graph(random, entities=5, properties=case % 4 == 0)
-        query = random_query(random, graph, names=random.choice(["xy", "xyz", "wxyz"]))
-        yield random, graph, resolve(query, graph)
+        definitions, defined = random_definitions(random, graph) if case % 5 == 0 else (Definitions(), None)
+        names, depth = random.choice(["xy", "xyz", "wxyz"]), random.choice([0, 1, 2]) if defined else 3
+        query = random_query(random, graph, names, depth, case % 5 == 1, defined)
+        yield random, graph, definitions.resolve(query, graph)
+
+
+def random_atoms(random, graph, query, width, scale):
+    return RandomAtoms(graph, random.randrange(99), width, scale, directional=not query.program.definitions)
 
 
 def numbers(answer, graph):
@@ -36,6 +44,10 @@ def assert_adds_up(proof, tnorm, scale):
     match proof.op:
         case "and":
             expected = reduce(BOTH[tnorm], parts)
+        case "derived":
+            expected = reduce(BOTH[tnorm], parts, 1) if parts or proof.truth else 0
+        case "not" if proof.formula:
+            expected = proof.truth
         case "or":
             expected = reduce(either(tnorm), parts)
         case "not":
@@ -57,7 +69,7 @@ def assert_adds_up(proof, tnorm, scale):
 def test_any_formula_scores_what_brute_force_gives(tnorm, predicted):
     for random, graph, query in cases((tnorm, predicted)):
         scale = random.choice([1.0, 2.5])
-        atoms = RandomAtoms(graph, random.randrange(99), None, scale) if predicted else FactAtoms(graph)
+        atoms = random_atoms(random, graph, query, None, scale) if predicted else FactAtoms(graph)
         expected = brute_force(query, atoms, tnorm)
         classical = brute_force(query, FactAtoms(graph, classical=True))
         answers = ask(query, atoms, 0, tnorm, Budget())
@@ -74,11 +86,12 @@ def test_any_formula_scores_what_brute_force_gives(tnorm, predicted):
 def test_bounds_hold_the_true_score_under_tiny_budgets(tnorm):
     outcomes = set()
     for random, graph, query in cases(("tiny", tnorm), 250):
-        atoms = RandomAtoms(graph, random.randrange(99), random.randint(1, 3), random.choice([1.0, 2.5]))
+        atoms = random_atoms(random, graph, query, random.randint(1, 3), random.choice([1.0, 2.5]))
         seconds, small = random.choice([(60, 0), (60, 0), (1e-9, 0), (1e-9, 9), (60, 9)])
         budget = Budget(
             random.randint(1, 3), random.randint(1, 4), seconds, small, filtered=random.randint(1, 2)
         )
+        budget = replace(budget, waves=random.randint(1, 3), derivations=random.choice([8, 40, 10**6]))
         expected, top = brute_force(query, atoms, tnorm), random.choice([0, 1, 3])
         answers = ask(query, atoms, top, tnorm, budget)
         for answer in answers:
@@ -114,7 +127,7 @@ def test_known_answers_are_the_classical_ones():
 
 def test_any_entity_can_be_assessed():
     for random, graph, query in cases("assess"):
-        atoms = RandomAtoms(graph, 0)
+        atoms = random_atoms(random, graph, query, None, 1.0)
         entities, truth = random.choice(list(brute_force(query, atoms).items()))
         assert assess(query, atoms, entities, TNorm.PRODUCT, Budget()).score == pytest.approx(
             truth, abs=CLOSE
@@ -125,7 +138,7 @@ def test_any_entity_can_be_assessed():
 def test_more_tells_whether_answers_are_left_out_and_whether_one_is_known(predicted):
     outcomes = set()
     for random, graph, query in cases(("more", predicted)):
-        atoms = RandomAtoms(graph, random.randrange(99), None, 2.5) if predicted else FactAtoms(graph)
+        atoms = random_atoms(random, graph, query, None, 2.5) if predicted else FactAtoms(graph)
         above_zero = {each for each, truth in brute_force(query, atoms, "godel").items() if truth}
         known = {
             each for each, truth in brute_force(query, FactAtoms(graph, classical=True)).items() if truth

@@ -48,7 +48,7 @@ def test_joins_give_the_classical_answers_in_order_however_small_their_steps():
     for case in range(250):
         graph = random_graph(random, entities=5, properties=case % 2)
         query = resolve(random_query(random, graph, random.choice(["xy", "xyz", "wxyz"])), graph)
-        found = Join(graph, Spending(Budget(batch=random.choice([3, 20, 10**6])))).answers(query)
+        found = Join(query, graph, Spending(Budget(batch=random.choice([3, 20, 10**6])))).answers()
         rows = [tuple(found.columns[each][row] for each in query.variables) for row in range(found.size)]
         assert rows == known(query, graph), unparse(query)
 

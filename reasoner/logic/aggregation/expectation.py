@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reasoner.grammar.expression import Aggregate, Constant, Function, Term, Variable, variables_in
-from reasoner.grammar.formula import Query, Selection, map_leaves, map_terms, projected
+from reasoner.grammar.formula import Query, Selection, projected, substituted
 from reasoner.graph import Floats, Ints
 from reasoner.graph.arrays import numbered_rows
 from reasoner.logic.atoms import Atoms
@@ -61,7 +61,7 @@ class Expectation:
         constants: dict[Term, Term] = {
             each: Constant(graph.entities.ids[entity]) for each, entity in given.items()
         }
-        formula = map_leaves(self._query.formula, lambda leaf: map_terms(leaf, lambda t: constants.get(t, t)))
+        formula = substituted(self._query.formula, constants)
         query = projected(replace(self._query, formula=formula), (variable,))
         search = Search(query, self._atoms, self._tnorm, self._spending.remainder())
         truths = search.truths()

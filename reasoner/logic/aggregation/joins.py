@@ -30,7 +30,8 @@ from reasoner.grammar.formula import (
 )
 from reasoner.graph import Graph, Mask, directed
 from reasoner.graph.arrays import owners
-from reasoner.logic.aggregation.binders import cheapest, most_rows, start_of
+from reasoner.logic.aggregation.binders import cheapest, most_rows
+from reasoner.logic.aggregation.true_facts import TrueFacts
 from reasoner.logic.budget import Spending, TooCostlyError
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
@@ -42,28 +43,24 @@ MAX_BINDINGS = 20_000_000
 class Join:
     """A step of more rows than the budget's `batch` is done in pieces if the join is `patient`."""
 
-    def __init__(self, graph: Graph, spending: Spending, *, patient: bool = True):
+    def __init__(self, query: Query, graph: Graph, spending: Spending, *, patient: bool = True):
+        self._query, self._facts = query, TrueFacts(graph, query.program, spending)
         self._graph, self._spending, self._patient = graph, spending, patient
         self._size, self._evaluator = len(graph.entities), Evaluator(graph)
 
-    def answers(self, query: Query, given: Bindings | None = None) -> Bindings:
+    def answers(self, given: Bindings | None = None) -> Bindings:
         """The distinct bindings of the answer variables, in ascending order. Some may be `given`."""
-        return self._solve([query.formula], given or Bindings(min(self._size, 1)), query.variables)
+        return self._solve(
+            [self._query.formula], given or Bindings(min(self._size, 1)), self._query.variables
+        )
 
     def holds(self, formula: Formula, rows: Bindings) -> Mask:
         """[rows] for a formula whose free variables are bound."""
-        graph = self._graph
         match formula:
-            case Atom(relation, head, tail):
-                forwards = directed(graph.relations.index(relation))
-                heads, tails = rows.entities(head, graph), rows.entities(tail, graph)
-                return true_facts(graph, relation).locate(forwards, heads, tails) >= 0
-            case HasType(name, entity):
-                return graph.members(name)[rows.entities(entity, graph)]
-            case Equal(left, right, negated):
-                return np.asarray((rows.entities(left, graph) == rows.entities(right, graph)) != negated)
-            case Compare():
-                return self._evaluator.holds(formula, rows)
+            case Atom() | HasType(defined=True):
+                return self._facts.hold(formula, rows)
+            case HasType() | Equal() | Compare():
+                return self._evaluator.meets(formula, rows)
             case Not(operand):
                 return ~self.holds(operand, rows)
             case And(operands) | Or(operands):
@@ -94,7 +91,7 @@ class Join:
             needed = {*wanted, *(variable for each in pending for variable in free_variables(each))}
             if not needed >= rows.columns.keys():
                 rows = rows.distinct(key for key in rows.columns if key in needed)
-            best = cheapest(pending or [Equal(open_[0], open_[0])], rows, self._graph)
+            best = cheapest(pending or [Equal(open_[0], open_[0])], rows, self._facts)
             if (pieces := self._pieces(best, rows)) > 1:
                 return self._solve_in_pieces(pending, rows, wanted, pieces)
             rest = [each for each in pending if each is not best]
@@ -107,10 +104,10 @@ class Join:
         """The rows with more columns, and whether the binder is sure to hold in them."""
         graph, new = self._graph, unbound(binder, rows.columns)
         match binder:
-            case Atom(relation) if hop := start_of(binder, rows, graph):
-                offsets, edges = (facts := true_facts(graph, relation)).leaving(*hop)
-                return rows[owners(offsets)].binding(new[0], facts.tails[edges]), True
-            case Atom(relation, head, tail):
+            case Atom() if leaving := self._facts.leaving(binder, rows):
+                edges = leaving.rows()
+                return rows[owners(edges.offsets)].binding(new[0], edges.tails), True
+            case Atom(relation, head, tail) if not self._facts.program.derives(binder):
                 facts = true_facts(graph, relation)
                 span = facts.span(directed(graph.relations.index(relation)))
                 pairs = Bindings(
@@ -132,7 +129,7 @@ class Join:
         """How many parts the rows must be bound in. The branches of an `or` see to that themselves."""
         if isinstance(binder, Or) or rows.size < 2:
             return 1
-        return min(rows.size, math.ceil(most_rows(binder, rows, self._graph) / self._spending.budget.batch))
+        return min(rows.size, math.ceil(most_rows(binder, rows, self._facts) / self._spending.budget.batch))
 
     def _solve_in_pieces(
         self, pending: list[Formula], rows: Bindings, wanted: Sequence[Hashable], pieces: int

@@ -11,8 +11,8 @@ from reasoner.graph import Floats, Graph, Ints
 from reasoner.graph.arrays import locate_rows
 from reasoner.logic.aggregation.groups import Expect, Groups
 from reasoner.logic.results.answers import Answer
+from reasoner.logic.results.leaves import prove_comparison
 from reasoner.logic.results.proofs import Proof
-from reasoner.logic.results.prover import prove_comparison
 from reasoner.logic.values.bindings import Bindings
 
 _PROVED = 5  # The answers of one group.

@@ -10,11 +10,11 @@ from reasoner.grammar.expression import Constant, Term, Variable
 from reasoner.grammar.formula import Atom, Compare, implied_facts, terms
 from reasoner.graph import Floats, Graph, Ints, Mask, inverse
 from reasoner.graph.arrays import scatter_max
-from reasoner.logic.atoms import Atoms
 from reasoner.logic.execution.projection import Hop
 from reasoner.logic.execution.truths import strongest
 from reasoner.logic.planning.orientation import Orientation
 from reasoner.logic.planning.plan import Either, Eliminate, Negate, Plan, parts_of
+from reasoner.logic.recursion.predicates import Predicates
 
 Given = Mapping[Variable, int]
 Weights = Callable[[], Floats | None]
@@ -61,8 +61,8 @@ def crowded(truths: Floats, count: int) -> bool:
 
 
 class BeamSelector:
-    def __init__(self, atoms: Atoms, orientation: Orientation, beam_width: int):
-        self._atoms, self._orientation, self._beam_width = atoms, orientation, beam_width
+    def __init__(self, atoms: Predicates, orientation: Orientation):
+        self._atoms, self._orientation = atoms, orientation
         self._graph, self._size = atoms.graph, len(atoms.graph.entities)
 
     def likeliest(
@@ -82,14 +82,14 @@ class BeamSelector:
         atom = next((each for each in atoms if set(terms(each)) == {node.variable, focus}), None)
         if atom is None or (wanted := demand.weights()) is None:
             return None
-        relation, source, _ = self._orientation.edge(atom, self._graph)
+        relation, source, _ = self._atoms.edge(atom, self._orientation)
         backwards = inverse(relation) if source == node.variable else relation
-        hop = Hop.of(self._atoms, backwards, strongest(wanted, -(-self._beam_width // 2)))
+        hop = Hop.of(self._atoms, backwards, strongest(wanted, -(-self._atoms.beam_width // 2)), wanted)
         return scatter_max(wanted[hop.sources] * hop.truths, hop.targets, self._size)
 
     def supported(self, plan: Plan, variable: Variable, given: Given) -> Mask:
         """[entities] false where stored facts cannot satisfy the plan, whatever its other variables are."""
-        if isinstance(plan, Atom) and variable in terms(plan):
+        if isinstance(plan, Atom) and variable in terms(plan) and not self._atoms.program.derives(plan):
             relation, source, target = self._orientation.edge(plan, self._graph)
             towards, other = (relation, source) if target == variable else (inverse(relation), target)
             facts, ends = self._graph.adjacency, values_of(other, given, self._graph)

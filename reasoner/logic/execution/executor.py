@@ -10,15 +10,14 @@ import numpy as np
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import Atom, Compare, Equal, Formula, HasType, terms
 from reasoner.graph import Floats, Ints, directed, inverse
-from reasoner.logic.atoms import Atoms
 from reasoner.logic.budget import Spending
 from reasoner.logic.execution.beam import BeamSelector, Demand, Given, crowded, values_of
 from reasoner.logic.execution.pointwise import Pointwise
 from reasoner.logic.execution.projection import Hop
 from reasoner.logic.execution.truths import Truths, strongest
-from reasoner.logic.facts import FactAtoms
 from reasoner.logic.planning.orientation import Orientation
 from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, as_formula, branching_depth
+from reasoner.logic.recursion.predicates import Predicates
 from reasoner.logic.tnorms import TNorm
 from reasoner.logic.values.bindings import Bindings
 
@@ -27,24 +26,23 @@ _ANY = Demand()
 
 
 class Executor:
-    def __init__(self, atoms: Atoms, orientation: Orientation, tnorm: TNorm, spending: Spending):
+    def __init__(self, atoms: Predicates, orientation: Orientation, tnorm: TNorm, spending: Spending):
         self._atoms, self._orientation, self._tnorm, self._spending = atoms, orientation, tnorm, spending
         self._graph, self._size = atoms.graph, len(atoms.graph.entities)
-        self._beam_width = spending.budget.beam_width or atoms.beam_width
+        self._beam_width, self._pruned = atoms.beam_width, atoms.pruned
         self._branches = float(spending.budget.branches)
-        self._selector = BeamSelector(atoms, orientation, self._beam_width)
+        self._selector = BeamSelector(atoms, orientation)
         self.pointwise = Pointwise(atoms, orientation, tnorm)
-        self.pruned = atoms.predicts and self._size > spending.budget.small
 
     def run(self, plan: Plan, focus: Variable | None, given: Given, demand: Demand = _ANY) -> Truths:
         """The plan's truth for each value of the focus."""
         match plan:
             case Atom():
-                return self._atom(plan, focus, given, demand)
+                return self._atom(plan, focus, given, demand).within(self._atoms.margin(plan))
             case HasType() | Equal() | Compare():
                 everyone = {focus: np.arange(self._size)} if focus in terms(plan) else {}
                 rows = Bindings(self._size if everyone else 1, everyone).fixing(given)
-                return Truths.exactly(self.pointwise.truths(plan, rows))
+                return Truths.exactly(self.pointwise.truths(plan, rows)).within(self._atoms.margin(plan))
             case Negate(part):
                 return self.run(part, focus, given, demand).negated(self._atoms.negation_scale)
             case Either(parts):
@@ -64,7 +62,7 @@ class Executor:
                 assert_never(plan)
 
     def _atom(self, atom: Atom, focus: Variable | None, given: Given, demand: Demand) -> Truths:
-        relation, source, target = self._orientation.edge(atom, self._graph)
+        relation, source, target = self._atoms.edge(atom, self._orientation)
         heads = values_of(source, given, self._graph)
         if target == focus != source:
             return Truths.exactly(self._atoms.dense(relation, heads)[0])
@@ -76,9 +74,9 @@ class Executor:
         if target != focus and not self._atoms.predicts:
             return Truths.exactly(hint)
         tails = np.broadcast_to(tails, heads.shape)
-        if not self.pruned:
+        if not self._pruned:
             return Truths.exactly(self._atoms.truth(relation, heads, tails))
-        wanted, found = demand.weights(), FactAtoms(self._graph).truth(relation, heads, tails)
+        wanted, found = demand.weights(), self._atoms.stored_truth(relation, heads, tails)
         open_ = found == 0 if demand.allowed is None else demand.allowed & (found == 0)
         chosen = strongest((hint + 1e-9) * open_ * (1 if wanted is None else wanted), self._beam_width)
         self._spending.cut(focus, f"predicted for only its likeliest {len(chosen)} values")
@@ -94,9 +92,9 @@ class Executor:
             witnesses = {**own.witnesses_at(best), node.variable: best}
             return replace(own.map(lambda values: values.max(keepdims=True)), witnesses=witnesses)
         likeliest = partial(self._selector.likeliest, node, own.found, given, nominated)
-        if focus and (hop := self._hop(node, focus, given, demand, own, likeliest)):
-            return hop.project(node.variable, own, self._tnorm)
-        if not self.pruned:
+        if focus and (projected := self._project(node, focus, given, demand, own, likeliest)):
+            return projected
+        if not self._pruned:
             supported = self._atoms.predicts or self._selector.supported(node.link, node.variable, given)
             order = strongest(own.upper * supported, self._size)
             return self._condition(node, own, order, focus, given, demand)
@@ -113,7 +111,7 @@ class Executor:
         self._branches = branches
         return truths
 
-    def _hop(
+    def _project(
         self,
         node: Eliminate,
         focus: Variable,
@@ -121,8 +119,8 @@ class Executor:
         demand: Demand,
         own: Truths,
         likeliest: Callable[[int], Ints],
-    ) -> Hop | None:
-        """The edges from the variable to the focus, if the link lets all of them be followed at once."""
+    ) -> Truths | None:
+        """Along the edges from the variable to the focus, if the link lets all be followed at once."""
         atoms, variable = self._atoms, node.variable
 
         def test(formula: Formula | None, sources: Ints, targets: Ints) -> Floats:
@@ -131,33 +129,38 @@ class Executor:
 
         if fact := node.stored_hop(focus):
             relation = directed(self._graph.relations.index(fact.relation), backwards=fact.head == focus)
-            hop = Hop.of(FactAtoms(self._graph, classical=True), relation, np.flatnonzero(own.upper))
-            return hop.tested(partial(test, as_formula(node.link)), self._tnorm)
+            hop = Hop.of(atoms.classical, relation, np.flatnonzero(own.upper), own.found)
+            return hop.tested(partial(test, as_formula(node.link)), self._tnorm).project(
+                variable, own, self._tnorm
+            )
         atom, rest = node.filtered_hop or (node.hop, None)
         if atom is None:
             return None
-        relation, source, _ = self._orientation.edge(atom, self._graph)
+        relation, source, _ = self._atoms.edge(atom, self._orientation)
         if source != variable and atoms.predicts:
             return None
         relation = relation if source == variable else inverse(relation)
-        sources = likeliest(self._beam_width) if self.pruned else np.flatnonzero(own.upper)
+        sources = likeliest(self._beam_width) if self._pruned else np.flatnonzero(own.upper)
         if atoms.predicts and self._spending.out_of_time():
             sources = sources[:0]
-        elif self.pruned:
+        elif self._pruned:
             self._spending.cut(variable, f"followed predictions from only its best {len(sources)} values")
-        if self.pruned and (rest or demand.allowed is not None):
+        if self._pruned and (rest or demand.allowed is not None):
             allowed = np.True_ if demand.allowed is None else demand.allowed
             width = self._spending.budget.filtered
-            hop = Hop.filtered(atoms, relation, sources, lambda *pairs: test(rest, *pairs) * allowed, width)
+            hop = Hop.filtered(
+                atoms, relation, sources, own.found, lambda *pairs: test(rest, *pairs) * allowed, width
+            )
         else:
-            hop = Hop.of(atoms, relation, sources)
-        return hop.tested(partial(test, rest), self._tnorm) if rest else hop
+            hop = Hop.of(atoms, relation, sources, own.found)
+        hop = hop.tested(partial(test, rest), self._tnorm) if rest else hop
+        return hop.project(variable, own, self._tnorm).within(atoms.margin(atom))
 
     def _condition(
         self, node: Eliminate, own: Truths, order: Ints, focus: Variable | None, given: Given, demand: Demand
     ) -> Truths:
         """Try some values of a variable one at a time, until no later one could matter."""
-        untried = float(np.delete(own.upper, order).max(initial=0)) if self.pruned else 0.0
+        untried = float(np.delete(own.upper, order).max(initial=0)) if self._pruned else 0.0
         order = order if len(order) else own.found.argmax(0, keepdims=True)
         later = np.maximum.accumulate(np.append(own.upper[order], untried)[::-1])[::-1][1:]
         best = None
@@ -177,7 +180,7 @@ class Executor:
         self, node: Eliminate, focus: Variable | None, given: Given, demand: Demand
     ) -> Ints:
         """The values of a variable that give the best answers on stored facts, where search is complete."""
-        stored = Executor(FactAtoms(self._graph), self._orientation, self._tnorm, self._spending).run(
+        stored = Executor(self._atoms.stored, self._orientation, self._tnorm, self._spending).run(
             node, focus, given
         )
         stored, wanted = stored.over(self._size), demand.weights()

@@ -7,15 +7,15 @@ import numpy as np
 
 from reasoner.grammar.formula import And, Atom, Compare, Equal, Exists, Formula, HasType, Not, Or, children
 from reasoner.graph import Floats
-from reasoner.logic.atoms import Atoms
 from reasoner.logic.planning.orientation import Orientation
+from reasoner.logic.recursion.predicates import Predicates
 from reasoner.logic.tnorms import TNorm, negation
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
 
 
 class Pointwise:
-    def __init__(self, atoms: Atoms, orientation: Orientation, tnorm: TNorm):
+    def __init__(self, atoms: Predicates, orientation: Orientation, tnorm: TNorm):
         self._atoms, self._orientation, self._tnorm = atoms, orientation, tnorm
         self.evaluator = Evaluator(atoms.graph)
 
@@ -25,14 +25,12 @@ class Pointwise:
         parts = [self.truths(child, rows, record) for child in children(formula)]
         match formula:
             case Atom():
-                relation, *ends = self._orientation.edge(formula, graph)
+                relation, *ends = self._atoms.edge(formula, self._orientation)
                 truths = self._atoms.truth(relation, *(rows.entities(end, graph) for end in ends))
-            case HasType(name, term):
-                truths = graph.members(name)[rows.entities(term, graph)] * 1.0
-            case Equal(left, right, negated):
-                truths = ((rows.entities(left, graph) == rows.entities(right, graph)) != negated) * 1.0
-            case Compare():
-                truths = self.evaluator.holds(formula, rows) * 1.0
+            case HasType(_, term, defined=True):
+                truths = self._atoms.members(formula)[rows.entities(term, graph)]
+            case HasType() | Equal() | Compare():
+                truths = self.evaluator.meets(formula, rows) * 1.0
             case And():
                 truths = reduce(self._tnorm.both, parts)
             case Or():

@@ -8,8 +8,9 @@ import numpy as np
 from reasoner.grammar.expression import Variable
 from reasoner.graph import Floats, Ints
 from reasoner.graph.arrays import offsets_of, owners, scatter_max
-from reasoner.logic.atoms import Atoms, Rows
+from reasoner.logic.atoms import Rows
 from reasoner.logic.execution.truths import Truths, strongest
+from reasoner.logic.recursion.predicates import Predicates
 from reasoner.logic.tnorms import TNorm
 
 PairTest = Callable[[Ints, Ints], Floats]
@@ -32,21 +33,23 @@ class Hop:
     """[entities] a bound on each source's edges that are not among these."""
 
     @classmethod
-    def of(cls, atoms: Atoms, relation: int, expanded: Ints, rows: Rows | None = None) -> "Hop":
-        """The rows of the expanded sources and, where those are costly, every stored fact besides."""
-        rows, facts = rows or atoms.rows(relation, expanded), atoms.graph.adjacency
-        rest = np.full(facts.entities, float(atoms.predicts))
+    def of(
+        cls, atoms: Predicates, relation: int, expanded: Ints, weights: Floats, rows: Rows | None = None
+    ) -> "Hop":
+        """The rows of the expanded sources and, where those are costly, the stored facts besides."""
+        rows, rest = rows or atoms.rows(relation, expanded), np.full(len(weights), float(atoms.predicts))
         rest[expanded] = rows.rest
         sources, targets, truths = expanded[owners(rows.offsets)], rows.tails, rows.truths
         if atoms.predicts:
-            stored = facts.span(relation)
-            sources = np.concatenate([sources, facts.keys[stored] - relation * facts.entities])
-            targets = np.concatenate([targets, facts.tails[stored]])
-            truths = np.concatenate([truths, facts.truths[stored]])
+            stored = atoms.stored_edges(relation, weights)
+            sources, targets = np.append(sources, stored[0]), np.append(targets, stored[1])
+            truths = np.append(truths, stored[2])
         return cls(sources, targets.astype(np.int64, copy=False), truths, rest)
 
     @classmethod
-    def filtered(cls, atoms: Atoms, relation: int, expanded: Ints, test: PairTest, width: int) -> "Hop":
+    def filtered(
+        cls, atoms: Predicates, relation: int, expanded: Ints, weights: Floats, test: PairTest, width: int
+    ) -> "Hop":
         """As `of`, but each row lists its best `width` tails among those that pass a test."""
         everyone, tails, truths, rest = np.arange(len(atoms.graph.entities)), [], [], []
         for batch in np.array_split(expanded, len(expanded) * len(everyone) // _CELLS + 1):
@@ -59,7 +62,7 @@ class Hop:
         rows = Rows(
             offsets, np.concatenate([everyone[:0], *tails]), np.concatenate([[], *truths]), np.array(rest)
         )
-        return cls.of(atoms, relation, expanded, rows)
+        return cls.of(atoms, relation, expanded, weights, rows)
 
     def tested(self, test: PairTest, tnorm: TNorm) -> "Hop":
         """With the truth of a test joined to that of each edge."""

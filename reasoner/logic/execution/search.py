@@ -13,6 +13,7 @@ from reasoner.logic.execution.beam import Demand, Given
 from reasoner.logic.execution.executor import Executor
 from reasoner.logic.execution.truths import Truths, strongest
 from reasoner.logic.planning.plan import Plans
+from reasoner.logic.recursion.predicates import Predicates
 from reasoner.logic.tnorms import TNorm
 
 
@@ -76,11 +77,11 @@ class Search:
         budget: Budget | None = None,
         plans: Plans | None = None,
     ):
-        self.query, self.atoms, self.tnorm = query, atoms, tnorm
-        self.spending = Spending(budget or Budget())
+        self.query, self.tnorm, self.spending = query, tnorm, Spending(budget or Budget())
+        self.atoms = Predicates(atoms, query.program, tnorm, self.spending)
         self.plans = plans or Plans(query)
         self.orientation, self._foci = self.plans.orientation, self.plans.foci
-        self._executor = Executor(atoms, self.orientation, tnorm, self.spending)
+        self._executor = Executor(self.atoms, self.orientation, tnorm, self.spending)
         self.pointwise = self._executor.pointwise
 
     def anchors(self) -> tuple[Ints, Ints]:
@@ -89,7 +90,7 @@ class Search:
         edges = (
             self.orientation.edge(leaf, graph)
             for leaf in leaves(self.query.formula)
-            if isinstance(leaf, Atom)
+            if isinstance(leaf, Atom) and not self.query.program.derives(leaf)
         )
         rows = [
             (relation, graph.entities.index(head.name))
@@ -133,7 +134,7 @@ class Search:
             kept.add(some if truths.lower is truths.found else replace(some, lower=np.zeros(len(some))))
             kept.left_out = replace(kept.left_out, bound=max(kept.left_out.bound, float(truths.upper.max())))
         else:
-            spending, pruned = self.spending, self._executor.pruned
+            spending, pruned = self.spending, self.atoms.pruned
             priority = truths.found if pruned else truths.upper
             limit = max(spending.budget.branches, min(kept.count, 1000)) if pruned else len(priority)
             order = strongest(priority, limit) if priority.any() else priority.argmax(0, keepdims=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from reasoner.grammar.expression import Variable
 from reasoner.graph import Floats, Ints
+from reasoner.logic.recursion.effort import Margin
 from reasoner.logic.tnorms import negation
 
 Witnesses = Mapping[Variable, Ints]
@@ -61,6 +62,11 @@ class Truths:
     def at_most(self, skipped: float) -> "Truths":
         """Allow for a part of a maximum that was not searched, and is no more than `skipped`."""
         return replace(self, upper=np.maximum(self.upper, skipped)) if skipped > 0 else self
+
+    def within(self, margin: Margin) -> "Truths":
+        """Allow for what the evaluation of a derived relation skipped."""
+        lower = np.zeros_like(self.lower) if margin.overstated else self.lower
+        return replace(self, lower=lower).at_most(margin.rest)
 
     def at(self, entities: Ints) -> "Truths":
         """The entries of some entities."""

@@ -40,8 +40,12 @@ class Orientation:
         self.rank = {variable: place for place, variable in enumerate(order)}
         """Atoms are read from lower ranks to higher ones."""
 
-    def edge(self, atom: Atom, graph: Graph) -> tuple[int, Term, Term]:
-        """The directed relation, the source and the target of an atom."""
+    def ends(self, atom: Atom) -> tuple[bool, Term, Term]:
+        """Whether an atom is read backwards, its source and its target."""
         head, tail = (-1 if isinstance(term, Constant) else self.rank[term] for term in terms(atom))
-        relation = directed(graph.relations.index(atom.relation), backwards=tail < head)
-        return (relation, atom.tail, atom.head) if tail < head else (relation, atom.head, atom.tail)
+        return (True, atom.tail, atom.head) if tail < head else (False, atom.head, atom.tail)
+
+    def edge(self, atom: Atom, graph: Graph) -> tuple[int, Term, Term]:
+        """The directed relation, the source and the target of an atom of a stored relation."""
+        backwards, source, target = self.ends(atom)
+        return directed(graph.relations.index(atom.relation), backwards), source, target

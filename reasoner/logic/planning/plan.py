@@ -16,6 +16,7 @@ from reasoner.grammar.formula import (
     Compare,
     Exists,
     Formula,
+    HasType,
     Leaf,
     Not,
     Or,
@@ -126,9 +127,11 @@ def parts_of(plan: Plan) -> tuple[Plan, ...]:
 
 
 def as_formula(plan: Plan) -> Formula | None:
-    """What a plan says, unless it has a quantifier or says nothing."""
-    if isinstance(plan, Leaf | Eliminate):
-        return None if isinstance(plan, Eliminate) else plan
+    """What a plan says, unless it has a quantifier or a defined type, or says nothing."""
+    if isinstance(plan, Eliminate) or (isinstance(plan, HasType) and plan.defined):
+        return None
+    if isinstance(plan, Leaf):
+        return plan
     found = tuple(filter(None, map(as_formula, parts_of(plan))))
     if not found or len(found) < len(parts_of(plan)):
         return None

@@ -15,8 +15,11 @@ class Proof:
     The truths of a node's children combine to its own. Entities and relations are given by identifier.
     """
 
-    op: Literal["atom", "type", "equal", "compare", "and", "or", "not", "exists", "group"]
+    op: Literal["atom", "type", "equal", "compare", "derived", "and", "or", "not", "exists", "group"]
     """What this node is. An `atom`, a `type`, an `equal` or a `compare` is a leaf.
+
+    A `derived` node is a closure or a recursive definition. Its children are the steps of its best path, or
+    all that its best derivation rests on, and it is as true as their conjunction.
 
     A `group` stands for the answers behind a row of aggregates, and is as true as the weakest of them.
     """
@@ -42,6 +45,10 @@ class Proof:
     """What a comparison saw, by keys such as `m.released`. A missing value is None."""
     count: int | None = None
     """How many answers a group has. Its children prove its `having`, and the weakest few of those."""
+    repeat: str = ""
+    """For a closure, what follows the name of its relation: `+`, `*` or such as `{2,4}`."""
+    formula: str | None = None
+    """A `not` within a derivation has no children, and says here what does not hold."""
 
     @property
     def stored(self) -> bool:
@@ -76,7 +83,7 @@ class Proof:
             >>> link.relation, link.truth
             ('borders', 0.0)
         """
-        pick = min if self.op in ("and", "group") else max
+        pick = min if self.op in ("and", "derived", "group") else max
         return pick(self.children, key=lambda each: each.truth).weakest_link() if self.children else self
 
     def negates(self, leaf: "Proof") -> bool:
@@ -104,8 +111,9 @@ class Proof:
         Returns:
             A dictionary of `op`, `truth` and `children`. An atom adds `head`, `relation`, `tail` and
             `evidence`; a type adds `entity` and `type`; an equality adds `left`, `right` and `negated`; a
-            comparison adds `comparison` and `values`; an `exists` adds `variable` and `witness`; and a group
-            adds `count`.
+            comparison adds `comparison` and `values`; an `exists` adds `variable` and `witness`; a group adds
+            `count`; a derived fact adds `head`, `relation`, `repeat` and `tail`, which is None for a type;
+            and a `not` within a derivation adds `formula`.
 
         Example:
             >>> fields = kg.ask("?x : borders(Portugal, ?x)", known=True)[0].proof.to_json()
@@ -136,8 +144,15 @@ class Proof:
                     "tail": self.tail,
                     "evidence": reasons,
                 }
+            case "derived":
+                details = {
+                    "head": self.head,
+                    "relation": self.relation,
+                    "repeat": self.repeat,
+                    "tail": self.tail,
+                }
             case "and" | "or" | "not":
-                details = {}
+                details = {"formula": self.formula} if self.formula else {}
             case _:
                 assert_never(self.op)
         return {

@@ -1,37 +1,29 @@
 """Making the proofs of assignments."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import assert_never
 
 import numpy as np
 
 from reasoner.grammar.expression import (
-    Aggregate,
     Constant,
     Term,
-    inputs,
 )
 from reasoner.grammar.formula import (
     And,
     Atom,
-    Compare,
-    Equal,
     Exists,
     Formula,
     HasType,
     Not,
     Or,
     children,
-    map_terms,
 )
-from reasoner.grammar.printing import heading, unparse
 from reasoner.graph import Floats, Ints
 from reasoner.logic.atoms import Step
 from reasoner.logic.execution.search import Assignments, Search
+from reasoner.logic.results.leaves import prove_leaf
 from reasoner.logic.results.proofs import Proof
 from reasoner.logic.values.bindings import Bindings
-from reasoner.logic.values.evaluator import Evaluator
 
 
 class Prover:
@@ -61,13 +53,23 @@ class Prover:
 
         if not loss(formula):
             return
-        if isinstance(formula, Atom) and negated:
-            relation, *ends = self._search.orientation.edge(formula, self._graph)
-            if self._graph.adjacency.locate(relation, *(self._entity(each, row) for each in ends)) < 0:
-                head, tail = (self._name(each, row) for each in (formula.head, formula.tail))
-                yield Step(head, formula.relation, tail, loss(formula))
+        if negated and isinstance(formula, Atom | HasType):
+            yield from self._predicted(formula, row, loss(formula))
         for child in sorted(children(formula), key=loss, reverse=True):
             yield from self._threats(child, row, negated != isinstance(formula, Not))
+
+    def _predicted(self, leaf: Atom | HasType, row: int, truth: float) -> Iterator[Step]:
+        """The fact, unless it is stored. A derived one stands or falls with its weakest prediction."""
+        if self._search.query.program.derives(leaf):
+            facts = (
+                each for each in self._prove(leaf, row).leaves() if each.op == "atom" and not each.stored
+            )
+            for each in sorted(facts, key=lambda fact: fact.truth)[:1]:
+                yield Step(str(each.head), str(each.relation), str(each.tail), each.truth)
+        elif isinstance(leaf, Atom):
+            relation, *ends = self._search.orientation.edge(leaf, self._graph)
+            if self._graph.adjacency.locate(relation, *(self._entity(each, row) for each in ends)) < 0:
+                yield Step(self._name(leaf.head, row), leaf.relation, self._name(leaf.tail, row), truth)
 
     def _entity(self, term: Term, row: int) -> Ints:
         """[1]"""
@@ -81,30 +83,12 @@ class Prover:
         return self._graph.entities.ids[self._entity(term, row).item()]
 
     def _prove(self, formula: Formula, row: int) -> Proof:
-        name = partial(self._name, row=row)
         truth = float(self._truths[id(formula)][row])
         parts = tuple(self._prove(child, row) for child in children(formula))
         match formula:
-            case Atom(label, head, tail):
-                relation, *ends = self._search.orientation.edge(formula, self._graph)
-                evidence = self._search.atoms.evidence(
-                    relation, *(self._entity(each, row).item() for each in ends)
-                )
-                return Proof(
-                    "atom", truth, head=name(head), relation=label, tail=name(tail), evidence=evidence
-                )
-            case HasType(label, term):
-                return Proof("type", truth, head=name(term), relation=label)
-            case Equal(left, right, negated):
-                return Proof(
-                    "equal", truth, head=name(left), relation="!=" if negated else "=", tail=name(right)
-                )
-            case Compare():
-                return prove_comparison(
-                    formula, self._search.pointwise.evaluator, self._rows[np.array([row])]
-                )
             case Exists(variable):
-                return Proof("exists", truth, parts, variable.name, name(variable) if truth > 0 else None)
+                witness = self._name(variable, row) if truth > 0 else None
+                return Proof("exists", truth, parts, variable.name, witness)
             case And():
                 return Proof("and", truth, parts)
             case Or():
@@ -112,17 +96,5 @@ class Prover:
             case Not():
                 return Proof("not", truth, parts)
             case _:
-                assert_never(formula)
-
-
-def prove_comparison(test: Compare, evaluator: Evaluator, row: Bindings) -> Proof:
-    """The proof of a comparison in one row, with the values that it saw."""
-    entities = evaluator.graph.entities
-
-    def named(term: Term) -> Term:
-        return Constant(entities.name(row.entities(term, evaluator.graph).item()))
-
-    read = list(inputs(test.left, test.right))
-    text = unparse(test if any(isinstance(each, Aggregate) for each in read) else map_terms(test, named))
-    seen = {heading(each): evaluator.values(each, row)[0] for each in read}
-    return Proof("compare", float(evaluator.holds(test, row)[0]), comparison=text, values=seen)
+                backwards = isinstance(formula, Atom) and self._search.orientation.ends(formula)[0]
+                return prove_leaf(formula, truth, self._rows[np.array([row])], backwards, self._search.atoms)

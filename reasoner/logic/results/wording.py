@@ -50,8 +50,13 @@ class Wording:
                 return f"no ?{proof.variable} fits; the nearest miss:"
             case "exists":
                 return f"with ?{proof.variable} = {quote(self.entity(proof.witness))}"
+            case "derived":
+                ends = ", ".join(
+                    quote(self.entity(each)) for each in (proof.head, proof.tail) if each is not None
+                )
+                return f"{quote(self.relation(proof.relation))}{proof.repeat}({ends})"
             case "and" | "or" | "not":
-                return proof.op
+                return proof.formula or proof.op
             case _:
                 assert_never(proof.op)
 

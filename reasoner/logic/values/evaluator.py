@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -15,7 +16,7 @@ from reasoner.grammar.expression import (
     Literal,
     variables_in,
 )
-from reasoner.grammar.formula import Compare, facts_read
+from reasoner.grammar.formula import Compare, Equal, HasType, facts_read, terms
 from reasoner.graph import Graph, Ints, Mask
 from reasoner.graph.properties import Column, Family, Kind, Property, Scalar, Value
 from reasoner.logic.values.bindings import Bindings
@@ -29,6 +30,16 @@ class Evaluator:
     def __init__(self, graph: Graph, aggregate: Callable[[Aggregate, Bindings], Property] | None = None):
         self.graph, self._aggregate = graph, aggregate
         self._for_each_entity: dict[Compare, Mask] = {}
+        self._members = cache(graph.members)
+
+    def meets(self, leaf: HasType | Equal | Compare, rows: Bindings) -> Mask:
+        """[rows] for a leaf that is worth 1 or 0: a stored type, an equality or a comparison."""
+        if isinstance(leaf, Compare):
+            return self.holds(leaf, rows)
+        first, *others = (rows.entities(term, self.graph) for term in terms(leaf))
+        if isinstance(leaf, HasType):
+            return self._members(leaf.type)[first]
+        return np.asarray((first == others[0]) != leaf.negated)
 
     def holds(self, test: Compare, rows: Bindings) -> Mask:
         """[rows]"""

@@ -15,7 +15,7 @@ from reasoner.graph.graph import edge_facts
 _Index = TypeVar("_Index")
 
 
-def _kept(build: Callable[[Graph, str], _Index]) -> Callable[[Graph, str], _Index]:
+def kept_for_relation(build: Callable[[Graph, str], _Index]) -> Callable[[Graph, str], _Index]:
     built = WeakKeyDictionary[Graph, dict[str, _Index]]()
 
     @wraps(build)
@@ -26,7 +26,7 @@ def _kept(build: Callable[[Graph, str], _Index]) -> Callable[[Graph, str], _Inde
     return index
 
 
-@_kept
+@kept_for_relation
 def true_facts(graph: Graph, relation: str) -> Adjacency:
     """Those with a confidence above 0. Unlike `Graph.adjacency`, this does not wait for all relations."""
     facts = graph.facts[np.flatnonzero(graph.facts.relation == graph.relations.index(relation))]
@@ -48,7 +48,7 @@ class EdgeIndex:
         return owners(offsets), self.edges[found]
 
 
-@_kept
+@kept_for_relation
 def true_edges(graph: Graph, relation: str) -> EdgeIndex:
     """The edges with properties whose facts the graph holds with a confidence above 0."""
     facts = edge_facts(graph, relation)

@@ -27,7 +27,7 @@ def assert_agree(store, graph, typed):
     """Gives the number of rows. `graph` is what queries see."""
     query = resolve(typed, graph)
     if not (selection := query.selection):
-        found = Join(graph, Spending(Budget())).answers(query)
+        found = Join(query, graph, Spending(Budget())).answers()
         columns = [found.columns[variable] for variable in query.variables]
         expected = {tuple(graph.entities.ids[each[row]] for each in columns) for row in range(found.size)}
         assert store.answers(query, VISIBLE, graph) == expected, unparse(typed)

@@ -1,0 +1,50 @@
+"""What holds classically of a query's relations, stored or derived, as a join reads it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from reasoner.grammar.expression import Constant
+from reasoner.grammar.formula import Atom, HasType, Program, terms
+from reasoner.graph import Graph, Mask
+from reasoner.logic.budget import Spending, TooCostlyError
+from reasoner.logic.recursion.clauses import Reading
+from reasoner.logic.recursion.effort import Effort
+from reasoner.logic.recursion.lookup import Lookup
+from reasoner.logic.recursion.relations import DerivedRelations
+from reasoner.logic.values.bindings import Bindings
+
+
+class TrueFacts:
+    def __init__(self, graph: Graph, program: Program, spending: Spending):
+        self.graph, self.program, self._effort = graph, program, Effort(spending)
+
+    @cached_property
+    def _derived(self) -> DerivedRelations:
+        return DerivedRelations.known(self.graph, self.program)
+
+    def hold(self, leaf: Atom | HasType, rows: Bindings) -> Mask:
+        """[rows] for an atom or a defined type, whose terms are bound."""
+        reading, ends = Reading.of(leaf), (rows.entities(term, self.graph) for term in terms(leaf))
+        heads, tails = (np.zeros(rows.size, np.int64), *ends)[-2:]
+        if not self.program.derives(leaf):
+            return Lookup.stored(self.graph, reading, heads).places(tails) >= 0
+        truths = self._derived.truths(reading, heads, tails, self._effort)
+        self._require_whole(reading)
+        return truths > 0
+
+    def leaving(self, atom: Atom, rows: Bindings) -> Lookup | None:
+        """The edges that lead away from an end that is bound, in each row."""
+        for end, backwards in (atom.head, False), (atom.tail, True):
+            if isinstance(end, Constant) or end in rows.columns:
+                reading, sources = Reading.of(atom, backwards), rows.entities(end, self.graph)
+                if not self.program.derives(atom):
+                    return Lookup.stored(self.graph, reading, sources)
+                edges = self._derived.lookup(reading, sources, self._effort)
+                self._require_whole(reading)
+                return edges
+        return None
+
+    def _require_whole(self, reading: Reading) -> None:
+        if cause := self._derived.margin(reading).cause:
+            raise TooCostlyError(f"{reading}: {cause}")
