@@ -13,6 +13,7 @@ from reasoner.grammar import parse
 from reasoner.grammar.definitions import Definitions
 from reasoner.grammar.formula import Query
 from reasoner.graph import VISIBLE, Graph
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts
 from reasoner.logic.facts import FactAtoms
 from reasoner.workspace.artifacts import FUSION, listed
 from reasoner.workspace.artifacts.catalog import NO_PREDICTOR, Catalog
@@ -28,10 +29,20 @@ _OPEN_PREDICTORS = 8  # Each has a cache of rows. Opening one again reads no fil
 
 @dataclass(frozen=True, eq=False)
 class Revision:
-    """What a store held at one moment."""
+    """What a store held at one moment, and the verdicts that lay over it."""
 
     token: str
-    graph: Graph
+    """The store's own, which a verdict does not change."""
+    stored: Graph
+    verdicts: Verdicts = NO_VERDICTS
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.verdicts.over(self.stored)
+
+    @cached_property
+    def in_force(self) -> Verdicts:
+        return self.verdicts.within(self.stored)
 
     @cached_property
     def visible(self) -> Graph:
@@ -57,8 +68,13 @@ class Snapshot:
 
     @property
     def graph(self) -> Graph:
-        """Everything that is stored, in every split."""
+        """Everything that is stored, in every split, with the verdicts laid over it."""
         return self.revision.graph
+
+    @property
+    def verdicts(self) -> Verdicts:
+        """Those that `graph` shows. Its `accepted` and `rejected` are sets of triples of identifiers."""
+        return self.revision.in_force
 
     @property
     def visible(self) -> Graph:
@@ -118,21 +134,31 @@ class Snapshots:
         self.workspace, self._device = workspace, device
         self._lock = threading.RLock()
         self._artifacts, self._definitions = Catalog(), Definitions()
+        self._revision: Revision | None = None
         self._last: Snapshot | None = None
 
     def take(self) -> Snapshot:
         with self._lock:
-            token = self.workspace.store.revision()
-            if self._last and self._last.revision.token != token:
-                self._last = None  # Lets go of the old graph before the new one is read.
-            last = self._last
-            revision = last.revision if last else Revision(token, self.workspace.read_graph())
+            revision, last = self._revise(), self._last
             artifacts = self.artifacts()
             self._read_definitions()
-            if last is None or last.artifacts != artifacts:
+            if last is None or last.revision is not revision or last.artifacts != artifacts:
                 last = Snapshot(self.workspace, self._device, revision, artifacts, self._definitions)
             self._last = replace(last, definitions=self._definitions)
             return self._last
+
+    def _revise(self) -> Revision:
+        """The store's graph, with verdicts that did not change while it was read."""
+        recorded = None
+        while recorded is not (recorded := self.workspace.verdicts.read()):
+            token = self.workspace.store.revision()
+            if self._revision is None or self._revision.token != token:
+                self._revision = self._last = None  # Lets go of the old graph before the new one is read.
+                self._revision = Revision(token, self.workspace.read_graph())
+        assert self._revision
+        if (verdicts := recorded.given(self._revision.stored)) is not self._revision.verdicts:
+            self._revision = replace(self._revision, verdicts=verdicts)
+        return self._revision
 
     def artifacts(self) -> Catalog:
         """That part of a snapshot alone, for a request that needs no store."""
@@ -166,5 +192,6 @@ class Snapshots:
 
     def close(self) -> None:
         with self._lock:
-            self._last, self._artifacts = None, Catalog(plugged=self._artifacts.plugged)
+            self._revision = self._last = None
+            self._artifacts = Catalog(plugged=self._artifacts.plugged)
             self.workspace.close()

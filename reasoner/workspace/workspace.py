@@ -26,11 +26,12 @@ from reasoner.workspace.database import (
 )
 from reasoner.workspace.files import replacing
 from reasoner.workspace.graph_cache import read_graph_cache, write_graph_cache
+from reasoner.workspace.verdicts import VerdictFile
 
 _log = logging.getLogger(__name__)
 
 FORMAT = 2
-"""Format 2 adds properties, which a release that knows only format 1 would pass over in silence."""
+"""Format 2 adds properties and verdicts, which a release of format 1 would pass over in silence."""
 PATIENCE_SECONDS = 60
 
 
@@ -51,6 +52,7 @@ class Workspace:
     def __init__(self, root: Path, ask_password: AskPassword | None = None):
         self.root, self.cache, self.ask_password = root, root / "cache", ask_password
         self._manifest, self._embedded = root / "workspace.json", root / "graph.sqlite"
+        self.verdicts = VerdictFile(root)
         self._connecting = threading.RLock()
         self._connected: tuple[Address | None, Store] | None = None
 
