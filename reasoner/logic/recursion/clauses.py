@@ -1,13 +1,13 @@
 """A derived relation, read from one end, as Horn clauses. Its truth is the maximum over them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 from reasoner.errors import QueryError
-from reasoner.grammar.expression import Term, Variable
+from reasoner.grammar.expression import Constant, Term, Variable
 from reasoner.grammar.formula import (
     And,
     Atom,
@@ -19,13 +19,15 @@ from reasoner.grammar.formula import (
     Or,
     Program,
     Repeat,
+    free_variables,
     predicate,
     substituted,
+    terms,
 )
 from reasoner.grammar.printing import quote
 
 MAX_CLAUSES = 1_000
-_SOURCE, _MIDDLE, _TARGET = map(Variable, ("<source>", "<middle>", "<target>"))  # No query can name these.
+_HERE, _THERE = Variable("<here>"), Variable("<there>")  # No query can name these.
 
 Literal = Leaf | Not
 
@@ -36,6 +38,8 @@ class Reading(NamedTuple):
     name: str
     repeat: Repeat | None = None
     backwards: bool = False
+    loops: bool = False
+    """For a left-linear definition: just the steps that it may repeat after its first."""
 
     def __str__(self) -> str:
         return f"{quote(self.name)}{self.repeat or ''}"
@@ -60,6 +64,8 @@ class Clause:
     source: Variable | None
     target: Variable
     literals: tuple[Literal, ...]
+    then: Reading | None = None
+    """What it goes on with from the target, in place of ending there."""
 
 
 def clauses_of(reading: Reading, program: Program) -> list[Clause]:
@@ -68,7 +74,7 @@ def clauses_of(reading: Reading, program: Program) -> list[Clause]:
     definition = program.definitions[reading.name]
     *given, target = definition.variables[:: -1 if reading.backwards else 1]
     clauses = [Clause(given[0] if given else None, target, each) for each in disjuncts(definition.formula)]
-    return _linearised(reading, clauses, program)
+    return _without_left_recursion(reading, clauses, program)
 
 
 def disjuncts(formula: Formula) -> list[tuple[Literal, ...]]:
@@ -89,39 +95,58 @@ def disjuncts(formula: Formula) -> list[tuple[Literal, ...]]:
 
 def recurses(reading: Reading, literal: Literal, program: Program) -> bool:
     """Whether a literal in the clauses of a reading may depend on that reading in turn."""
-    if isinstance(literal, Not):
-        return False
-    if reading.name in program.components:
-        return predicate(literal) in program.components[reading.name]
-    return isinstance(literal, Atom) and literal.relation == reading.name and literal.repeat is not None
+    return not isinstance(literal, Not) and predicate(literal) in program.components.get(reading.name, ())
 
 
 def _walks(reading: Reading, steps: Repeat, program: Program) -> list[Clause]:
     """A walk ends where it is, or takes one step and goes on with one fewer."""
-    ending = [Clause(_SOURCE, _SOURCE, ())] * (steps.least == 0)
+    ending, once = [Clause(_HERE, _HERE, ())] * (steps.least == 0), reading._replace(repeat=None)
     if steps.most == 0:
         return ending
-    fewer = Repeat(max(0, steps.least - 1), steps.most and steps.most - 1)
-    first = reading._replace(repeat=None).atom(_SOURCE, _MIDDLE)
-    step: Formula = first
+    step: Formula = (atom := once.atom(_HERE, _THERE))
     if reading.name not in program.components and (body := program.definitions.get(reading.name)):
-        step = substituted(body.formula, dict(zip(body.variables, (first.head, first.tail), strict=True)))
-    onwards = reading._replace(repeat=fewer).atom(_MIDDLE, _TARGET)
-    return ending + [Clause(_SOURCE, _TARGET, (*each, onwards)) for each in disjuncts(step)]
+        step = substituted(body.formula, dict(zip(body.variables, terms(atom), strict=True)))
+    fewer = reading._replace(repeat=Repeat(max(0, steps.least - 1), steps.most and steps.most - 1))
+    return ending + [Clause(_HERE, _THERE, each, fewer) for each in disjuncts(step)]
 
 
-def _linearised(reading: Reading, clauses: Sequence[Clause], program: Program) -> list[Clause]:
-    """If the only recursion is `p(a, x) and p(x, b)`, the same relation with one step in place of the first.
+def _without_left_recursion(reading: Reading, clauses: Sequence[Clause], program: Program) -> list[Clause]:
+    """Make `p = first | p step` into `first step*`, which needs no calls, if that is all its recursion."""
 
-    As written, it would need the row of every entity on the way.
-    """
-    steps = [each for each in clauses if not any(recurses(reading, part, program) for part in each.literals)]
-    match [each for each in clauses if each not in steps]:
-        case [Clause(Variable() as source, target, (Atom(_, head, tail), Atom()) as literals)]:
-            middle = tail if head in (source, target) else head
-            is_inner = isinstance(middle, Variable) and middle not in (source, target)
-            if is_inner and {*literals} == {reading.atom(source, middle), reading.atom(middle, target)}:
-                first = Or(tuple(substituted(And(each.literals), {target: _MIDDLE}) for each in steps))
-                longer = disjuncts(And((first, reading.atom(_MIDDLE, target))))
-                return [*steps, *(Clause(source, target, each) for each in longer)]
-    return list(clauses)
+    def is_flat(literals: Sequence[Literal]) -> bool:
+        return not any(recurses(reading, each, program) for each in literals)
+
+    firsts, steps = [each for each in clauses if is_flat(each.literals)], list[Clause]()
+    for clause in (each for each in clauses if each not in firsts):
+        if (step := _after_itself(reading, clause)) is None:
+            return list(clauses)
+        if is_flat(step.literals):
+            steps.append(step)
+        elif step.source and step.literals == (reading.atom(step.source, step.target),):
+            steps += firsts  # `p p` adds no more than `p first` does, and would need every row on the way.
+        else:
+            return list(clauses)
+    loops = reading._replace(loops=True)
+    ending = [Clause(each.source, each.source, ()) for each in steps[:1] if each.source and reading.loops]
+    return ending + [
+        replace(each, then=loops if steps else None) for each in (steps if reading.loops else firsts)
+    ]
+
+
+def _after_itself(reading: Reading, clause: Clause) -> Clause | None:
+    """The rest of a clause that begins `p(source, middle)` and has no more use for its source."""
+    source = clause.source
+    uses = [each for each in clause.literals if source in free_variables(each)]
+    if source is None or len(uses) != 1 or not isinstance(first := uses[0], Atom):
+        return None
+    middle = first.head if reading.backwards else first.tail
+    if (
+        first != reading.atom(source, middle)
+        or isinstance(middle, Constant)
+        or middle in (source, clause.target)
+    ):
+        return None
+    (rest,) = disjuncts(
+        substituted(And(tuple(each for each in clause.literals if each is not first)), {middle: source})
+    )
+    return replace(clause, literals=rest)

@@ -17,7 +17,7 @@ from reasoner.grammar.formula import (
     terms,
     unbound,
 )
-from reasoner.logic.recursion.clauses import Literal, Reading, clauses_of, disjuncts, recurses
+from reasoner.logic.recursion.clauses import Clause, Literal, Reading, clauses_of, disjuncts, recurses
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,44 +94,36 @@ def compile_reading(reading: Reading, program: Program) -> Procedure:
     clauses = clauses_of(reading, program)
     given = tuple({each.source for each in clauses if each.source})
     compiler = _Compiler(program, lambda literal: recurses(reading, literal, program))
-    return Procedure(given, tuple(compiler.rule(each.literals, given, each.target) for each in clauses))
+    return Procedure(given, tuple(map(compiler.rule, clauses)))
 
 
 class _Compiler(NamedTuple):
     program: Program
     recurses: Callable[[Literal], bool]
 
-    def rule(self, literals: Sequence[Literal], given: Sequence[Variable], target: Variable | None) -> Rule:
+    def rule(self, clause: Clause) -> Rule:
+        source, target, literals = clause.source, clause.target, clause.literals
+        given = [source] if source else []
+        if clause.then:
+            return (*self._steps(literals, given, [target]), Jump(clause.then, target))
+        uses = [each for each in literals if target in free_variables(each)]
+        match uses:
+            case [Atom() | HasType() as last] if self.recurses(last) and terms(last).count(target) == 1:
+                start = next((each for each in terms(last) if each != target), None)
+                rest, wanted = [each for each in literals if each is not last], unbound(last, [target])
+                backwards = isinstance(last, Atom) and last.head == target
+                return (*self._steps(rest, given, wanted), Jump(Reading.of(last, backwards), start))
+        return (*self._steps(literals, given, [target]), Return(target))
+
+    def _steps(
+        self, literals: Sequence[Literal], given: Sequence[Variable], wanted: Sequence[Variable]
+    ) -> Iterator[Step]:
+        """Those that prove the literals, and leave the wanted variables bound."""
         pending, bound = list(literals), list(given)
-        last = next(
-            (each for each in pending[::-1] if self._is_tail_call(each, pending, bound, target)), None
-        )
-        pending = [each for each in pending if each is not last]
-        wanted = [each for each in (free_variables(last) if last else [target]) if not last or each != target]
-        steps = list(self._steps(pending, bound, list(filter(None, wanted))))
-        if last is None:
-            return (*steps, Return(target))
-        assert isinstance(last, Atom | HasType)
-        backwards = isinstance(last, Atom) and last.head == target
-        source = next((each for each in terms(last) if each != target), None)
-        return (*steps, Jump(Reading.of(last, backwards), source))
-
-    def _is_tail_call(
-        self,
-        literal: Literal,
-        literals: Sequence[Literal],
-        given: Sequence[Variable],
-        target: Variable | None,
-    ) -> bool:
-        if isinstance(literal, Not) or not self.recurses(literal) or target in given:
-            return False
-        return terms(literal).count(target) == 1 == sum(target in free_variables(each) for each in literals)
-
-    def _steps(self, pending: list[Literal], bound: list[Variable], wanted: list[Variable]) -> Iterator[Step]:
         while pending:
             needed = {*wanted, *(variable for each in pending for variable in free_variables(each))}
             if not needed.issuperset(bound):
-                bound[:] = filter(needed.__contains__, bound)
+                bound = [each for each in bound if each in needed]
                 yield Forget(tuple(bound))
             literal = min(pending, key=lambda each: self._urgency(each, bound))
             yield (step := self._step(literal, bound))
@@ -160,8 +152,8 @@ class _Compiler(NamedTuple):
             case Atom() | HasType(defined=True) if hop := self._hop(literal, bound):
                 return hop
             case Not(operand) if not new:
-                inner, given = _Compiler(self.program, lambda _: False), free_variables(operand)
-                rules = (inner.rule(each, given, None) for each in disjuncts(operand))
+                given = free_variables(operand)
+                rules = ((*self._steps(each, given, ()), Return(None)) for each in disjuncts(operand))
                 return Refute(literal, Procedure(given, tuple(rules)))
             case HasType() | Equal() | Compare() if not new:
                 return Test(literal)
