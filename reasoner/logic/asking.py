@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from types import MethodType
 
 import numpy as np
 
@@ -103,9 +104,18 @@ def _joined(query: Query, graph: Graph, top: int, budget: Budget) -> Answers | N
 def _first_known(query: Query, graph: Graph, found: Bindings, top: int) -> Answers:
     """Proofs are made on request."""
     count = min(found.size, top or MAX_ANSWERS, MAX_ANSWERS)
-    columns = [found.columns[each][:count].tolist() for each in query.variables]
-    tuples = zip(*columns, strict=True) if columns else [()] * count
-    answers = tuple(known_answer(each, graph, partial(prove_known, query, graph, each)) for each in tuples)
+    entities = graph.entities
+
+    def prove(ids: tuple[str, ...]) -> Proof:
+        return prove_known(query, graph, tuple(map(entities.index, ids)))
+
+    ids = [[entities.ids[at] for at in found.columns[each][:count].tolist()] for each in query.variables]
+    names = [[entities.labels.get(each, each) for each in column] for column in ids]
+    rows = zip(
+        *(zip(*columns, strict=True) if columns else [()] * count for columns in (ids, names)), strict=True
+    )
+    # Unlike a partial, a bound method is one object, and the garbage collector sets the pace of a long list.
+    answers = tuple(Answer(ids, names, 1.0, (1.0, 1.0), True, MethodType(prove, ids)) for ids, names in rows)
     more = count < found.size
     cuts = (AT_THE_LIMIT,) * (more and count == MAX_ANSWERS)
     return replace(_headed(query, answers, not cuts), cuts=cuts, more=more, more_known=more)
