@@ -3,6 +3,7 @@
 from functools import reduce
 
 import numpy as np
+import pytest
 
 from reasoner.grammar.expression import Constant
 from reasoner.grammar.formula import And, Atom, Compare, Equal, Exists, HasType, Not, Or, free_variables
@@ -104,6 +105,31 @@ class Meaning:
             case Exists(variable, body):
                 outer = {each: axis[..., None] for each, axis in given.items()}
                 return np.atleast_1d(truth(body, outer | {variable: self.everyone})).max(axis=-1)
+
+
+def assert_adds_up(proof, tnorm, scale):
+    parts = [child.truth for child in proof.children]
+    match proof.op:
+        case "and":
+            expected = reduce(BOTH[tnorm], parts)
+        case "derived":
+            expected = reduce(BOTH[tnorm], parts, 1) if parts or proof.truth else 0
+        case "not" if proof.formula:
+            expected = proof.truth
+        case "or":
+            expected = reduce(either(tnorm), parts)
+        case "not":
+            expected = 1 - min(1, scale * parts[0])
+        case "exists":
+            expected = parts[0]
+            assert (proof.witness is None) == (proof.truth == 0)
+        case "atom":
+            expected = proof.evidence[0].truth if proof.evidence else 0
+        case _:
+            expected = round(proof.truth)
+    assert proof.truth == pytest.approx(expected, abs=1e-9)
+    for child in proof.children:
+        assert_adds_up(child, tnorm, scale)
 
 
 class RandomAtoms(Atoms):

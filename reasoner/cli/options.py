@@ -1,7 +1,9 @@
 """The options that several commands share."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from getpass import getpass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -43,11 +45,26 @@ BeamWidth = Annotated[
 ]
 
 
-def opened(workspace: Path | None, device: str = "auto") -> "Reasoner":
+_LENT: "ContextVar[Reasoner | None]" = ContextVar("lent", default=None)
+
+
+def opened(workspace: Path | None, device: str = "auto") -> AbstractContextManager["Reasoner"]:
     from reasoner.api import Reasoner
     from reasoner.workspace.workspace import Workspace
 
+    if workspace is None and (lent := _LENT.get()):
+        return nullcontext(lent)
     return Reasoner(Workspace.open(workspace, _ask_password), device)
+
+
+@contextmanager
+def lending(kg: "Reasoner") -> Iterator[None]:
+    """Meanwhile a command that names no workspace uses this one, and leaves it open."""
+    token = _LENT.set(kg)
+    try:
+        yield
+    finally:
+        _LENT.reset(token)
 
 
 def _ask_password(user: str, uri: str) -> str | None:

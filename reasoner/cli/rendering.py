@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from reasoner.pipelines.training import Trained
 
 _RULES_SHOWN = 2  # For one fact. JSON has the rest.
+_STEPS_SHOWN = 25  # At each end of a long derivation.
 
 
 def show_answers(
@@ -158,6 +159,8 @@ def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
     label = plain(wording.claim(proof)) + Text("  " + truth_text(proof.truth), "cyan")
     if proof.op == "atom":
         label += Text("  ") + _grounds(proof)
+    elif proof.op == "derived" and not proof.children:
+        label += Text("  in no steps", "green") if proof.truth else Text("  not derived", "red")
     node = parent.add(label)
     for reason in [each for each in proof.evidence if each.source == "rule"][:_RULES_SHOWN]:
         rule = node.add(plain(f"by {reason.rule}", "magenta"))
@@ -166,8 +169,13 @@ def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
                 plain(wording.fact(step.head, step.relation, step.tail))
                 + Text("  " + truth_text(step.truth), "cyan")
             )
-    for child in proof.children:
+    hidden = proof.children[_STEPS_SHOWN:-_STEPS_SHOWN] if proof.op == "derived" else ()
+    for child in proof.children[:_STEPS_SHOWN] if hidden else proof.children:
         _grow(node, child, wording)
+    if hidden:
+        node.add(plain(f"… {len(hidden):,} more, which --json lists", "dim"))
+        for child in proof.children[-_STEPS_SHOWN:]:
+            _grow(node, child, wording)
 
 
 def _grounds(atom: Proof) -> Text:

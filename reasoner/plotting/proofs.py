@@ -14,6 +14,8 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.text import Text
 
 from reasoner.controls import visible
+from reasoner.errors import ReasonerError
+from reasoner.grammar.mistakes import MAX_ATOMS
 from reasoner.graph import Graph
 from reasoner.logic.atoms import Step
 from reasoner.logic.results.answers import Answer
@@ -33,6 +35,8 @@ _COMPARISONS = 8  # Listed under the drawing.
 
 
 def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
+    if (size := sum(1 for _ in answer.proof.leaves())) > MAX_ATOMS:
+        raise ReasonerError(f"the proof has {size:,} parts, and the limit for a drawing is {MAX_ATOMS:,}")
     wording, kinds = Wording(graph), _facts(answer.proof)
     types = [leaf for leaf in answer.proof.leaves() if leaf.op == "type"]
     links, parallel = nx.Graph(), defaultdict(list)

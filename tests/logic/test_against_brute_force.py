@@ -1,6 +1,5 @@
 import math
 from dataclasses import astuple, replace
-from functools import reduce
 from random import Random
 
 import numpy as np
@@ -14,7 +13,7 @@ from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import known_answers
 from reasoner.logic.tnorms import TNorm
 from tests.generators import random_definitions, random_graph, random_query
-from tests.oracle import BOTH, RandomAtoms, brute_force, either
+from tests.oracle import RandomAtoms, assert_adds_up, brute_force
 
 CLOSE = 1e-9
 ROUNDING = 1e-6  # Bounds this near the score are reported as the score, since models work in 32 bits.
@@ -37,31 +36,6 @@ def random_atoms(random, graph, query, width, scale):
 
 def numbers(answer, graph):
     return tuple(map(graph.entities.index, answer.ids))
-
-
-def assert_adds_up(proof, tnorm, scale):
-    parts = [child.truth for child in proof.children]
-    match proof.op:
-        case "and":
-            expected = reduce(BOTH[tnorm], parts)
-        case "derived":
-            expected = reduce(BOTH[tnorm], parts, 1) if parts or proof.truth else 0
-        case "not" if proof.formula:
-            expected = proof.truth
-        case "or":
-            expected = reduce(either(tnorm), parts)
-        case "not":
-            expected = 1 - min(1, scale * parts[0])
-        case "exists":
-            expected = parts[0]
-            assert (proof.witness is None) == (proof.truth == 0)
-        case "atom":
-            expected = proof.evidence[0].truth if proof.evidence else 0
-        case _:
-            expected = round(proof.truth)
-    assert proof.truth == pytest.approx(expected, abs=CLOSE)
-    for child in proof.children:
-        assert_adds_up(child, tnorm, scale)
 
 
 @pytest.mark.parametrize("tnorm", TNorm)

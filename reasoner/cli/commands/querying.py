@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -26,6 +26,8 @@ from reasoner.cli.output import say, say_csv, say_json, say_lines
 from reasoner.errors import InputError, QueryError, ReasonerError
 
 if TYPE_CHECKING:
+    from typer.core import TyperGroup
+
     from reasoner.logic.results.answers import Answers
 
 commands = typer.Typer()
@@ -127,12 +129,14 @@ def ask(
 
 
 @commands.command()
-def console(use: Use = None, device: Device = "auto", workspace: WorkspacePath = None) -> None:
+def console(
+    context: typer.Context, use: Use = None, device: Device = "auto", workspace: WorkspacePath = None
+) -> None:
     """Explore the graph interactively, or run the queries and commands that are piped in."""
     from reasoner.cli.console import run_console
 
     with opened(workspace, device) as kg:
-        if not run_console(kg, use):
+        if not run_console(kg, use, cast("TyperGroup", context.find_root().command)):
             raise typer.Exit(2)
 
 

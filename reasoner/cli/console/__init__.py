@@ -3,15 +3,17 @@
 import sys
 from collections.abc import Iterator
 
+from typer.core import TyperGroup
+
 from reasoner.api import Reasoner
 from reasoner.cli.console.commands import Session, is_unfinished
 from reasoner.cli.output import report_error
 from reasoner.errors import ReasonerError
 
 
-def run_console(kg: Reasoner, use: str | None) -> bool:
+def run_console(kg: Reasoner, use: str | None, shell: TyperGroup) -> bool:
     """Run entries to the end of the input. False if piped input had a mistake in it."""
-    session, interactive, sound = Session(kg, use), sys.stdin.isatty(), True
+    session, interactive, sound = Session(kg, use, shell), sys.stdin.isatty(), True
     if interactive:
         from reasoner.cli.console.prompt import typed_entries
 

@@ -7,11 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
+from typer.core import TyperGroup
+
 from reasoner.api import Reasoner
 from reasoner.api.querying import TIMEOUT
 from reasoner.cli.console.schema import entity_table, property_table, relation_table, type_table
+from reasoner.cli.console.shell import DEFINE, SHARED, run_shared
 from reasoner.cli.output import plain, say, table, terminal
-from reasoner.cli.rendering import proof_tree, show_answers, show_why_not
+from reasoner.cli.rendering import proof_tree, show_answers, show_definitions, show_why_not
 from reasoner.errors import ReasonerError
 from reasoner.grammar.parser import ends_early
 from reasoner.logic.results.answers import Answer
@@ -48,20 +51,25 @@ def _command(arguments: str = "") -> Callable[[_Action], _Action]:
 
 def is_unfinished(entry: str) -> bool:
     """Whether an entry stops in the middle of a query, so that the next line continues it."""
-    query = re.sub(r"^\s*/(plan|cypher|let\s+\w+\s*=?)", "", entry)
+    typed = DEFINE.fullmatch(entry.lstrip())
+    query = typed[2] if typed else re.sub(r"^\s*/(plan|cypher|let\s+\w+\s*=?)", "", entry)
     return bool(query.strip()) and ends_early(query)
 
 
 class Session:
-    def __init__(self, kg: Reasoner, use: str | None):
-        self.ended = False
-        self.defined: list[str] = []
+    def __init__(self, kg: Reasoner, use: str | None, shell: TyperGroup):
+        self.ended, self._shell = False, shell
+        self._named: list[str] = []
         self._kg, self._predictor = kg, kg.warm_up(use)
         self._count, self._norm, self._seconds, self._only_known = 10, TNorm.PRODUCT, TIMEOUT, False
         self._least: float | None = None
         self._query = ""
         self._answers: Sequence[Answer] = ()
         self._listed: Sequence[Rule] = ()
+
+    @property
+    def defined(self) -> list[str]:
+        return [*self._named, *(each.name for each in self._kg.definitions() if not each.forbidden)]
 
     def greet(self) -> None:
         info = self._kg.info()
@@ -78,6 +86,8 @@ class Session:
         word, *rest = entry.split(maxsplit=1) or [""]
         if word.lower() in COMMANDS:
             COMMANDS[word.lower()].action(self, "".join(rest).strip())
+        elif word.lower() in SHARED:
+            run_shared(entry.strip(), self._shell, self._kg, self._predictor)
         elif word.startswith("/"):
             raise ReasonerError(f"{word} is not a command: /help lists them")
         elif word:
@@ -140,7 +150,7 @@ class Session:
         if not (parts := _DEFINITION.fullmatch(definition)):
             raise ReasonerError("write /let NAME = QUERY, or /let NAME to name the last query")
         self._kg.define(parts[1], self._or_last(parts[2]))
-        self.defined.append(parts[1])
+        self._named.append(parts[1])
         say(f"Defined {parts[1]}.")
 
     @_command("[RELATION]")
@@ -163,13 +173,16 @@ class Session:
 
     @_command()
     def _schema(self, _: str) -> None:
-        """List the relations, the types, and the properties with their types and ranges."""
+        """List the relations, the types, the properties with their types and ranges, and the definitions."""
         graph = self._kg.graph
         terminal().print(relation_table(graph))
         for rows, has_any in (type_table, graph.types), (property_table, graph.properties or graph.edges):
             if has_any:
                 say()
                 terminal().print(rows(graph))
+        if saved := self._kg.definitions():
+            say()
+            show_definitions(saved)
 
     @_command("TEXT")
     def _find(self, text: str) -> None:
@@ -228,6 +241,10 @@ class Session:
             for name, each in COMMANDS.items()
         )
         terminal().print(table(["command", "what it does"], rows))
+        say("\nThese take the arguments that they take in the shell, which --help lists:")
+        terminal().print(
+            table(["command", "what it does"], ([plain(name, "bold"), it] for name, it in SHARED.items()))
+        )
 
     @_command()
     def _quit(self, _: str) -> None:

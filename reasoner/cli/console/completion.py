@@ -12,6 +12,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
 from reasoner.cli.console.commands import COMMANDS
+from reasoner.cli.console.shell import SHARED
 from reasoner.controls import visible_in_line
 from reasoner.grammar import quote
 from reasoner.grammar.expression import Function
@@ -22,7 +23,11 @@ _STRING = r'"(?:[^"\\\n]|\\.)*'
 # The name being typed, perhaps after an opening quote, and all that stands before it.
 _TYPING = re.compile(rf'(?P<before>(?:{_STRING}"|[^"])*?)(?P<name>{_STRING}|\??\w*)')
 # Inside the brackets of an atom, or after = or !=.
-_WANTS_ENTITY = re.compile(r"(?:\b(?!(?:and|or|not)\b)\w+\s*\([^()]*|=\s*)$", re.IGNORECASE)
+_WANTS_ENTITY = re.compile(
+    r"(?:\b(?!(?:and|or|not)\b)\w+\s*(?:[+*]|\{[^{}]*\})?\([^()]*|=\s*)$", re.IGNORECASE
+)
+_RELATION_ARGUMENT = re.compile(r"^/rules|^/(?:accept|reject)\s+(?:--undo\s+)?[^\s-]\S*\s+$|--relation\s+$")
+_ENTITY_ARGUMENT = re.compile(r"^/(?:whynot|find|connect|accept|reject)|--entity\s+$")
 _NAME = rf'(?:\w+|{_STRING}")'
 # A dot, after a fact, or after a term that is neither a number nor bound by the `exists` before it.
 _AFTER_FACT = re.compile(rf'(?P<relation>{_NAME})\s*\((?:{_STRING}"|[^()"])*\)\s*\.$')
@@ -65,9 +70,10 @@ class QueryCompleter(Completer):
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterable[Completion]:
         text = document.text_before_cursor.lstrip()
         if re.fullmatch(r"/\w*", text):
+            helps = {name: each.action.__doc__ for name, each in COMMANDS.items()} | SHARED
             return [
-                Completion(name, -len(text), display_meta=each.action.__doc__)
-                for name, each in COMMANDS.items()
+                Completion(name, -len(text), display_meta=helps[name])
+                for name in helps
                 if name.startswith(text)
             ]
         if not (typing := _TYPING.fullmatch(text[-2000:])) or not (
@@ -87,10 +93,10 @@ class QueryCompleter(Completer):
         if not (typed or complete_event.completion_requested):
             return []
         in_formula = ":" in before and not _WANTS_VALUE.search(before)
-        if before.startswith(("/whynot", "/find")) or (in_formula and _WANTS_ENTITY.search(before)):
-            return _offers(self._entities.result().starting(prefix), start, "", "")
-        if before.startswith("/rules"):
+        if _RELATION_ARGUMENT.search(before):
             return _offers(self._relations.starting(prefix), start, "", "relation")
+        if _ENTITY_ARGUMENT.search(before) or (in_formula and _WANTS_ENTITY.search(before)):
+            return _offers(self._entities.result().starting(prefix), start, "", "")
         if not in_formula:
             functions = ((each, each) for each in Function if typed and each.startswith(typed.lower()))
             return _offers(functions, start, "(", "aggregate")

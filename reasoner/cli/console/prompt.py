@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
@@ -15,6 +17,7 @@ from prompt_toolkit.lexers import Lexer
 from reasoner.api import Reasoner
 from reasoner.cli.console.commands import Session, is_unfinished
 from reasoner.cli.console.completion import QueryCompleter
+from reasoner.errors import ReasonerError
 
 _KEYWORD = "ansimagenta bold"
 _STYLES = {
@@ -22,7 +25,7 @@ _STYLES = {
     r"\?\w+": "ansicyan",
     r"(?i:\b(?:and|or|not|exists|order by|starts with|ends with)\b)|[∃∧∨¬&|!=≠<>≤≥]": _KEYWORD,
     r"(?i:(?<=\s)(?:having|contains|in|as|asc|desc)\b)(?!\s*[(),])": _KEYWORD,
-    r'(?:\w+|"(?:[^"\\]|\\.)*")(?=\s*\()': "ansiblue",
+    r'(?:\w+|"(?:[^"\\]|\\.)*")(?:[+*]|\{[0-9, ]*\})?(?=\s*\()': "ansiblue",
     r'\w+|"(?:[^"\\]|\\.)*"?': "ansigreen",
     r".": "",
 }
@@ -61,12 +64,14 @@ def typed_entries(kg: Reasoner, session: Session) -> Iterator[str]:
         prompt_continuation="… ",
         key_bindings=keys,
         lexer=Highlighter(),
-        completer=QueryCompleter(kg.graph, session.defined),
         complete_in_thread=True,
         auto_suggest=AutoSuggestFromHistory(),
         history=FileHistory(kg.path / "history") if os.access(kg.path, os.W_OK) else InMemoryHistory(),
     )
+    completer = lru_cache(1)(QueryCompleter)  # Made again once the graph or the definitions have changed.
     while True:
+        with suppress(ReasonerError):  # The next entry will report it.
+            prompt.completer = completer(kg.graph, tuple(session.defined))
         try:
             yield prompt.prompt()
         except KeyboardInterrupt:
