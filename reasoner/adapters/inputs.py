@@ -20,6 +20,7 @@ from reasoner.adapters.libraries import read_object
 from reasoner.errors import InputError
 from reasoner.graph import Graph, GraphBuilder, Split
 from reasoner.graph.arrays import order_by, run_starts
+from reasoner.graph.verdicts import Verdict, Verdicts
 
 _log = logging.getLogger(__name__)
 
@@ -51,16 +52,18 @@ def read_graph(*sources: object, **options: Unpack[ReadKeywords]) -> Graph:
             `dry_run`.
 
     Returns:
-        A `Graph` with the facts, types, labels and properties of all the inputs.
+        A `Graph` with the facts, types, labels and properties of all the inputs. The verdicts of an export
+        are laid over it, as in a workspace: a rejected fact has confidence 0.
 
     Example:
         >>> read_graph([("ada", "knows", "charles"), ("ada", "lives_in", "london", 0.8)])
         <Graph of 3 entities, 2 relations, 2 facts>
     """
-    read = read_inputs(sources, ReadOptions.of(**options))
+    verdicts: list[Verdict] = []
+    read = read_inputs(sources, ReadOptions.of(**options), on_verdicts=verdicts.extend)
     for account in read.accounts:
         _log.info("%s", account)
-    return read.graph
+    return Verdicts().merged(verdicts).over(read.graph)
 
 
 def nothing_stored(since: Split) -> Graph:
@@ -68,19 +71,17 @@ def nothing_stored(since: Split) -> Graph:
 
 
 def read_inputs(
-    inputs: Iterable[object], options: ReadOptions, stored: Callable[[Split], Graph] = nothing_stored
+    inputs: Iterable[object],
+    options: ReadOptions,
+    stored: Callable[[Split], Graph] = nothing_stored,
+    on_verdicts: Callable[[list[Verdict]], object] = lambda _: None,
 ) -> Read:
     """One graph from several inputs, whose names are fitted to those of the graph that is stored.
 
     `stored` gives that graph with at least the facts from a split on. Its training facts are seldom needed.
+    `on_verdicts` is given those of an export, which are no part of its graph.
     """
-    reading = Reading(options)
-    for given in inputs:
-        if isinstance(given, str | PathLike):
-            _read_path(Path(given).expanduser(), reading)
-        else:
-            with reading.accounting(f"the {type(given).__name__}", "a Python object"):
-                read_object(given, reading)
+    reading = _read_each(inputs, Reading(options))
     unspent = options.for_other_tables(reading.heeded)
     for table, node_type in options.properties:
         _read_properties(table, replace(reading, options=replace(unspent, node_type=node_type)))
@@ -97,7 +98,32 @@ def read_inputs(
     graph = reading.builder.build()
     overlaps.report(graph, before, cache(lambda: stored(Split.TRAIN).only(Split.TRAIN)))
     reading.skipped["repeated facts"] += len(reading.builder) - len(graph.facts) - _parallel(graph)
+    on_verdicts(reading.verdicts)
     return Read(graph, dict(+reading.skipped), reading.accounts)
+
+
+def read_named_facts(inputs: Iterable[object], options: ReadOptions, stored: Graph) -> Reading:
+    """Read inputs that are not to be stored, and only name some facts of a graph."""
+    for name in ("labels", "types", "properties", "node_type"):
+        if getattr(options, name):
+            raise InputError(f"{name} is an option of load alone, since only the facts are read here")
+    reading = _read_each(inputs, Reading(options, is_loading=False))
+    _refuse_unheeded(reading)
+    if options.match_labels:
+        identities.reconcile(reading, stored)
+    for account in reading.accounts:
+        _log.info("%s", replace(account, properties={}, fact_properties={}))
+    return reading
+
+
+def _read_each(inputs: Iterable[object], reading: Reading) -> Reading:
+    for given in inputs:
+        if isinstance(given, str | PathLike):
+            _read_path(Path(given).expanduser(), reading)
+        else:
+            with reading.accounting(f"the {type(given).__name__}", "a Python object"):
+                read_object(given, reading)
+    return reading
 
 
 def _read_path(path: Path, reading: Reading) -> None:

@@ -59,7 +59,7 @@ class Opened:
 
     @property
     def graph(self) -> Graph:
-        """The stored graph as it is now, with the facts of every split."""
+        """The stored graph as it is now, with the facts of every split. A rejected one has confidence 0."""
         return self._snapshots.take().graph
 
     def close(self) -> None:

@@ -76,7 +76,7 @@ class Loading(Opened):
 
         Returns:
             A `Loaded`, which counts what was `added` and what was `skipped`, and tells how each input was
-            `read`.
+            `read`. It also counts an export's new `verdicts`, and the given facts that stay `rejected`.
 
         Example:
             >>> loaded = kg.load([("Atlantis", "borders", "Lemuria"), ("Lemuria", "borders", "Mu", 0.8)])
@@ -124,7 +124,7 @@ class Loading(Opened):
 
     @restartable
     def export(self, path: _Path, *, format: str | None = None) -> None:
-        """Write the graph, with every split, to a file or a folder. Artifacts are not exported.
+        """Write the graph, with every split and its verdicts but no artifacts, to a file or a folder.
 
         Args:
             path: Where to write. A file is replaced, but never a folder that holds anything.
@@ -136,7 +136,8 @@ class Loading(Opened):
             >>> read_graph("backup").size == kg.graph.size
             True
         """
-        export(Path(path).expanduser(), self.graph, format)
+        revision = self._snapshots.take().revision
+        export(Path(path).expanduser(), revision.stored, format, revision.verdicts)
 
     @restartable
     def to_networkx(self) -> "networkx.MultiDiGraph":
@@ -154,7 +155,7 @@ class Loading(Opened):
         """
         from reasoner.adapters.libraries.networkx import to_networkx
 
-        return to_networkx(self.graph)
+        return to_networkx(self._snapshots.take().upheld)
 
     @restartable
     def to_pandas(self, *, entities: bool = False) -> "pandas.DataFrame":
@@ -175,7 +176,7 @@ class Loading(Opened):
         """
         from reasoner.adapters.libraries.pandas import entity_frame, to_pandas
 
-        return entity_frame(self.graph) if entities else to_pandas(self.graph)
+        return entity_frame(self.graph) if entities else to_pandas(self._snapshots.take().upheld)
 
     def to_pyg(self, *, hetero: bool = False) -> "Data | HeteroData":
         """Copy the facts, their confidences and their splits to PyTorch Geometric.
@@ -196,7 +197,7 @@ class Loading(Opened):
         """
         from reasoner.adapters.libraries.torch_geometric import to_data, to_hetero_data
 
-        return to_hetero_data(self.graph) if hetero else to_data(self.graph)
+        return (to_hetero_data if hetero else to_data)(self._snapshots.take().upheld)
 
     @staticmethod
     def fetch(name: str, to: _Path = "data") -> Path:

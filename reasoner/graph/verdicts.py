@@ -29,12 +29,12 @@ class Verdict(NamedTuple):
     """When it was given, in UTC."""
 
 
-def as_cells(verdict: Verdict) -> list[str]:
+def as_row(verdict: Verdict) -> list[str]:
     return [*verdict[:4], verdict.time.isoformat()]
 
 
-def from_cells(cells: Iterable[object]) -> Verdict:
-    """Undoes `as_cells`, or raises `ValueError`. A time with no zone is in UTC."""
+def from_row(cells: Iterable[object]) -> Verdict:
+    """Undoes `as_row`, or raises `ValueError`. A time with no zone is in UTC."""
     match list(cells):
         case [str(head), str(relation), str(tail), "accepted" | "rejected" as ruling, str(text)]:
             time = datetime.fromisoformat(text)
@@ -71,6 +71,15 @@ class Verdicts:
 
     def followed_by(self, later: Iterable[Verdict]) -> Self:
         return replace(self, history=(*self.history, *later))
+
+    def merged(self, others: Iterable[Verdict]) -> Self:
+        """Followed by those of others that are later than the verdict that stands on their fact."""
+        last, later = dict(self.standing), []
+        for each in sorted(others, key=lambda each: each.time):
+            if each[:3] not in last or last[each[:3]].time < each.time:
+                last[each[:3]] = each
+                later.append(each)
+        return self.followed_by(later)
 
     def undone(self, triples: Collection[Triple]) -> Self:
         """Without the last verdict on each of some facts."""
@@ -112,6 +121,10 @@ class Verdicts:
         columns = (np.concatenate(pair, dtype=pair[0].dtype) for pair in zip(old, added, strict=True))
         return replace(stored, facts=Facts(*columns))
 
+    def upheld(self, stored: Graph) -> Graph:
+        """The same with no row for a rejected fact, for those who take every row to be true."""
+        return leaving_out(self.over(stored), self.rejected)
+
 
 NO_VERDICTS = Verdicts()
 
@@ -124,6 +137,25 @@ def places_among(graph: Graph, triples: Collection[Triple]) -> Ints:
     near, places = np.flatnonzero(is_head[facts.head]), np.full(len(facts), -1, np.int32)
     places[near] = locate_rows(list(numbers), [facts.head[near], facts.relation[near], facts.tail[near]])
     return places
+
+
+def stated(graph: Graph, triples: Collection[Triple]) -> frozenset[Triple]:
+    """Those of some triples that a graph has a row for."""
+    if not (listed := list(triples)):
+        return frozenset()
+    places = places_among(graph, listed)
+    return frozenset(listed[place] for place in places[places >= 0].tolist())
+
+
+def leaving_out(graph: Graph, triples: Collection[Triple]) -> Graph:
+    return graph.select(places_among(graph, triples) < 0) if triples else graph
+
+
+def triples_of(graph: Graph) -> list[Triple]:
+    """The distinct ones, in the order of their first rows."""
+    facts, entities, relations = graph.facts, graph.entities.ids, graph.relations.ids
+    rows = dict.fromkeys(zip(facts.head.tolist(), facts.relation.tolist(), facts.tail.tolist(), strict=True))
+    return [(entities[head], relations[relation], entities[tail]) for head, relation, tail in rows]
 
 
 def _numbers(graph: Graph, triples: Collection[Triple]) -> Ints:

@@ -1,7 +1,7 @@
 """What a workspace holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,7 +18,7 @@ class Info:
     entities: int
     relations: int
     facts: int
-    """Distinct triples, however many splits and documents state each."""
+    """Distinct triples, however many splits and documents state each. A rejected one does not count."""
     splits: Mapping[str, int]
     """The distinct triples of train, valid and test."""
     types: Mapping[str, int]
@@ -36,10 +36,13 @@ class Info:
     """The names of the entities' properties, in alphabetical order."""
     fact_properties: Mapping[str, list[str]]
     """Likewise for the edges of each relation that has any."""
+    verdicts: Mapping[str, int] = field(default_factory=dict)
+    """How many facts are "accepted", and how many "rejected"."""
 
 
 def describe(snapshot: Snapshot) -> Info:
-    graph, artifacts = snapshot.graph, snapshot.artifacts
+    verdicts, artifacts = snapshot.revision.verdicts, snapshot.artifacts
+    graph = snapshot.upheld
     facts, entities = graph.facts, len(graph.entities)
     # Sorting one key is far quicker than building the adjacency that `Graph.size` needs.
     triples = (facts.relation.astype(np.int64) * entities + facts.head) * entities + facts.tail
@@ -59,6 +62,7 @@ def describe(snapshot: Snapshot) -> Info:
         default=artifacts.default(),
         properties=sorted(graph.properties),
         fact_properties={name: sorted(graph.edges[name].properties) for name in sorted(graph.edges)},
+        verdicts={"accepted": len(verdicts.accepted), "rejected": len(verdicts.rejected)},
     )
 
 

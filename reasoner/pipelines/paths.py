@@ -33,7 +33,7 @@ def path_counts(snapshot: Snapshot, relation: str, max_length: int) -> list[Path
     request = PathRequest(graph.relations.ids[graph.relations.find(relation)], type_order(graph), max_length)
     found = [
         PathCount(as_text(chain(request.relation, body), graph), context, body, count)
-        for context, bodies in snapshot.workspace.store.path_statistics(request, PathScope(VISIBLE)).items()
+        for context, bodies in snapshot.path_statistics(request, PathScope(VISIBLE)).items()
         for body, count in bodies.items()
     ]
     return sorted(found, key=lambda each: (-each.count, len(each.body), each.body, str(each.context)))

@@ -1,5 +1,6 @@
 """Building a predictor's whole atomic tensor ahead of its queries."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -26,4 +27,7 @@ def build_tensor(snapshot: Snapshot, use: str | None, progress: OnProgress) -> P
                 built.write(relation, predictor.atoms.whole_relation(relation))
             progress(Progress("Building the tensor", done / len(relations)))
         process_group().barrier()
+        # This predictor's others were built on earlier facts.
+        for stale in set(built.folder.parent.glob(f"{predictor.key.partition('-')[0]}-*")) - {built.folder}:
+            shutil.rmtree(stale, ignore_errors=True)
     return built.folder

@@ -11,14 +11,14 @@ _END = 2**16  # A model's training curve is at its start, and a rule file's chec
 
 
 def digest(*parts: object) -> str:
-    """Graphs count by their names and facts, files by their size and ends, and the rest by `repr`."""
+    """Graphs count by all but labels and properties, files by their size and ends, the rest by `repr`."""
     hashed = hashlib.blake2b(digest_size=12)
     for part in parts:
         if isinstance(part, Graph):
-            hashed.update(json.dumps([part.entities.ids, part.relations.ids]).encode())
-            for column in vars(part.facts).values():
+            names = part.entities, part.relations, part.types, part.documents
+            hashed.update(json.dumps([each.ids for each in names]).encode())
+            for column in (*vars(part.facts).values(), part.typings, part.homes):
                 hashed.update(column.tobytes())
-            hashed.update(part.typings.tobytes())
         elif isinstance(part, Path):
             with part.open("rb") as file:
                 hashed.update(file.read(_END))

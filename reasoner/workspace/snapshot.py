@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Self
 
 from cachetools import LRUCache, cachedmethod
@@ -13,7 +13,8 @@ from reasoner.grammar import parse
 from reasoner.grammar.definitions import Definitions
 from reasoner.grammar.formula import Query
 from reasoner.graph import VISIBLE, Graph
-from reasoner.graph.verdicts import NO_VERDICTS, Verdicts
+from reasoner.graph.paths import PathRequest, PathScope, PathStatistics
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts, leaving_out
 from reasoner.logic.facts import FactAtoms
 from reasoner.workspace.artifacts import FUSION, listed
 from reasoner.workspace.artifacts.catalog import NO_PREDICTOR, Catalog
@@ -22,6 +23,7 @@ from reasoner.workspace.predictors import Predictor, PredictorOptions, Setting
 from reasoner.workspace.workspace import PATIENCE_SECONDS, Workspace
 
 if TYPE_CHECKING:
+    from reasoner.graph.path_counter import PathCounter
     from reasoner.models.scoring import Scorer
 
 _OPEN_PREDICTORS = 8  # Each has a cache of rows. Opening one again reads no file.
@@ -48,6 +50,12 @@ class Revision:
     def visible(self) -> Graph:
         return self.graph.up_to(VISIBLE)
 
+    @cached_property
+    def path_counter(self) -> Callable[[PathScope], "PathCounter"]:
+        from reasoner.graph.path_counter import PathCounter
+
+        return lru_cache(1)(partial(PathCounter.within, self.graph))
+
 
 @dataclass(frozen=True, eq=False)
 class _Opened:
@@ -72,6 +80,11 @@ class Snapshot:
         return self.revision.graph
 
     @property
+    def upheld(self) -> Graph:
+        """The same with no row for a rejected fact, for those who take every row to be true."""
+        return leaving_out(self.graph, self.revision.verdicts.rejected)
+
+    @property
     def verdicts(self) -> Verdicts:
         """Those that `graph` shows. Its `accepted` and `rejected` are sets of triples of identifiers."""
         return self.revision.in_force
@@ -80,6 +93,12 @@ class Snapshot:
     def visible(self) -> Graph:
         """What queries see."""
         return self.revision.visible
+
+    def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
+        """The store counts them, unless there are verdicts, of which it knows nothing."""
+        if self.verdicts:
+            return self.revision.path_counter(scope).count(request)
+        return self.workspace.store.path_statistics(request, scope)
 
     def with_new_artifacts(self) -> Self:
         """The same facts with what has been saved since, for the next step of a job."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from reasoner.errors import WorkspaceError
 from reasoner.graph import Graph
-from reasoner.graph.verdicts import NO_VERDICTS, Verdicts, as_cells, from_cells, places_among
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts, as_row, from_row, places_among
 from reasoner.workspace.files import replacing
 
 _log = logging.getLogger(__name__)
@@ -108,12 +108,12 @@ class VerdictFile:
 
 
 def _listed(verdicts: Verdicts) -> str:
-    return "[\n" + ",\n".join(json.dumps(as_cells(each)) for each in verdicts.history) + "\n]"
+    return "[\n" + ",\n".join(json.dumps(as_row(each)) for each in verdicts.history) + "\n]"
 
 
 def _parsed(fields: Any) -> Recorded:
     def verdicts(key: str) -> Verdicts:
-        return Verdicts(tuple(map(from_cells, fields[key])))
+        return Verdicts(tuple(map(from_row, fields[key])))
 
     if "witness" not in fields:
         return Recorded(verdicts("verdicts"))

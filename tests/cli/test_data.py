@@ -39,6 +39,8 @@ def test_load_says_what_it_added_and_skipped_and_twice_adds_nothing():
             "parallel": 0,
         },
         "skipped": {"repeated facts": 1, "facts that were already stored": 2},
+        "verdicts": 0,
+        "rejected": 0,
     }
 
 
@@ -87,6 +89,7 @@ def test_info_counts_distinct_triples_in_all_and_in_each_split():
         "default": "facts",
         "properties": [],
         "fact_properties": {},
+        "verdicts": {"accepted": 0, "rejected": 0},
     }
     assert "types      2  ([bold]Person: 2, City: 1)" in run("info").stdout
 

@@ -1,6 +1,7 @@
 """What a release stored opens whole in every later one. A new format adds a folder, and changes none.
 
 `format-1-unreleased` was written between two releases: its manifest has format 1, and its artifacts format 2.
+`format-2-changed` has had a removal, and has verdicts and definitions.
 """
 
 import json

@@ -12,6 +12,7 @@ from reasoner.adapters.formats.folders import betae, folder
 from reasoner.adapters.formats.writing import new_path
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts
 from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ _TABLE_LOSES = "labels, types, homes, isolated entities, properties of entities"
 _BETAE_LOSES = "confidences, documents, labels, types, homes, properties of entities, properties of facts"
 _RDF_LOSES = "splits, confidences, documents, homes, isolated entities"
 # Each format's writer, the suffixes that choose it, and what it loses.
-_WRITERS: dict[str, tuple[Callable[[Path, Graph], None], tuple[str, ...], str]] = {
+_WRITERS: dict[str, tuple[Callable[[Path, Graph, Verdicts], None], tuple[str, ...], str]] = {
     "folder": (folder.write, ("",), ""),
     "triples": (triples.write, (".tsv", ".csv", ".txt"), _TABLE_LOSES),
     "betae": (betae.write, (), _BETAE_LOSES),
@@ -30,8 +31,8 @@ _WRITERS: dict[str, tuple[Callable[[Path, Graph], None], tuple[str, ...], str]] 
 }
 
 
-def export(path: Path, graph: Graph, name: str | None = None) -> None:
-    """Write a graph in the format of this name, or else the one that the path's suffix stands for."""
+def export(path: Path, graph: Graph, name: str | None = None, verdicts: Verdicts = NO_VERDICTS) -> None:
+    """Write a stored graph and its verdicts in the named format, or else that of the path's suffix."""
     by_suffix = {suffix: each for each, (_, suffixes, _) in _WRITERS.items() for suffix in suffixes}
     chosen = name.lower() if name else by_suffix.get(suffix_of(path))
     if chosen not in _WRITERS:
@@ -39,10 +40,10 @@ def export(path: Path, graph: Graph, name: str | None = None) -> None:
         raise InputError(f"{problem}: use --format with {', '.join(_WRITERS)}")
     write, _, loses = _WRITERS[chosen]
     with new_path(path) as scratch:
-        write(scratch, graph)
+        write(scratch, graph, verdicts)
         if path.suffix.lower() == ".gz" and scratch.is_file():
             scratch.write_bytes(gzip.compress(scratch.read_bytes(), compresslevel=6))
-    if lost := [feature for feature in _features(graph) if feature in loses]:
+    if lost := [feature for feature in _features(verdicts.upheld(graph)) if feature in loses]:
         _log.warning("This format leaves out the graph's %s. A folder keeps everything.", ", ".join(lost))
 
 

@@ -12,6 +12,7 @@ from reasoner.adapters.formats.options import ReadOptions
 from reasoner.errors import InputError
 from reasoner.graph import GraphBuilder, Split
 from reasoner.graph.properties import Kind, as_value
+from reasoner.graph.verdicts import Verdict, from_row
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,10 @@ class Reading:
     """The options about columns that some reader has applied. Giving any other is a mistake."""
     lent: tuple[str | None, Sequence[str]] = (None, ())
     """The separator and the cells of a file that was only a header, which serves the files after it."""
+    verdicts: list[Verdict] = field(default_factory=list)
+    """Those that `export` wrote."""
+    is_loading: bool = True
+    """Whether what is read will be stored. Otherwise it only names some facts."""
 
     @contextmanager
     def accounting(self, source: str, format: str) -> Iterator[None]:
@@ -105,6 +110,17 @@ class Reading:
         if label and self.builder.entity_labels.get(entity, label) != label:
             self.rival_labels.setdefault(entity, (self.builder.entity_labels[entity], label))
         self.builder.add_entity(entity, label or None, home)
+
+    def add_verdict(self, row: object, source: str) -> None:
+        """State a verdict, from a head, a relation, a tail, a ruling and a time, all as text."""
+        try:
+            verdict = from_row(row if isinstance(row, list | tuple) else ())
+        except ValueError as error:
+            raise InputError(f"this verdict cannot be read: {error}", source) from None
+        self.builder.add_entity(verdict.head)
+        self.builder.add_relation(verdict.relation)
+        self.builder.add_entity(verdict.tail)
+        self.verdicts.append(verdict)
 
     def refuse_split(self, path: Path) -> None:
         """Stop if a split was asked for, which an input that has its own would otherwise ignore."""

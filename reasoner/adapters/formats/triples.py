@@ -1,18 +1,20 @@
 """A table given as an input, in text, JSON lines, Parquet or Excel: of facts, or perhaps of entities."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from reasoner.adapters.formats.options import ReadOptions
+from reasoner.adapters.formats.options import ROLES, ReadOptions
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables.facts import state_rows
 from reasoner.adapters.formats.tables.layouts import fact_words
+from reasoner.adapters.formats.tables.layouts.dialects import VERDICTS
 from reasoner.adapters.formats.tables.layouts.input_table import InputTable
 from reasoner.adapters.formats.tables.layouts.words import Header
 from reasoner.adapters.formats.tables.properties.spreading import as_cells, by_statement
+from reasoner.adapters.formats.tables.sheets.json_rows import holds_facts
 from reasoner.adapters.formats.tables.sheets.opening import choose_a_sheet, open_sheets
 from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.adapters.formats.tables.steps import Step
@@ -20,6 +22,7 @@ from reasoner.adapters.formats.tables.suspicions import suspect_entities, suspec
 from reasoner.adapters.formats.tables.writer import has_long_lines, write_table
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Ints, Split, Vocabulary
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts, as_row, leaving_out
 from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
@@ -29,17 +32,23 @@ _NOT_TABLES = "xls xlsb ods json xml gexf gml pkl pt bz2 xz zst 7z"
 
 
 def recognises(path: Path) -> bool:
+    if suffix_of(path) == ".json" and path.is_file():
+        return holds_facts(path)
     return not path.is_dir() and suffix_of(path).lstrip(".") not in _NOT_TABLES.split()
 
 
 def read(path: Path, reading: Reading) -> None:
-    before = len(reading.builder)
+    before = len(reading.builder), len(reading.verdicts)
     read_facts(path, reading, reading.options.split)
     roles = reading.account.columns
-    if len(reading.builder) == before and "id" not in roles and not any(reading.lent):
+    if (
+        (len(reading.builder), len(reading.verdicts)) == before
+        and "id" not in roles
+        and not any(reading.lent)
+    ):
         _log.warning("%s holds no facts.", path)
     named_for_a_split = path.name.lower().partition(".")[0] in ("valid", "dev", "test")
-    if named_for_a_split and reading.options.split is None and "split" not in roles:
+    if named_for_a_split and reading.is_loading and reading.options.split is None and "split" not in roles:
         _log.warning("Reading %s as the train split; use --split to say otherwise.", path)
 
 
@@ -98,10 +107,23 @@ def _split_of(sheet: Sheet) -> Split | None:
     return None
 
 
-def write(path: Path, graph: Graph) -> None:
-    write_table(path, FACT_TABLE, fact_columns(graph, splits=True))
+def write(path: Path, graph: Graph, verdicts: Verdicts = NO_VERDICTS) -> None:
+    cells = fact_columns(leaving_out(graph, verdicts.rejected), splits=True)
+    write_table(path, FACT_TABLE, with_verdicts(cells, verdicts) if verdicts else cells)
     if graph.edges and has_long_lines(path):
         _log.warning("Some rows are too long for `load` to read them again. A folder keeps everything.")
+
+
+def with_verdicts(facts: Mapping[str, list[str]], verdicts: Verdicts) -> dict[str, list[str]]:
+    """Columns of facts, and then a row for each verdict, whose confidence tells others what it means."""
+    given = dict(zip(VERDICTS.needs, map(list, zip(*map(as_row, verdicts), strict=True)), strict=True))
+    given["confidence"] = [repr(float(each.verdict == "accepted")) for each in verdicts]
+    count = len(facts.get("head", ()))
+    above = {"confidence": ["1.0"] * count, **facts}
+    return {
+        name: above.get(name, [""] * count) + given.get(name, [""] * len(verdicts))
+        for name in dict.fromkeys([*ROLES[:4], *facts, *given])
+    }
 
 
 def fact_columns(graph: Graph, splits: bool = False) -> dict[str, list[str]]:

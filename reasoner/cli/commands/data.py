@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from reasoner.cli import reading
 from reasoner.cli.options import AsJson, WorkspacePath, opened
 from reasoner.cli.output import say, say_json, say_lines, table, terminal
 
@@ -22,6 +23,7 @@ _PATHS_SHOWN = 20
 
 @commands.command()
 def load(
+    context: typer.Context,
     paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="Files and folders.")] = None,
     split: Annotated[
         str | None, typer.Option(metavar="train|valid|test", help="For facts that name none. Default: train.")
@@ -32,35 +34,23 @@ def load(
         list[Path] | None,
         typer.Option(metavar="FILE", help="A row for each entity, a column for each property. Repeatable."),
     ] = None,
-    format: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Such as triples, turtle, graphml or cypher.")
-    ] = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="head=C,relation=C,tail=C",
-            help="C is a header word or a position from 1. Also confidence=, split= and document=.",
-        ),
-    ] = None,
-    relation: Annotated[str | None, typer.Option(metavar="NAME", help="The relation of every row.")] = None,
-    head_type: Annotated[str | None, typer.Option(metavar="T", help="The heads are keys of type T.")] = None,
-    tail_type: Annotated[str | None, typer.Option(metavar="T", help="The tails are keys of type T.")] = None,
+    format: reading.Format = None,
+    columns: reading.Columns = None,
+    relation: reading.Relation = None,
+    head_type: reading.HeadType = None,
+    tail_type: reading.TailType = None,
     node_type: Annotated[
         list[str] | None,
         typer.Option(metavar="T", help="The same for --labels, --types and --properties, or one for each."),
     ] = None,
-    separator: Annotated[str | None, typer.Option(metavar="S", help="One character, tab or space.")] = None,
-    header: Annotated[
-        bool | None, typer.Option("--header/--no-header", help="Whether tables have a header row.")
-    ] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
-    match_labels: Annotated[
-        bool, typer.Option("--match-labels", help="A name that is one entity's label means that entity.")
-    ] = False,
+    separator: reading.Separator = None,
+    header: reading.Header = None,
+    sheet: reading.Sheet = None,
+    match_labels: reading.MatchLabels = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show how the inputs would be read, and store nothing.")
     ] = False,
-    encoding: Annotated[str, typer.Option(metavar="NAME", help="The encoding of tables.")] = "utf-8",
+    encoding: reading.Encoding = "utf-8",
     split_list: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For DWIE: documents and their splits.")
     ] = None,
@@ -78,22 +68,13 @@ def load(
             split=split,
             labels=labels,
             types=types,
-            format=format,
             properties=properties or (),
-            columns=",".join(columns) if columns else None,
-            relation=relation,
-            head_type=head_type,
-            tail_type=tail_type,
             node_type=node_type,
-            separator=separator,
-            header=header,
-            sheet=sheet,
-            match_labels=match_labels,
             dry_run=dry_run,
-            encoding=encoding,
             split_list=split_list,
             fine_types=fine_types,
             neo4j=neo4j,
+            **reading.given(context),
         )
     if as_json:
         return say_json({key: value for key, value in asdict(loaded).items() if dry_run or key != "read"})
@@ -112,6 +93,7 @@ def _show_added(loaded: "Loaded") -> None:
     added = asdict(loaded.added)
     raised, parallel = added.pop("raised"), added.pop("parallel")
     added["entity types"], added["property values"] = added.pop("types"), added.pop("properties")
+    added["verdicts"] = loaded.verdicts
     say(f"Added    {_counts(added) or 'nothing'}")
     if raised:
         say(f"Raised   confidences: {raised:,}")
@@ -145,6 +127,7 @@ def info(
         "facts": f"{held.facts:,}  ({_counts(held.splits)})" if held.facts else "0",
         "types": f"{len(held.types):,}  ({_counts(commonest)}{more})" if held.types else "0",
         "documents": f"{held.documents:,}",
+        **({"verdicts": _counts(held.verdicts)} if any(held.verdicts.values()) else {}),
         "models": ", ".join(held.models) or "none",
         "rules": ", ".join(held.rules) or "none",
         "fusions": ", ".join(f"{name} ({' + '.join(each)})" for name, each in held.fusions.items()) or "none",

@@ -55,6 +55,11 @@ class Proof:
         """Whether this is an atom that the graph holds."""
         return any(each.source == "fact" for each in self.evidence)
 
+    @property
+    def rejected(self) -> bool:
+        """Whether the graph holds this atom to be false: by `reject`, or by a stored confidence of 0."""
+        return any(each.source == "fact" and not each.truth for each in self.evidence)
+
     def leaves(self) -> Iterator["Proof"]:
         """Walk the atoms, types, equalities and comparisons of the proof.
 
@@ -110,10 +115,10 @@ class Proof:
 
         Returns:
             A dictionary of `op`, `truth` and `children`. An atom adds `head`, `relation`, `tail` and
-            `evidence`; a type adds `entity` and `type`; an equality adds `left`, `right` and `negated`; a
-            comparison adds `comparison` and `values`; an `exists` adds `variable` and `witness`; a group adds
-            `count`; a derived fact adds `head`, `relation`, `repeat` and `tail`, which is None for a type;
-            and a `not` within a derivation adds `formula`.
+            `evidence`, and `rejected` if it is; a type adds `entity` and `type`; an equality adds `left`,
+            `right` and `negated`; a comparison adds `comparison` and `values`; an `exists` adds `variable`
+            and `witness`; a group adds `count`; a derived fact adds `head`, `relation`, `repeat` and `tail`,
+            which is None for a type; and a `not` within a derivation adds `formula`.
 
         Example:
             >>> fields = kg.ask("?x : borders(Portugal, ?x)", known=True)[0].proof.to_json()
@@ -143,6 +148,7 @@ class Proof:
                     "relation": self.relation,
                     "tail": self.tail,
                     "evidence": reasons,
+                    **({"rejected": True} if self.rejected else {}),
                 }
             case "derived":
                 details = {

@@ -64,7 +64,9 @@ class Wording:
 def status(answer: Answer) -> str:
     if not answer.settled:
         return "unsettled"
-    return "known" if answer.known else "predicted" if answer.score else "no answer"
+    if answer.known or answer.score:
+        return "known" if answer.known else "predicted"
+    return "rejected" if answer.proof.weakest_link().rejected else "no answer"
 
 
 def verdict(answers: Answers) -> str:

@@ -13,7 +13,9 @@ from reasoner.adapters.inputs import nothing_stored, read_inputs
 from reasoner.adapters.store import Added
 from reasoner.errors import InputError, StoreError
 from reasoner.graph import Graph, Split
+from reasoner.graph.verdicts import Verdict, stated
 from reasoner.pipelines.loading.mixtures import may_mix, warn_of_mixtures
+from reasoner.pipelines.loading.verdicts import merging_verdicts, warn_of_rejected
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import PATIENCE_SECONDS, Workspace
 
@@ -32,6 +34,10 @@ class Loaded:
     """How many of each kind of thing were left out, by a plural such as "repeated facts"."""
     read: Sequence[Account] = ()
     """How each input was read."""
+    verdicts: int = 0
+    """How many verdicts of an export were new to the workspace."""
+    rejected: int = 0
+    """How many of the given facts have been rejected here, and stay so."""
 
 
 def load(
@@ -40,10 +46,11 @@ def load(
     """Read all but the Cypher scripts, store that in one transaction, and then run the scripts."""
     if not (inputs or options.labels or options.types or options.properties):
         raise InputError("there is nothing to load: name a file or a folder")
-    scripts = [script for given in inputs if (script := _script(given, options))]
-    others = [given for given in inputs if not _script(given, options)]
+    scripts = [script for given in inputs if (script := as_script(given, options))]
+    others = [given for given in inputs if not as_script(given, options)]
     before = cache(partial(_stored, snapshots.workspace, neo4j is not None))
-    read = read_inputs(others, options, before)
+    verdicts: list[Verdict] = []
+    read = read_inputs(others, options, before, verdicts.extend)
     graph, skipped, workspace = read.graph, read.skipped, snapshots.workspace
     accounts = [*read.accounts, *(Account(str(script), "a Cypher script") for script in scripts)]
     if dry_run:
@@ -57,10 +64,15 @@ def load(
             from reasoner.pipelines.hosting import keep_in, run_script  # Slow: it imports the driver.
         if neo4j is not None:
             keep_in(workspace, neo4j)
-        steps = [workspace.store.add(graph)] if read.accounts else []
+        with merging_verdicts(workspace, graph, verdicts) as (old, new):
+            steps = [workspace.store.add(graph)] if read.accounts else []
+        rejected = stated(graph, old.rejected & new.rejected)
         if steps and (known := len(graph.facts) - steps[0].facts - steps[0].raised):
             skipped["facts that were already stored"] = known
-        steps += [run_script(workspace, script, options.encoding) for script in scripts]
+        if scripts:
+            absent = new.rejected and new.rejected - stated(workspace.read_graph(), new.rejected)
+            steps += [run_script(workspace, script, options.encoding) for script in scripts]
+            rejected |= absent and stated(workspace.read_graph(), absent)
     added = Added(*map(sum, zip(*map(astuple, steps), strict=True)))
     if added.facts >= _LARGE:
         snapshots.take()
@@ -68,7 +80,8 @@ def load(
         _log.info("%s", account)
     if suspects and added.properties:
         warn_of_mixtures(suspects, workspace.read_graph(Split.TEST))
-    return Loaded(added, skipped, accounts)
+    warn_of_rejected(rejected)
+    return Loaded(added, skipped, accounts, len(new.history) - len(old.history), len(rejected))
 
 
 def _stored(workspace: Workspace, is_moving: bool, since: Split) -> Graph:
@@ -81,7 +94,7 @@ def _stored(workspace: Workspace, is_moving: bool, since: Split) -> Graph:
         raise
 
 
-def _script(given: object, options: ReadOptions) -> Path | None:
+def as_script(given: object, options: ReadOptions) -> Path | None:
     if not isinstance(given, str | PathLike):
         return None
     path = Path(given).expanduser()

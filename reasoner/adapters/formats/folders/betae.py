@@ -9,12 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
+from reasoner.adapters.formats.folders import verdict_tables
 from reasoner.adapters.formats.folders.pickles import read_pickle
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables.layouts.columns import FACTS
 from reasoner.adapters.formats.tables.plain import read_table
 from reasoner.errors import InputError
 from reasoner.graph import Graph, Split
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts
 
 
 def recognises(path: Path) -> bool:
@@ -22,6 +24,12 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, reading: Reading) -> None:
+    with reading.accounting(str(path), "betae"):  # A table of verdicts keeps an account of its own.
+        _read_graph(path, reading)
+    verdict_tables.read_verdicts(path, reading)
+
+
+def _read_graph(path: Path, reading: Reading) -> None:
     reading.refuse_split(path)
     entities, relations = read_names(path)
     for entity in entities:
@@ -51,8 +59,10 @@ def read_names(folder: Path) -> tuple[list[str], list[str]]:
     return entities, relations
 
 
-def write(path: Path, graph: Graph) -> None:
+def write(path: Path, stored: Graph, verdicts: Verdicts = NO_VERDICTS) -> None:
     path.mkdir()
+    verdict_tables.write_verdicts(path, verdicts)
+    graph = verdicts.upheld(stored)
     both_ways = [sign + relation for relation in graph.relations for sign in "+-"]
     for kind, names in (("ent", graph.entities.ids), ("rel", both_ways)):
         (path / f"id2{kind}.pkl").write_bytes(pickle.dumps(dict(enumerate(names)), 4))

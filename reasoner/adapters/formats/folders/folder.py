@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reasoner.adapters.formats.folders import numbered
+from reasoner.adapters.formats.folders import numbered, verdict_tables
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables.entities import PROPERTY_TABLE, read_labels, read_properties, read_types
@@ -21,6 +21,7 @@ from reasoner.adapters.formats.tables.writer import write_table, write_whole
 from reasoner.adapters.formats.triples import FACT_TABLE, fact_columns, identifiers, read_facts
 from reasoner.errors import InputError
 from reasoner.graph import NO_DOCUMENT, Graph, Split
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts
 from reasoner.streams import suffix_of
 
 _log = logging.getLogger(__name__)
@@ -52,9 +53,10 @@ def read(path: Path, reading: Reading) -> None:
     if not _SPLITS.keys() & tables.values():
         problem = "a data set folder needs a train, valid or test table, such as train.tsv"
         raise InputError(f"{problem}; to load other files, name them one by one", path)
+    steps = verdict_tables.read(path, reading)
     for stem, split in _SPLITS.items():
         for file in (file for file in tables if tables[file] == stem):
-            read_facts(file, reading, split)
+            read_facts(file, reading, split, first=steps)
     readers = {"labels": read_labels, "types": read_types, "vocabulary": _read_vocabulary}
     for file, stem in tables.items():
         if stem in readers:
@@ -63,13 +65,15 @@ def read(path: Path, reading: Reading) -> None:
             read_properties(file, replace(reading, options=ReadOptions()))
         elif stem == "properties":  # Wikidata's data sets list their relations under this name.
             _log.info("Not reading %s. If it has a row for each entity, give it as --properties.", file)
-        elif stem not in _SPLITS:
+        elif stem not in _SPLITS and not (steps and stem in verdict_tables.STEMS):
             _log.info("Not reading %s, whose name is not that of a split, labels or types.", file)
     return None
 
 
-def write(path: Path, graph: Graph) -> None:
+def write(path: Path, stored: Graph, verdicts: Verdicts = NO_VERDICTS) -> None:
     path.mkdir()
+    verdict_tables.write(path, stored, verdicts)
+    graph = verdicts.upheld(stored)
     for split in Split:
         part = graph.only(split)
         if len(part.facts) or split == Split.TRAIN:

@@ -13,6 +13,8 @@ from reasoner.graph.properties import as_text
 
 EXACT_TYPE, PROPERTY = "reasoner:type", "reasoner:property"
 """What our own keys add: the datatype, which GraphML lacks for dates, and the name of a property."""
+VERDICTS = "reasoner_verdicts"
+"""The attribute of our graphs that lists their verdicts, in JSON."""
 
 _INLINE = {"node": "labels", "edge": "label"}
 """What APOC and TinkerPop 2 write in the tag itself: a node's types, and an edge's relation."""

@@ -8,10 +8,10 @@ import logging
 from pathlib import Path
 
 from reasoner.adapters.formats import markup, property_graph
-from reasoner.adapters.formats.graphml.keys import Keys
+from reasoner.adapters.formats.graphml.keys import VERDICTS, Keys
 from reasoner.adapters.formats.markup import Element
 from reasoner.adapters.formats.property_graph import Edge, PropertyGraph
-from reasoner.adapters.formats.property_graph.elements import Attributes, relations_of
+from reasoner.adapters.formats.property_graph.elements import Attributes, decoded, relations_of
 from reasoner.adapters.formats.reading import Reading
 from reasoner.errors import InputError
 from reasoner.streams import read_bytes, suffix_of
@@ -46,11 +46,15 @@ def read(path: Path, reading: Reading) -> None:
     if not edges:
         _log.warning("%s holds no facts.", path)
     reading.account.format = "GraphML"
-    relations = relations_of(keys.attributes(graphs[0]).get("relation_labels"))
+    about = keys.attributes(graphs[0])
+    relations = relations_of(about.get("relation_labels"))
     declared = keys.properties["node"], keys.properties["edge"]
     property_graph.state(
         PropertyGraph(nodes, edges, path, relation_in, relations, *declared), reading, keys.typing
     )
+    verdicts = decoded(about.get(VERDICTS, "[]"))
+    for row in verdicts if isinstance(verdicts, list) else [verdicts]:
+        reading.add_verdict(row, str(path))
     keys.literals.warn(reading.account.source)
 
 

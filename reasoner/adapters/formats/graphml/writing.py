@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from reasoner.adapters.formats.graphml.keys import EXACT_TYPE, PROPERTY, Key
+from reasoner.adapters.formats.graphml.keys import EXACT_TYPE, PROPERTY, VERDICTS, Key
 from reasoner.adapters.formats.markup import as_content, escaped
 from reasoner.adapters.formats.property_graph import PropertyGraph, describe
 from reasoner.adapters.formats.xsd import DATATYPES
 from reasoner.graph import Graph
 from reasoner.graph.properties import Kind, as_text
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts, as_row
 
 _log = logging.getLogger(__name__)
 
@@ -24,9 +25,9 @@ _ATTRIBUTE_TYPES = {"integer": "long", "double": "double", "boolean": "boolean"}
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write(path: Path, graph: Graph) -> None:
-    described, keys = describe(graph), _Keys()
-    body = list(_body(described, keys))
+def write(path: Path, graph: Graph, verdicts: Verdicts = NO_VERDICTS) -> None:
+    described, keys = describe(verdicts.upheld(graph)), _Keys()
+    body = list(_body(described, verdicts, keys))
     replaced = 0
     with path.open("w", encoding="utf-8", newline="") as file:
         for line in (_START, *keys.declarations(described), *body, "</graphml>\n"):
@@ -68,9 +69,11 @@ class _Keys:
             yield f'<key id="d{number}" for="{domain}"{pairs}/>\n'
 
 
-def _body(graph: PropertyGraph, keys: _Keys) -> Iterator[str]:
-    relations = {"relation_labels": json.dumps(graph.relations, ensure_ascii=False)}
-    yield f'<graph edgedefault="directed">{keys.data("graph", relations)}\n'
+def _body(graph: PropertyGraph, verdicts: Verdicts, keys: _Keys) -> Iterator[str]:
+    about = {"relation_labels": json.dumps(graph.relations, ensure_ascii=False)}
+    if verdicts:
+        about[VERDICTS] = json.dumps(list(map(as_row, verdicts)), ensure_ascii=False)
+    yield f'<graph edgedefault="directed">{keys.data("graph", about)}\n'
     for entity, attributes in graph.nodes.items():
         yield f'<node id="{escaped(entity)}">{keys.data("node", attributes)}</node>\n'
     for edge in graph.edges:

@@ -39,7 +39,7 @@ def state(statements: Sequence[Statement], reading: Reading, salt: str = "") -> 
 
     typings, labels, literals, of_facts = [], [], [], list[tuple[int, str, Literal]]()
     builder, split = reading.builder, reading.split
-    others, edges = edges_apart(statements)
+    others, edges, verdicts = edges_apart(statements)
     for subject, predicate, value in others:
         if isinstance(value, Literal):
             if predicate != LABEL:
@@ -56,6 +56,10 @@ def state(statements: Sequence[Statement], reading: Reading, salt: str = "") -> 
                 builder.add_fact(identifier(subject), identifier(predicate), identifier(value), 1.0, split)
         else:
             builder.add_fact(identifier(subject), identifier(predicate), identifier(value), 1.0, split)
+    for row in verdicts:
+        reading.add_verdict(
+            [*(each and identifier(each) for each in row[:3]), *row[3:]], reading.account.source
+        )
     reading.skipped[QUOTED] += sum(map(len, edges.values()))
     reading.labels |= {named: label for _, named, label in sorted(labels, key=lambda each: each[0])}
     _state_types(typings, reading)

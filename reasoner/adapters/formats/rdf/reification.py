@@ -1,4 +1,4 @@
-"""Edges with properties, as the `rdf:Statement`s that we write. Those of others are entities like any."""
+"""Edges with properties, and verdicts, as the `rdf:Statement`s that we write. Others' are entities."""
 
 import hashlib
 from collections import defaultdict
@@ -10,6 +10,8 @@ from reasoner.adapters.formats.rdf.terms import BASE, RDF, TYPE, Literal, Statem
 
 Triple = tuple[str, str, str]
 
+RULING, TIME = f"{BASE}#verdict", f"{BASE}#verdictTime"
+"""The predicates of a verdict, which has the place 0 among its triple's edges."""
 _EDGE = f"{BASE}#edge/"
 _ENDS = f"{RDF}subject", f"{RDF}predicate", f"{RDF}object"
 
@@ -23,10 +25,10 @@ def reified(triple: Triple, place: int) -> tuple[str, Iterator[Triple]]:
 
 def edges_apart(
     statements: Sequence[Statement],
-) -> tuple[Sequence[Statement], dict[Statement, list[list[tuple[str, Literal]]]]]:
-    """The statements that are not about edges, and each triple's edges in order, with their literals."""
+) -> tuple[Sequence[Statement], dict[Statement, list[list[tuple[str, Literal]]]], list[list[Any]]]:
+    """The other statements; each triple's edges in order, with their literals; and the rows of verdicts."""
     if _ENDS[0] not in map(itemgetter(1), statements):
-        return statements, {}
+        return statements, {}, []
     others, about = [], defaultdict(list)
     for statement in statements:
         subject, predicate, value = statement
@@ -35,8 +37,12 @@ def edges_apart(
             about[str(subject)].append((predicate, value))
         else:
             others.append(statement)
-    edges = defaultdict(list)
+    edges, verdicts = defaultdict(list), []
     for edge in sorted(about, key=lambda iri: (len(iri), iri)):
         triple: Any = tuple(map(dict(about[edge]).get, _ENDS))
-        edges[triple].append([(each, value) for each, value in about[edge] if isinstance(value, Literal)])
-    return others, dict(edges)
+        literals = [(each, value) for each, value in about[edge] if isinstance(value, Literal)]
+        if RULING in (texts := {each: value.text for each, value in literals}):
+            verdicts.append([*triple, texts[RULING], texts.get(TIME)])
+        else:
+            edges[triple].append(literals)
+    return others, dict(edges), verdicts

@@ -4,25 +4,27 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
 import pyoxigraph as ox
 
 from reasoner.adapters.formats.rdf.literals import literals_of
-from reasoner.adapters.formats.rdf.reification import Triple, reified
-from reasoner.adapters.formats.rdf.terms import BASE, LABEL, TYPE
+from reasoner.adapters.formats.rdf.reification import RULING, TIME, Triple, reified
+from reasoner.adapters.formats.rdf.terms import BASE, LABEL, TYPE, XSD
 from reasoner.adapters.formats.tables.properties.spreading import by_statement
 from reasoner.graph import Graph
 from reasoner.graph.properties import Properties, Value
+from reasoner.graph.verdicts import Verdicts
 
 _Subject = tuple[ox.NamedNode, Iterable[Triple], Mapping[str, Value]]
 """An entity or an edge, any statements that say what it is, and its properties."""
 
 
-def serialise(graph: Graph, path: Path, media_type: str) -> None:
+def serialise(graph: Graph, verdicts: Verdicts, path: Path, media_type: str) -> None:
     with path.open("wb") as file:
-        triples = dict.fromkeys(_triples(graph.asserted()))
+        triples = dict.fromkeys(chain(_triples(verdicts.over(graph).asserted()), _verdicts(verdicts)))
         ox.serialize(triples, file, ox.RdfFormat.from_media_type(media_type))
 
 
@@ -40,6 +42,18 @@ def _triples(graph: Graph) -> Iterator[ox.Triple]:
         for named, label in names.labels.items():
             yield ox.Triple(_iri(named), is_called, ox.Literal(label))
     yield from _described(list(_subjects(graph, entities, relations)))
+
+
+def _verdicts(verdicts: Verdicts) -> Iterator[ox.Triple]:
+    """To describe a statement is not to assert it, so a rejected fact is no part of the graph."""
+    node = ox.NamedNode
+    for head, relation, tail, ruling, time in verdicts:
+        subject, statements = reified((_iri(head).value, _iri(relation).value, _iri(tail).value), 0)
+        yield from (ox.Triple(*map(node, each)) for each in statements)
+        yield ox.Triple(node(subject), node(RULING), ox.Literal(ruling))
+        yield ox.Triple(
+            node(subject), node(TIME), ox.Literal(time.isoformat(), datatype=node(f"{XSD}dateTime"))
+        )
 
 
 def _subjects(

@@ -14,6 +14,7 @@ from reasoner.adapters.formats.rdf.terms import QUOTED, RDF
 from reasoner.adapters.formats.reading import Reading
 from reasoner.errors import InputError
 from reasoner.graph import Graph
+from reasoner.graph.verdicts import NO_VERDICTS, Verdicts
 from reasoner.streams import read_bytes, suffix_of
 
 if TYPE_CHECKING:
@@ -55,10 +56,10 @@ class Syntax:
         reading.skipped[QUOTED] += quoted
         state(statements, reading)
 
-    def write(self, path: Path, graph: Graph) -> None:
+    def write(self, path: Path, graph: Graph, verdicts: Verdicts = NO_VERDICTS) -> None:
         from reasoner.adapters.formats.rdf.serialising import serialise
 
-        serialise(graph, path, self.media_type)
+        serialise(graph, verdicts, path, self.media_type)
 
     def _parse(self, path: Path) -> "Parsed":
         raise NotImplementedError

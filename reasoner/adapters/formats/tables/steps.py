@@ -8,6 +8,7 @@ from operator import itemgetter
 from reasoner.adapters.formats.options import ROLES
 from reasoner.adapters.formats.reading import Reading, confidence_of
 from reasoner.adapters.formats.tables.keys import Keys
+from reasoner.adapters.formats.tables.layouts.dialects import VERDICTS
 from reasoner.adapters.formats.tables.layouts.fact_words import is_weight
 from reasoner.adapters.formats.tables.layouts.headings import Heading
 from reasoner.adapters.formats.tables.layouts.layout import Layout
@@ -37,6 +38,7 @@ def steps_for(layout: Layout, reading: Reading) -> list[Step]:
     is_weighed = _is_weighed(layout, reading)
     needs: dict[Step, object] = {
         _refuse_rounded: not layout.sheet.separator,
+        _state_verdicts: layout.dialect is VERDICTS,
         _state_entities: "id" in places,
         _drop_negated: "negated" in places,
         _state_non_facts: layout.dialect.rdf,
@@ -65,6 +67,15 @@ def _refuse_rounded(rows: Rows, layout: Layout, reading: Reading) -> Rows:
                 problem = f"the id {cell} is a float too large to have kept its digits"
                 raise layout.sheet.error(f"{problem}; read its column as text or as Int64", line)
         yield line, cells
+
+
+def _state_verdicts(rows: Rows, layout: Layout, reading: Reading) -> Rows:
+    pick = itemgetter(*map(layout.place, VERDICTS.needs))
+    for line, cells in rows:
+        if cells[layout.place("verdict")]:
+            reading.add_verdict(pick(cells), f"{layout.sheet.source}, line {line}")
+        else:
+            yield line, cells
 
 
 def _state_entities(rows: Rows, layout: Layout, reading: Reading) -> Rows:

@@ -62,7 +62,12 @@ class Dialect:
         }
 
 
+VERDICTS = Dialect(
+    "verdicts", {each: each for each in ("head", "relation", "tail", "verdict", "verdict_time")}
+)
+"""Our own export. A row with a verdict states that, and any other states a fact."""
 DIALECTS = (
+    VERDICTS,
     Dialect(
         "APOC's export",
         {"head": "_start(:id)?", "tail": "_end(:id)?", "relation": "_type(:label)?"},

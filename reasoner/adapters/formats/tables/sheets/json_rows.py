@@ -1,19 +1,32 @@
 """Objects in JSON, one on each line or all in one array, as the rows of a table."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.adapters.formats.tables.sheets.values import sheet_of
 from reasoner.errors import InputError
-from reasoner.streams import check_growth, read_bytes
+from reasoner.streams import check_growth, read_bytes, suffix_of
+
+_LISTED = re.compile(rb'\s*\{[^[{]*"predictions"\s*:\s*\[')
+"""How the one object that `predict` prints begins."""
+_FACTS = re.compile(rb'[\s[]*\{\s*"head"\s*:')
+
+
+def holds_facts(path: Path) -> bool:
+    """Whether a file has facts as our own commands print them. Most JSON is no table."""
+    content = _content(path)
+    return bool(_LISTED.match(content) or _FACTS.match(content))
 
 
 def read_json(path: Path) -> Sheet:
-    content = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    content = _content(path)
     if content.lstrip().startswith(b"["):
         rows = dict(enumerate(_parsed(content, path, 1), 1))
+    elif suffix_of(path) == ".json" and _LISTED.match(content):
+        rows = dict(enumerate(_parsed(content, path, 1).get("predictions", ()), 1))
     else:
         lines = enumerate(content.splitlines(), 1)
         rows = {number: _parsed(line, path, number) for number, line in lines if line.strip()}
@@ -26,6 +39,10 @@ def read_json(path: Path) -> Sheet:
     check_growth(len(names) * len(rows), len(content), path)
     columns = [[row.get(name) for row in rows.values()] for name in names]
     return sheet_of(str(path), "JSON", names, columns, rows)
+
+
+def _content(path: Path) -> bytes:
+    return read_bytes(path).removeprefix(b"\xef\xbb\xbf")
 
 
 def _parsed(content: bytes, path: Path, line: int) -> Any:

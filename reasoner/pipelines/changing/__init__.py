@@ -1,0 +1,1 @@
+"""Taking facts out of a workspace, and giving verdicts on them."""
