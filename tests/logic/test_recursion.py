@@ -148,3 +148,17 @@ def test_past_the_limit_a_list_says_so_and_a_count_is_refused(monkeypatch):
 @pytest.mark.parametrize("steps", ["+", "*", "{2,4}", "{3}", "{2,}"])
 def test_a_closure_prints_as_it_is_written(steps):
     assert unparse(parse(text := f'?x : "part of"{steps}(?x, a) and ?x.n * (2 + ?x.n) > 1')) == text
+
+
+@pytest.mark.parametrize("predicted", [False, True])
+@pytest.mark.parametrize("relation", ["next+", "left"])
+def test_many_sources_take_one_pass_over_the_graph(relation, predicted, monkeypatch):
+    monkeypatch.setattr(ledger, "MAX_PREMISES", 3_000)  # A row for each source would need 20,000.
+    graph = chain(200)
+    atoms = RandomAtoms(graph, 0, 1) if predicted else FactAtoms(graph)
+    budget = Budget(1, small=0, waves=1)
+    for text in "?x : next(?y, ?z) and {}(?y, ?x)", "?x : {}(?x, ?y)":
+        answers = ask(resolved(text.format(relation), graph), atoms, 200, TNorm.PRODUCT, budget)
+        assert [(each.known, each.proof.truth) for each in answers] == [(True, 1)] * 200
+    text = f"?x : next(?x, ?z) and not exists ?y . {relation}(?y, ?x)"
+    assert [each.ids for each in ask_known(resolved(text, graph), graph, 0, Budget())] == [("n0",)]

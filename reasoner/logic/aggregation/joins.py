@@ -26,6 +26,7 @@ from reasoner.grammar.formula import (
     children,
     conjuncts,
     free_variables,
+    leaves,
     unbound,
 )
 from reasoner.graph import Graph, Mask, directed
@@ -66,6 +67,11 @@ class Join:
             case And(operands) | Or(operands):
                 every = np.all if isinstance(formula, And) else np.any
                 return np.asarray(every([self.holds(each, rows) for each in operands], axis=0))
+            case Exists(_, body) if self._is_quicker_for_all(formula, rows):
+                (variable,) = free_variables(formula)
+                return np.isin(
+                    rows.columns[variable], self._solve([body], Bindings(1), [variable]).columns[variable]
+                )
             case Exists(_, body):
                 cases, places = rows.numbered(free_variables(formula))
                 case, mask = object(), np.zeros(cases.size, np.bool_)
@@ -74,6 +80,11 @@ class Join:
                 return mask[places]
             case _:
                 assert_never(formula)
+
+    def _is_quicker_for_all(self, condition: Formula, rows: Bindings) -> bool:
+        """Whether to find all the entities that meet a condition at once, and not a derived row for each."""
+        is_derived = any(map(self._facts.program.derives, leaves(condition)))
+        return is_derived and len(free_variables(condition)) == 1 and rows.size > math.isqrt(self._size)
 
     def _solve(self, pending: list[Formula], rows: Bindings, wanted: Sequence[Hashable]) -> Bindings:
         """The distinct values of the wanted columns in all extensions of the rows that meet the formulas."""
@@ -92,10 +103,13 @@ class Join:
             if not needed >= rows.columns.keys():
                 rows = rows.distinct(key for key in rows.columns if key in needed)
             best = cheapest(pending or [Equal(open_[0], open_[0])], rows, self._facts)
-            if (pieces := self._pieces(best, rows)) > 1:
-                return self._solve_in_pieces(pending, rows, wanted, pieces)
             rest = [each for each in pending if each is not best]
             later = {*wanted, *(variable for each in rest for variable in free_variables(each))}
+            if isinstance(best, Atom) and (pooled := self._facts.pooled(best, rows, later)):
+                rows, pending = pooled, rest
+                continue
+            if (pieces := self._pieces(best, rows)) > 1:
+                return self._solve_in_pieces(pending, rows, wanted, pieces)
             rows, is_settled = self._bind(best, rows, later)
             pending = rest if is_settled else pending
         return Bindings(0, dict.fromkeys(wanted, np.arange(0)))
@@ -121,7 +135,10 @@ class Join:
                 united = Bindings.concatenate([self._solve([each], rows, kept) for each in branches])
                 return united.distinct(kept), True
             case _:
-                entities = Bindings(self._size, {new[0]: np.arange(self._size)})
+                scanned = (
+                    min(new, key=later.__contains__) if isinstance(binder, Atom) else new[0]
+                )  # To be pooled.
+                entities = Bindings(self._size, {scanned: np.arange(self._size)})
                 is_unary = len(free_variables(binder)) == 1
                 return rows.times(entities[self.holds(binder, entities)] if is_unary else entities), is_unary
 

@@ -1,5 +1,6 @@
 """What holds classically of a query's relations, stored or derived, as a join reads it."""
 
+from collections.abc import Container, Hashable
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from reasoner.graph import Graph, Mask
 from reasoner.logic.budget import Spending, TooCostlyError
 from reasoner.logic.recursion.clauses import Reading
 from reasoner.logic.recursion.effort import Effort
+from reasoner.logic.recursion.items import GOAL, TARGET
 from reasoner.logic.recursion.lookup import Lookup
 from reasoner.logic.recursion.relations import DerivedRelations
 from reasoner.logic.values.bindings import Bindings
@@ -44,6 +46,23 @@ class TrueFacts:
                 self._require_whole(reading)
                 return edges
         return None
+
+    def pooled(self, atom: Atom, rows: Bindings, later: Container[Hashable]) -> Bindings | None:
+        """Rows with the far end of a derived atom in place of a near one that is not needed later.
+
+        The near ends that go with the same other values are then followed as one, if that is less work.
+        """
+        near = [end for end in terms(atom) if end in rows.columns and end not in later]
+        if not near or not self.program.derives(atom):
+            return None
+        groups, pools = rows.numbered([key for key in rows.columns if key in later])
+        if groups.size >= len(np.unique(sources := rows.columns[near[0]])):
+            return None
+        reading = Reading.of(atom, backwards=near[0] == atom.tail)
+        answers = self._derived.evaluate(reading, sources, self._effort, pools)
+        self._require_whole(reading)
+        far = atom.head if reading.backwards else atom.tail
+        return groups[pools[answers.column(GOAL)]].binding(far, answers.column(TARGET))
 
     def _require_whole(self, reading: Reading) -> None:
         if cause := self._derived.margin(reading).cause:

@@ -11,7 +11,7 @@ from reasoner.grammar.formula import Atom, Compare, implied_facts, terms
 from reasoner.graph import Floats, Graph, Ints, Mask, inverse
 from reasoner.graph.arrays import scatter_max
 from reasoner.logic.execution.projection import Hop
-from reasoner.logic.execution.truths import strongest
+from reasoner.logic.execution.truths import Truths, strongest
 from reasoner.logic.planning.orientation import Orientation
 from reasoner.logic.planning.plan import Either, Eliminate, Negate, Plan, parts_of
 from reasoner.logic.recursion.predicates import Predicates
@@ -84,7 +84,9 @@ class BeamSelector:
             return None
         relation, source, _ = self._atoms.edge(atom, self._orientation)
         backwards = inverse(relation) if source == node.variable else relation
-        hop = Hop.of(self._atoms, backwards, strongest(wanted, -(-self._atoms.beam_width // 2)), wanted)
+        hop = Hop.of(
+            self._atoms, backwards, strongest(wanted, -(-self._atoms.beam_width // 2)), Truths.exactly(wanted)
+        )
         return scatter_max(wanted[hop.sources] * hop.truths, hop.targets, self._size)
 
     def supported(self, plan: Plan, variable: Variable, given: Given) -> Mask:

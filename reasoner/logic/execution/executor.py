@@ -13,7 +13,7 @@ from reasoner.graph import Floats, Ints, directed, inverse
 from reasoner.logic.budget import Spending
 from reasoner.logic.execution.beam import BeamSelector, Demand, Given, crowded, values_of
 from reasoner.logic.execution.pointwise import Pointwise
-from reasoner.logic.execution.projection import Hop
+from reasoner.logic.execution.projection import Hop, filtered_rows
 from reasoner.logic.execution.truths import Truths, strongest
 from reasoner.logic.planning.orientation import Orientation
 from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, as_formula, branching_depth
@@ -129,7 +129,7 @@ class Executor:
 
         if fact := node.stored_hop(focus):
             relation = directed(self._graph.relations.index(fact.relation), backwards=fact.head == focus)
-            hop = Hop.of(atoms.classical, relation, np.flatnonzero(own.upper), own.found)
+            hop = Hop.of(atoms.classical, relation, np.flatnonzero(own.upper), own)
             return hop.tested(partial(test, as_formula(node.link)), self._tnorm).project(
                 variable, own, self._tnorm
             )
@@ -145,14 +145,12 @@ class Executor:
             sources = sources[:0]
         elif self._pruned:
             self._spending.cut(variable, f"followed predictions from only its best {len(sources)} values")
+        rows = None
         if self._pruned and (rest or demand.allowed is not None):
             allowed = np.True_ if demand.allowed is None else demand.allowed
             width = self._spending.budget.filtered
-            hop = Hop.filtered(
-                atoms, relation, sources, own.found, lambda *pairs: test(rest, *pairs) * allowed, width
-            )
-        else:
-            hop = Hop.of(atoms, relation, sources, own.found)
+            rows = filtered_rows(atoms, relation, sources, lambda *pairs: test(rest, *pairs) * allowed, width)
+        hop = Hop.of(atoms, relation, sources, own, bool(rest), rows)
         hop = hop.tested(partial(test, rest), self._tnorm) if rest else hop
         return hop.project(variable, own, self._tnorm).within(atoms.margin(atom))
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from reasoner.grammar.expression import Variable
 from reasoner.graph import Floats, Ints
-from reasoner.graph.arrays import offsets_of, owners, scatter_max
+from reasoner.graph.arrays import offsets_of, scatter_max
 from reasoner.logic.atoms import Rows
 from reasoner.logic.execution.truths import Truths, strongest
-from reasoner.logic.recursion.predicates import Predicates
+from reasoner.logic.recursion.predicates import Edges, Predicates, edges_of
 from reasoner.logic.tnorms import TNorm
 
 PairTest = Callable[[Ints, Ints], Floats]
@@ -34,35 +34,27 @@ class Hop:
 
     @classmethod
     def of(
-        cls, atoms: Predicates, relation: int, expanded: Ints, weights: Floats, rows: Rows | None = None
+        cls,
+        atoms: Predicates,
+        relation: int,
+        expanded: Ints,
+        weights: Truths,
+        tested: bool = False,
+        rows: Rows | None = None,
     ) -> "Hop":
-        """The rows of the expanded sources and, where those are costly, the stored facts besides."""
-        rows, rest = rows or atoms.rows(relation, expanded), np.full(len(weights), float(atoms.predicts))
-        rest[expanded] = rows.rest
-        sources, targets, truths = expanded[owners(rows.offsets)], rows.tails, rows.truths
-        if atoms.predicts:
-            stored = atoms.stored_edges(relation, weights)
-            sources, targets = np.append(sources, stored[0]), np.append(targets, stored[1])
-            truths = np.append(truths, stored[2])
-        return cls(sources, targets.astype(np.int64, copy=False), truths, rest)
+        """The rows of the expanded sources and, where those are costly, the stored facts besides.
 
-    @classmethod
-    def filtered(
-        cls, atoms: Predicates, relation: int, expanded: Ints, weights: Floats, test: PairTest, width: int
-    ) -> "Hop":
-        """As `of`, but each row lists its best `width` tails among those that pass a test."""
-        everyone, tails, truths, rest = np.arange(len(atoms.graph.entities)), [], [], []
-        for batch in np.array_split(expanded, len(expanded) * len(everyone) // _CELLS + 1):
-            for source, row in zip(batch, atoms.dense(relation, batch), strict=True):
-                best = strongest(row * (test(np.full_like(everyone, source), everyone) > 0), width + 1)
-                tails.append(best[:width])
-                truths.append(row[best[:width]])
-                rest.append(row[best[width:]].sum())
-        offsets = offsets_of(np.array(list(map(len, tails)), np.int64))
-        rows = Rows(
-            offsets, np.concatenate([everyone[:0], *tails]), np.concatenate([[], *truths]), np.array(rest)
-        )
-        return cls.of(atoms, relation, expanded, weights, rows)
+        Unless the edges are to be `tested`, it may lack some that cannot win a projection with these weights.
+        """
+        parts, rest, sources = list[Edges](), np.full(len(weights.found), float(atoms.predicts)), expanded
+        if atoms.predicts:
+            rows = rows or atoms.rows(relation, expanded)
+            parts, rest[expanded] = [edges_of(expanded, rows)], rows.rest
+            sources = np.flatnonzero(weights.found > weights.found.max() / 2)
+        is_plain = not tested and (atoms.predicts or weights.upper is weights.found)
+        parts += atoms.stored_edges(relation, sources, weights.found if is_plain else None)
+        heads, tails, truths = map(np.concatenate, zip(*parts, strict=True))
+        return cls(heads, tails, truths, rest)
 
     def tested(self, test: PairTest, tnorm: TNorm) -> "Hop":
         """With the truth of a test joined to that of each edge."""
@@ -79,3 +71,18 @@ class Hop:
         np.minimum.at(witness, self.targets[won], self.sources[won])
         arrived = replace(arrived, witnesses={**weights.witnesses_at(witness), variable: witness})
         return arrived.at_most(float(tnorm.both(weights.upper, self.rest).max()))
+
+
+def filtered_rows(atoms: Predicates, relation: int, sources: Ints, test: PairTest, width: int) -> Rows:
+    """Each lists its best `width` tails among those that pass a test."""
+    everyone, tails, truths, rest = np.arange(len(atoms.graph.entities)), [], [], []
+    for batch in np.array_split(sources, len(sources) * len(everyone) // _CELLS + 1):
+        for source, row in zip(batch, atoms.dense(relation, batch), strict=True):
+            best = strongest(row * (test(np.full_like(everyone, source), everyone) > 0), width + 1)
+            tails.append(best[:width])
+            truths.append(row[best[:width]])
+            rest.append(row[best[width:]].sum())
+    offsets = offsets_of(np.array(list(map(len, tails)), np.int64))
+    return Rows(
+        offsets, np.concatenate([everyone[:0], *tails]), np.concatenate([[], *truths]), np.array(rest)
+    )

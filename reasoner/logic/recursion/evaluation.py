@@ -61,7 +61,10 @@ class Context(Protocol):
 
 
 class Evaluation:
-    def __init__(self, context: Context, effort: Effort):
+    """Goals of one pool count as one: where an item of one has been, a lesser one of another stops."""
+
+    def __init__(self, context: Context, effort: Effort, pools: Ints | None = None):
+        self._pools = pools
         self._context, self._effort, self._graph = context, effort, context.atoms.graph
         self._size, self._frontier = len(self._graph.entities), Frontier(self._graph)
         self.margin = Margin()
@@ -93,7 +96,10 @@ class Evaluation:
             self._skip(self._frontier.best)
         except TooCostlyError as error:
             self.margin = Margin(1.0, self.margin.overstated, error.problem)
-        return Items.concatenate(self._found).best([GOAL, TARGET])
+        found = Items.concatenate(self._found)
+        if self._pools is not None:
+            found = found.binding("pool", self._pools[found.column(GOAL)]).best(["pool", TARGET])
+        return found.best([GOAL, TARGET])
 
     def _saturate(self) -> None:
         while self._agenda:
@@ -120,7 +126,10 @@ class Evaluation:
 
     def _enter(self, procedure: Procedure, items: Items) -> None:
         places = items.column(procedure.given[0]) if procedure.given else 0
-        if items := self._entered[procedure].broken(items.column(GOAL) * self._size + places, items):
+        goals = items.column(GOAL)
+        if self._pools is not None:
+            goals = np.where(goals < self._asked, self._pools.take(goals, mode="clip"), goals)
+        if items := self._entered[procedure].broken(goals * self._size + places, items):
             for rule in procedure.rules:
                 self._run(rule, items)
 

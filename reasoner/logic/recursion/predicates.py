@@ -1,5 +1,6 @@
 """`Atoms` for all that a query names. Closures and recursive definitions stand beside stored relations."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,6 +20,8 @@ from reasoner.logic.recursion.ledger import Premises
 from reasoner.logic.recursion.relations import DerivedRelations
 from reasoner.logic.tnorms import TNorm
 
+Edges = tuple[Ints, Ints, Floats]
+"""Their sources, targets and truths."""
 _ORIGIN = np.zeros(1, np.int64)
 
 
@@ -98,24 +101,28 @@ class Predicates(Atoms):
         """[pairs] the truths that take no prediction to find, and otherwise 0."""
         if (reading := self._reading(relation)) is None:
             return self.stored.truth(relation, heads, tails)
-        effort = Effort(self._spending, inner=self._effort())
+        effort = self._no_effort()
         truths = self.stored._derived.truths(reading, heads, tails, effort)
         held = np.flatnonzero(truths)
         truths[held] = self._derived.truths(reading, heads[held], tails[held], effort)
         return truths
 
-    def stored_edges(self, relation: int, weights: Floats) -> tuple[Ints, Ints, Floats]:
-        """Sources, targets and truths that take no prediction to find.
+    def stored_edges(self, relation: int, sources: Ints, weights: Floats | None) -> Iterator[Edges]:
+        """Those of the sources that take no prediction to find, and perhaps more.
 
-        A derived relation gives them only from the sources that are about as good as the best.
+        Given the weights of a projection, it may leave out edges that another source's make needless.
         """
-        if (reading := self._reading(relation)) is None:
+        if (reading := self._reading(relation)) is None and self.predicts:
             facts = self.graph.adjacency
             span = facts.span(relation)
-            return facts.keys[span] - relation * facts.entities, facts.tails[span], facts.truths[span]
-        sources = np.flatnonzero(weights > weights.max() / 2)
-        rows = self._derived.lookup(reading, sources, Effort(self._spending, inner=self._effort())).rows()
-        return sources[owners(rows.offsets)], rows.tails, rows.truths
+            yield facts.keys[span] - relation * facts.entities, facts.tails[span], facts.truths[span]
+        elif reading is None:
+            yield edges_of(sources, self._atoms.rows(relation, sources))
+        elif weights is None:
+            yield edges_of(sources, self._derived.lookup(reading, sources, self._no_effort()).rows())
+        else:
+            for each in self._derived.best_edges(reading, sources, weights, self._no_effort()):
+                yield edges_of(sources, each.rows())
 
     def _reading(self, relation: int) -> Reading | None:
         place = relation // 2 - len(self.graph.relations)
@@ -123,3 +130,11 @@ class Predicates(Atoms):
 
     def _effort(self) -> Effort:
         return Effort.predicting(self._spending, self.beam_width if self.pruned else None)
+
+    def _no_effort(self) -> Effort:
+        """It follows no prediction, but still heeds those under a `not`."""
+        return Effort(self._spending, inner=self._effort())
+
+
+def edges_of(sources: Ints, rows: Rows) -> Edges:
+    return sources[owners(rows.offsets)], rows.tails.astype(np.int64, copy=False), rows.truths

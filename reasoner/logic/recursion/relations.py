@@ -9,17 +9,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from reasoner.grammar.formula import Program
-from reasoner.graph import Adjacency, Floats, Graph, Ints
+from reasoner.graph import Floats, Graph, Ints, Mask
 from reasoner.logic.atoms import Atoms
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.recursion.clauses import Reading
 from reasoner.logic.recursion.cycles import on_cycles
 from reasoner.logic.recursion.effort import Effort, Margin
 from reasoner.logic.recursion.evaluation import Evaluation
-from reasoner.logic.recursion.items import GOAL, PREMISE, TARGET, Items
+from reasoner.logic.recursion.items import Items
 from reasoner.logic.recursion.ledger import Ledger, Premises
 from reasoner.logic.recursion.lookup import Lookup
 from reasoner.logic.recursion.steps import Procedure, compile_reading
+from reasoner.logic.recursion.table import Table
 from reasoner.logic.tnorms import TNorm
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
@@ -33,7 +34,9 @@ class DerivedRelations:
         self.classical = isinstance(atoms, FactAtoms) and atoms.classical
         self.ledger, self.evaluator = Ledger(), Evaluator(atoms.graph)
         self._procedures = cache(partial(compile_reading, program=program))
-        self._tables = defaultdict[Reading, _Table](lambda: _Table(len(atoms.graph.entities)))
+        self._tables = defaultdict[Reading, Table](lambda: Table(len(atoms.graph.entities)))
+        self._pooled = defaultdict[Reading, dict[object, Table]](dict)
+        """The parts of rows that projections have needed."""
         self._margins = defaultdict[object, Margin](Margin)
         self._lock = threading.RLock()  # Proofs are made later, on any thread.
 
@@ -59,84 +62,70 @@ class DerivedRelations:
     def lookup(self, reading: Reading, sources: Ints, effort: Effort) -> Lookup:
         with self._lock:
             table = self._tables[reading]
-            if len(new := table.lacking(sources)):
-                procedure, evaluation = self.procedure(reading), Evaluation(self, effort)
-                table.add(
-                    new,
-                    evaluation.answers(procedure, Bindings(len(new), dict.fromkeys(procedure.given, new))),
-                )
-                self._margins[reading.name, reading.repeat] = self.margin(reading).widened(evaluation.margin)
+            if len(new := sources[table.lacks(sources)]):
+                table.add(new, self.evaluate(reading, new, effort))
             return table.lookup(sources)
+
+    def evaluate(self, reading: Reading, sources: Ints, effort: Effort, pools: Ints | None = None) -> Items:
+        """The best answers of each source or, with `pools`, only the best among the sources of each pool."""
+        procedure, evaluation = self.procedure(reading), Evaluation(self, effort, pools)
+        with self._lock:
+            answers = evaluation.answers(
+                procedure, Bindings(len(sources), dict.fromkeys(procedure.given, sources))
+            )
+            self._margins[reading.name, reading.repeat] = self.margin(reading).widened(evaluation.margin)
+        return answers
+
+    def best_edges(self, reading: Reading, sources: Ints, weights: Floats, effort: Effort) -> list[Lookup]:
+        """Enough edges for a projection: among sources of equal weight, only the best to each target.
+
+        That takes one pass over the graph, where a row for each source would take one each.
+        """
+        table = self._tables[reading]
+        new = sources[table.lacks(sources)]
+        levels, pools = np.unique(weights[new], return_inverse=True)
+        if len(levels) == len(new):
+            return [self.lookup(reading, sources, effort)]
+        if (key := (new.tobytes(), pools.tobytes())) not in self._pooled[reading]:
+            (winners := Table(len(weights))).add(new, self.evaluate(reading, new, effort, pools))
+            self._pooled[reading][key] = winners
+        return [each.lookup(sources) for each in (table, self._pooled[reading][key])]
 
     def truths(self, reading: Reading, sources: Ints, targets: Ints, effort: Effort) -> Floats:
         """[pairs]"""
-        truths, open_ = np.zeros(len(sources)), np.ones(len(sources), np.bool_)
-        steps, loops = reading.repeat, sources == targets
-        is_stored_closure = steps and not self.atoms.predicts and reading.name not in self.program.definitions
-        if (
-            steps and is_stored_closure and loops.sum() > 1
-        ):  # The rows of all entities would be the whole closure.
-            cyclic = loops & on_cycles(self.atoms.graph, reading.name)[sources]
-            sure = loops if steps.least == 0 else cyclic & (self.classical and steps.most is None)
-            truths[sure], open_ = 1, ~loops | (cyclic & ~sure)
+        truths, open_ = self._loops(reading, sources, targets)
+        for winners in [*self._pooled[reading].values()]:
+            truths[open_] = winners.lookup(sources[open_]).truths(targets[open_])
+            open_ &= truths == 0
         reading, sources, targets = self._nearer(reading, sources[open_], targets[open_])
         truths[open_] = self.lookup(reading, sources, effort).truths(targets)
         return truths
 
     def premises(self, reading: Reading, source: int, target: int, effort: Effort) -> list[Premises]:
         """What the best derivation of a fact rests on, from its head to its tail."""
-        reading, sources, targets = self._nearer(reading, np.array([source]), np.array([target]))
-        (place,) = self.lookup(reading, sources, effort).places(targets)
-        traced = list(self.ledger.trace(self._tables[reading].premise(place))) if place >= 0 else []
+        pooled = (winners.premise(source, target) for winners in [*self._pooled[reading].values()])
+        if (last := next((each for each in pooled if each is not None), None)) is None:
+            reading, sources, targets = self._nearer(reading, np.array([source]), np.array([target]))
+            self.lookup(reading, sources, effort)
+            last = self._tables[reading].premise(sources[0], targets[0])
+        traced = [] if last is None else list(self.ledger.trace(last))
         return traced if reading.backwards else traced[::-1]
+
+    def _loops(self, reading: Reading, sources: Ints, targets: Ints) -> tuple[Floats, Mask]:
+        """The truths that the cycles of a stored relation settle, and which pairs that leaves open.
+
+        Without this, `r+(?x, ?x)` would take the whole closure.
+        """
+        steps, loops = reading.repeat, sources == targets
+        if not steps or self.atoms.predicts or reading.name in self.program.definitions or loops.sum() < 2:
+            return np.zeros(len(loops)), np.ones_like(loops)
+        cyclic = loops & on_cycles(self.atoms.graph, reading.name)[sources]
+        sure = loops if steps.least == 0 else cyclic & (self.classical and steps.most is None)
+        return sure * 1.0, ~loops | (cyclic & ~sure)
 
     def _nearer(self, reading: Reading, sources: Ints, targets: Ints) -> tuple[Reading, Ints, Ints]:
         """From the end that needs fewer new rows, where the direction makes no difference."""
         if self.atoms.predicts or not self.procedure(reading).given:
             return reading, sources, targets
         ways = (reading, sources, targets), (reading.inverse, targets, sources)
-        return min(ways, key=lambda way: len(self._tables[way[0]].lacking(way[1])))
-
-
-class _Table:
-    """Rows in the order of their making. The arrays have room to spare, so that adding one is cheap."""
-
-    def __init__(self, entities: int):
-        self._numbers = np.zeros(entities, np.int64)
-        """Of each source's row, counted from 1."""
-        self._rows = self._size = 0
-        self._cells, self._truths = np.zeros((3, 0), np.int64), np.zeros(0)
-        """[3, edges] the row, the target and the last premise; and [edges]."""
-
-    def lacking(self, sources: Ints) -> Ints:
-        """The distinct sources that have no row yet, in their order."""
-        new: Ints = sources[self._numbers[sources] == 0]
-        return new[np.sort(np.unique(new, return_index=True)[1])]
-
-    def add(self, sources: Ints, answers: Items) -> None:
-        start, stop = self._size, self._size + len(answers)
-        if stop > len(self._truths):
-            spare = max(stop - len(self._truths), len(self._truths))
-            self._cells, self._truths = (
-                np.pad(self._cells, ((0, 0), (0, spare))),
-                np.pad(self._truths, (0, spare)),
-            )
-        self._numbers[sources] = numbers = np.arange(len(sources)) + self._rows + 1
-        self._cells[:, start:stop] = (
-            numbers[answers.column(GOAL)],
-            answers.column(TARGET),
-            answers.column(PREMISE),
-        )
-        self._truths[start:stop] = answers.truths
-        self._rows, self._size = self._rows + len(sources), stop
-
-    def lookup(self, sources: Ints) -> Lookup:
-        rows, targets, _ = self._cells[:, : self._size]
-        return Lookup(
-            Adjacency(len(self._numbers), rows, targets, self._truths[: self._size]),
-            0,
-            self._numbers[sources],
-        )
-
-    def premise(self, place: int) -> int:
-        return int(self._cells[2, place])
+        return min(ways, key=lambda way: len(self._tables[way[0]].lacks(way[1])))
