@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from functools import cached_property, lru_cache
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -33,15 +34,22 @@ def as_row(verdict: Verdict) -> list[str]:
     return [*verdict[:4], verdict.time.isoformat()]
 
 
-def from_row(cells: Iterable[object]) -> Verdict:
+def from_row(cells: Any) -> Verdict:
     """Undoes `as_row`, or raises `ValueError`. A time with no zone is in UTC."""
-    match list(cells):
-        case [str(head), str(relation), str(tail), "accepted" | "rejected" as ruling, str(text)]:
-            time = datetime.fromisoformat(text)
-            if head and relation and tail and datetime.min.year < time.year < datetime.max.year:
-                time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-                return Verdict(head, relation, tail, ruling, time)
+    try:
+        head, relation, tail, ruling, time = cells
+        is_text = type(head) is type(relation) is type(tail) is str
+        if is_text and head and relation and tail and ruling in ("accepted", "rejected"):
+            return Verdict(head, relation, tail, ruling, _time(time))
+    except (ValueError, TypeError, OverflowError):
+        pass
     raise ValueError("a verdict is a head, a relation, a tail, accepted or rejected, and a time")
+
+
+@lru_cache(1)  # The verdicts of one command have one time.
+def _time(text: str) -> datetime:
+    time = datetime.fromisoformat(text)
+    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -109,7 +117,7 @@ class Verdicts:
             return stored
         facts, numbers = stored.facts, _numbers(stored, self.standing)
         truths = np.array([each.verdict == "accepted" for each in self.standing.values()], np.float64)
-        judged = places_among(stored, self.standing)
+        judged = _places(stored, numbers)
         rows = np.flatnonzero(judged >= 0)
         stays = (truths[judged[rows]] > 0) & (facts.split[rows] <= VISIBLE)
         kept, confidence, is_new = judged < 0, facts.confidence.copy(), numbers.min(0) >= 0
@@ -131,7 +139,11 @@ NO_VERDICTS = Verdicts()
 
 def places_among(graph: Graph, triples: Collection[Triple]) -> Ints:
     """[rows of facts] the place of each row's triple among some, or -1. It builds no index of the graph."""
-    facts, numbers = graph.facts, _numbers(graph, triples)
+    return _places(graph, _numbers(graph, triples))
+
+
+def _places(graph: Graph, numbers: Ints) -> Ints:
+    facts = graph.facts
     is_head = np.zeros(len(graph.entities) + 1, np.bool_)  # An unknown name, which is -1, has the last place.
     is_head[numbers[0]] = True
     near, places = np.flatnonzero(is_head[facts.head]), np.full(len(facts), -1, np.int32)
@@ -161,4 +173,4 @@ def triples_of(graph: Graph) -> list[Triple]:
 def _numbers(graph: Graph, triples: Collection[Triple]) -> Ints:
     """[3, triples] with -1 for a name that the graph lacks."""
     names = graph.entities, graph.relations, graph.entities
-    return np.stack([each.indices(triple[place] for triple in triples) for place, each in enumerate(names)])
+    return np.stack([each.indices(map(itemgetter(place), triples)) for place, each in enumerate(names)])

@@ -108,7 +108,7 @@ class VerdictFile:
 
 
 def _listed(verdicts: Verdicts) -> str:
-    return "[\n" + ",\n".join(json.dumps(as_row(each)) for each in verdicts.history) + "\n]"
+    return "[\n" + ",\n".join(map(json.dumps, map(as_row, verdicts.history))) + "\n]"
 
 
 def _parsed(fields: Any) -> Recorded:

@@ -114,7 +114,7 @@ class Reading:
     def add_verdict(self, row: object, source: str) -> None:
         """State a verdict, from a head, a relation, a tail, a ruling and a time, all as text."""
         try:
-            verdict = from_row(row if isinstance(row, list | tuple) else ())
+            verdict = from_row(row)
         except ValueError as error:
             raise InputError(f"this verdict cannot be read: {error}", source) from None
         self.builder.add_entity(verdict.head)

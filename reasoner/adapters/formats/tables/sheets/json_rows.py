@@ -12,7 +12,7 @@ from reasoner.streams import check_growth, read_bytes, suffix_of
 
 _LISTED = re.compile(rb'\s*\{[^[{]*"predictions"\s*:\s*\[')
 """How the one object that `predict` prints begins."""
-_FACTS = re.compile(rb'[\s[]*\{\s*"head"\s*:')
+_FACTS = re.compile(rb'[\s[]*\{\s*"head"\s*:\s*["\d]')  # SPARQL's results have an object there.
 
 
 def holds_facts(path: Path) -> bool:
