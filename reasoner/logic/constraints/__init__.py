@@ -1,0 +1,1 @@
+"""Constraints: queries that should have no answers."""
