@@ -114,12 +114,10 @@ def assert_adds_up(proof, tnorm, scale):
             expected = reduce(BOTH[tnorm], parts)
         case "derived":
             expected = reduce(BOTH[tnorm], parts, 1) if parts or proof.truth else 0
-        case "not" if proof.formula:
-            expected = proof.truth
         case "or":
             expected = reduce(either(tnorm), parts)
         case "not":
-            expected = 1 - min(1, scale * parts[0])
+            expected = 1 - min(1, scale * max(parts, default=0))
         case "exists":
             expected = parts[0]
             assert (proof.witness is None) == (proof.truth == 0)

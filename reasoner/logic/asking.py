@@ -34,7 +34,8 @@ def ask(
     graph = atoms.graph
     if not len(graph.entities):
         return _headed(query, (), exact=True)
-    is_classical = not atoms.predicts and atoms.negation_scale >= 1 and (graph.facts.confidence == 1).all()
+    stored = graph.facts.confidence
+    is_classical = not atoms.predicts and atoms.negation_scale >= 1 and ((stored == 1) | (stored == 0)).all()
     if is_classical and (joined := _joined(query, graph, top, budget)) is not None:
         return joined
     search, floor = Search(query, atoms, tnorm, budget), math.nextafter(min_score, 0)

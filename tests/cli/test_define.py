@@ -1,4 +1,5 @@
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -62,3 +63,14 @@ def test_a_damaged_file_is_named_and_left_as_it_is(line):
         True,
         "[",
     )
+
+
+def test_the_console_runs_the_commands_of_the_shell_on_its_own_workspace(line, monkeypatch):
+    monkeypatch.delenv("REASONER_WORKSPACE")
+    typed = f"/define ancestor = {ANCESTOR.replace(' or ', ' or' + chr(10))}\n/reject p1 parent p2\n"
+    typed += "count(?x) : ancestor(p0, ?x)\n/reject --undo p1 parent p2\ncount(?x) : ancestor(p0, ?x)\n"
+    result = run("console", "-w", line.path, stdin=typed)
+    assert (result.returncode, re.findall(r"^1 +(\d+)", result.stdout, re.MULTILINE)) == (0, ["1", "60"])
+    for mistake, message in ("/accept --frob", "No such option"), ("/accept 'p1", "never closed"):
+        result = run("console", "-w", line.path, stdin=mistake)
+        assert (result.returncode, message in result.stderr) == (2, True)

@@ -9,6 +9,7 @@ from reasoner import QueryError
 from reasoner.grammar import parse, unparse
 from reasoner.grammar.definitions import Definition, Definitions
 from reasoner.logic.asking import ask, ask_known
+from reasoner.logic.atoms import Step
 from reasoner.logic.budget import Budget
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.recursion import ledger
@@ -162,3 +163,13 @@ def test_many_sources_take_one_pass_over_the_graph(relation, predicted, monkeypa
         assert [(each.known, each.proof.truth) for each in answers] == [(True, 1)] * 200
     text = f"?x : next(?x, ?z) and not exists ?y . {relation}(?y, ?x)"
     assert [each.ids for each in ask_known(resolved(text, graph), graph, 0, Budget())] == [("n0",)]
+
+
+def test_a_prediction_under_a_not_within_a_definition_is_named_as_the_threat():
+    graph = graph_of(("a", "next", "b"), ("b", "next", "c"))
+    atoms = RandomAtoms(graph, 0)
+    atoms.tensor[~atoms.stored] = 0
+    atoms.tensor[0, 2, 1] = atoms.tensor[1, 1, 2] = 0.25
+    one_way = "?a, ?b : ?a = ?b or next(?a, ?x) and not next(?x, ?a) and one_way(?x, ?b)"
+    (answer,) = ask(resolved(": one_way(a, c)", graph, one_way=one_way), atoms, 1, TNorm.PRODUCT, Budget())
+    assert (answer.known, answer.score, answer.threat) == (True, 0.75, Step("c", "next", "b", 0.25))

@@ -12,8 +12,8 @@ from reasoner.logic.budget import Spending, TooCostlyError
 from reasoner.logic.recursion.clauses import Reading
 from reasoner.logic.recursion.effort import Effort
 from reasoner.logic.recursion.items import GOAL, TARGET
-from reasoner.logic.recursion.lookup import Lookup
 from reasoner.logic.recursion.relations import DerivedRelations
+from reasoner.logic.recursion.table import Lookup
 from reasoner.logic.values.bindings import Bindings
 
 

@@ -43,10 +43,10 @@ class Items:
     def binding(self, key: Hashable, column: Ints) -> "Items":
         return Items(self.rows.binding(key, column), self.truths)
 
-    def carrying(self, columns: dict[Hashable, Ints]) -> "Items":
-        """With these columns in place of the variables."""
-        kept = {GOAL: self.rows.columns[GOAL], PREMISE: self.rows.columns[PREMISE], **columns}
-        return Items(Bindings(self.rows.size, kept), self.truths)
+    def carrying(self, keys: Sequence[Hashable], *columns: Ints) -> "Items":
+        """With a column for each of the keys, in place of the variables."""
+        kept: dict[Hashable, Ints] = {GOAL: self.rows.columns[GOAL], PREMISE: self.rows.columns[PREMISE]}
+        return Items(Bindings(self.rows.size, kept | dict(zip(keys, columns, strict=False))), self.truths)
 
     def best(self, keys: Sequence[Hashable]) -> "Items":
         """Of those that agree in some columns the truest, or else the first. They come in sorted order."""

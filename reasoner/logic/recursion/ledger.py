@@ -15,12 +15,14 @@ from reasoner.logic.values.bindings import Bindings
 MAX_PREMISES = 10_000_000
 NOTHING = -1
 """The premise of an item that has yet to prove anything."""
-CALLEE = "callee"
-"""For a recursive call, the column of the last premise of the answer that it got."""
 
 
 class Premises(NamedTuple):
-    """One step, as it was taken in some rows."""
+    """One step, as it was taken in some rows.
+
+    A call has the last premise of its answer in the column "callee", and a `not` that of the best derivation
+    of what it denies in "against".
+    """
 
     step: Hop | Test | Refute
     rows: Bindings
@@ -53,6 +55,6 @@ class Ledger:
                 continue
             batch = bisect(self._starts, number) - 1
             (step, rows, truths), row = self._batches[batch], np.array([number - self._starts[batch]])
-            pending += [rows.columns[key][row].item() for key in (PREMISE, CALLEE) if key in rows.columns]
-            if CALLEE not in rows.columns:
+            pending += [rows.columns[key][row].item() for key in (PREMISE, "callee") if key in rows.columns]
+            if "callee" not in rows.columns:
                 yield Premises(step, rows[row], truths[row])

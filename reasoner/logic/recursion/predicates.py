@@ -89,6 +89,10 @@ class Predicates(Atoms):
     def premises(self, reading: Reading, source: int, target: int) -> list[Premises]:
         return self._derived.premises(reading, source, target, Effort(Spending(self._spending.budget)))
 
+    def against(self, refuted: Premises) -> list[Premises]:
+        """The best derivation of what a `not` among some premises denies, if there is any."""
+        return [*self._derived.ledger.trace(refuted.rows.columns["against"].item())][::-1]
+
     def margin(self, leaf: Leaf) -> Margin:
         """How far off the truths that it has given for a leaf may be. The spending hears why."""
         if not (isinstance(leaf, Atom | HasType) and self.program.derives(leaf)):

@@ -15,12 +15,12 @@ from reasoner.logic.facts import FactAtoms
 from reasoner.logic.recursion.clauses import Reading
 from reasoner.logic.recursion.cycles import on_cycles
 from reasoner.logic.recursion.effort import Effort, Margin
-from reasoner.logic.recursion.evaluation import Evaluation
+from reasoner.logic.recursion.evaluation import evaluate
+from reasoner.logic.recursion.inference import Context
 from reasoner.logic.recursion.items import Items
 from reasoner.logic.recursion.ledger import Ledger, Premises
-from reasoner.logic.recursion.lookup import Lookup
-from reasoner.logic.recursion.steps import Procedure, compile_reading
-from reasoner.logic.recursion.table import Table
+from reasoner.logic.recursion.steps import compile_reading
+from reasoner.logic.recursion.table import Lookup, Table
 from reasoner.logic.tnorms import TNorm
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
@@ -30,10 +30,9 @@ _CLASSICAL = WeakKeyDictionary[Program, "DerivedRelations"]()
 
 class DerivedRelations:
     def __init__(self, atoms: Atoms, program: Program, tnorm: TNorm):
-        self.atoms, self.program, self.tnorm = atoms, program, tnorm
-        self.classical = isinstance(atoms, FactAtoms) and atoms.classical
-        self.ledger, self.evaluator = Ledger(), Evaluator(atoms.graph)
-        self._procedures = cache(partial(compile_reading, program=program))
+        self.atoms, self.program, self.ledger = atoms, program, Ledger()
+        procedure, evaluator = cache(partial(compile_reading, program=program)), Evaluator(atoms.graph)
+        self._context = Context(atoms, tnorm, self.ledger, evaluator, procedure, self.lookup, self.margin)
         self._tables = defaultdict[Reading, Table](lambda: Table(len(atoms.graph.entities)))
         self._pooled = defaultdict[Reading, dict[object, Table]](dict)
         """The parts of rows that projections have needed."""
@@ -52,9 +51,6 @@ class DerivedRelations:
             kept = _CLASSICAL[program] = cls(FactAtoms(graph, classical=True), replace(program), TNorm.GODEL)
         return kept
 
-    def procedure(self, reading: Reading) -> Procedure:
-        return self._procedures(reading)
-
     def margin(self, reading: Reading) -> Margin:
         """Over all its rows so far, both ways."""
         return self._margins[reading.name, reading.repeat]
@@ -68,12 +64,11 @@ class DerivedRelations:
 
     def evaluate(self, reading: Reading, sources: Ints, effort: Effort, pools: Ints | None = None) -> Items:
         """The best answers of each source or, with `pools`, only the best among the sources of each pool."""
-        procedure, evaluation = self.procedure(reading), Evaluation(self, effort, pools)
+        procedure = self._context.procedure(reading)
+        given = Bindings(len(sources), dict.fromkeys(procedure.given, sources))
         with self._lock:
-            answers = evaluation.answers(
-                procedure, Bindings(len(sources), dict.fromkeys(procedure.given, sources))
-            )
-            self._margins[reading.name, reading.repeat] = self.margin(reading).widened(evaluation.margin)
+            answers, margin = evaluate(procedure, given, self._context, effort, pools)
+            self._margins[reading.name, reading.repeat] = self.margin(reading).widened(margin)
         return answers
 
     def best_edges(self, reading: Reading, sources: Ints, weights: Floats, effort: Effort) -> list[Lookup]:
@@ -120,12 +115,12 @@ class DerivedRelations:
         if not steps or self.atoms.predicts or reading.name in self.program.definitions or loops.sum() < 2:
             return np.zeros(len(loops)), np.ones_like(loops)
         cyclic = loops & on_cycles(self.atoms.graph, reading.name)[sources]
-        sure = loops if steps.least == 0 else cyclic & (self.classical and steps.most is None)
+        sure = loops if steps.least == 0 else cyclic & (self._context.is_classical and steps.most is None)
         return sure * 1.0, ~loops | (cyclic & ~sure)
 
     def _nearer(self, reading: Reading, sources: Ints, targets: Ints) -> tuple[Reading, Ints, Ints]:
         """From the end that needs fewer new rows, where the direction makes no difference."""
-        if self.atoms.predicts or not self.procedure(reading).given:
+        if self.atoms.predicts or not self._context.procedure(reading).given:
             return reading, sources, targets
         ways = (reading, sources, targets), (reading.inverse, targets, sources)
         return min(ways, key=lambda way: len(self._tables[way[0]].lacks(way[1])))

@@ -59,7 +59,10 @@ def prove_comparison(test: Compare, evaluator: Evaluator, row: Bindings) -> Proo
 def _prove_premise(premise: Premises, atoms: Predicates) -> Proof:
     step, row, truth = premise.step, premise.rows, float(premise.truths[0])
     if isinstance(step.literal, Not):
-        return Proof("not", truth, formula=_in_words(step.literal, row, atoms.graph))
+        against = tuple(_prove_premise(each, atoms) for each in atoms.against(premise))
+        if len(against) > 1:
+            against = (Proof("and", (1 - truth) / atoms.negation_scale, against),)
+        return Proof("not", truth, against, formula=_in_words(step.literal, row, atoms.graph))
     return prove_leaf(step.literal, truth, row, isinstance(step, Hop) and step.reading.backwards, atoms)
 
 

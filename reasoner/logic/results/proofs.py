@@ -48,7 +48,7 @@ class Proof:
     repeat: str = ""
     """For a closure, what follows the name of its relation: `+`, `*` or such as `{2,4}`."""
     formula: str | None = None
-    """A `not` within a derivation has no children, and says here what does not hold."""
+    """A `not` within a derivation, in words. Its child, if any, is the best derivation of what it denies."""
 
     @property
     def stored(self) -> bool:

@@ -13,7 +13,7 @@ from reasoner.grammar.formula import (
     Atom,
     Exists,
     Formula,
-    HasType,
+    Leaf,
     Not,
     Or,
     children,
@@ -53,23 +53,15 @@ class Prover:
 
         if not loss(formula):
             return
-        if negated and isinstance(formula, Atom | HasType):
-            yield from self._predicted(formula, row, loss(formula))
+        if isinstance(formula, Leaf) and self._search.query.program.derives(formula):
+            yield from _threats_within(self._prove(formula, row), negated)
+        elif isinstance(formula, Atom) and negated:
+            relation, *ends = self._search.orientation.edge(formula, self._graph)
+            if self._graph.adjacency.locate(relation, *(self._entity(each, row) for each in ends)) < 0:
+                head, tail = (self._name(each, row) for each in (formula.head, formula.tail))
+                yield Step(head, formula.relation, tail, loss(formula))
         for child in sorted(children(formula), key=loss, reverse=True):
             yield from self._threats(child, row, negated != isinstance(formula, Not))
-
-    def _predicted(self, leaf: Atom | HasType, row: int, truth: float) -> Iterator[Step]:
-        """The fact, unless it is stored. A derived one stands or falls with its weakest prediction."""
-        if self._search.query.program.derives(leaf):
-            facts = (
-                each for each in self._prove(leaf, row).leaves() if each.op == "atom" and not each.stored
-            )
-            for each in sorted(facts, key=lambda fact: fact.truth)[:1]:
-                yield Step(str(each.head), str(each.relation), str(each.tail), each.truth)
-        elif isinstance(leaf, Atom):
-            relation, *ends = self._search.orientation.edge(leaf, self._graph)
-            if self._graph.adjacency.locate(relation, *(self._entity(each, row) for each in ends)) < 0:
-                yield Step(self._name(leaf.head, row), leaf.relation, self._name(leaf.tail, row), truth)
 
     def _entity(self, term: Term, row: int) -> Ints:
         """[1]"""
@@ -98,3 +90,11 @@ class Prover:
             case _:
                 backwards = isinstance(formula, Atom) and self._search.orientation.ends(formula)[0]
                 return prove_leaf(formula, truth, self._rows[np.array([row])], backwards, self._search.atoms)
+
+
+def _threats_within(proof: Proof, negated: bool) -> Iterator[Step]:
+    """The predictions in a derivation that count against the answer, from its weakest part on."""
+    if proof.op == "atom" and negated and not proof.stored:
+        yield Step(str(proof.head), str(proof.relation), str(proof.tail), proof.truth)
+    for child in sorted(proof.children, key=lambda each: each.truth):
+        yield from _threats_within(child, negated != (proof.op == "not"))
