@@ -180,7 +180,7 @@ def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
 
 def _grounds(atom: Proof) -> Text:
     if atom.stored:
-        return Text("stored", "green")
+        return Text("rejected", "red") if atom.rejected else Text("stored", "green")
     names = dict.fromkeys(map(_predictor, atom.evidence))
     return plain(f"predicted by {' and '.join(names)}", "yellow") if names else Text("not stored", "red")
 

@@ -26,6 +26,7 @@ from reasoner.plotting.canvas import canvas
 _STYLES: dict[str, dict[str, Any]] = {
     "stored": {"color": "tab:green", "linestyle": "-"},
     "predicted": {"color": "tab:orange", "linestyle": "--"},
+    "rejected": {"color": "tab:gray", "linestyle": ":"},
     "not stored": {"color": "tab:gray", "linestyle": "--"},
     "negated": {"color": "tab:red", "linestyle": ":"},
     "a rule's path": {"color": "tab:purple", "linestyle": "-"},
@@ -81,6 +82,7 @@ def _facts(proof: Proof) -> dict[Step, str]:
     kinds = {step: "a rule's path" for path in paths for step in path}
     for atom in atoms:
         kind = "stored" if atom.stored else "predicted" if atom.evidence else "not stored"
+        kind = "rejected" if atom.rejected else kind
         fact = Step(str(atom.head), str(atom.relation), str(atom.tail), atom.truth)
         kinds[fact] = "negated" if proof.negates(atom) else kind
     return kinds

@@ -14,7 +14,7 @@ _RANGE_WIDTH = 30
 
 
 def relation_table(graph: Graph) -> RenderableType:
-    facts, rows = graph.up_to(VISIBLE).facts, []
+    facts, rows = graph.up_to(VISIBLE).asserted().facts, []
     for relation in np.argsort(-np.bincount(facts.relation, minlength=len(graph.relations)), kind="stable"):
         if len(own := facts[facts.relation == relation]):
             example = f"{graph.entities.name(own.head[0])} → {graph.entities.name(own.tail[0])}"
@@ -53,7 +53,7 @@ def property_table(graph: Graph) -> RenderableType:
 
 
 def entity_table(graph: Graph, text: str, count: int) -> RenderableType:
-    entities, facts = graph.entities, graph.up_to(VISIBLE).facts
+    entities, facts = graph.entities, graph.up_to(VISIBLE).asserted().facts
     degrees = np.bincount(np.concatenate([facts.head, facts.tail]), minlength=len(entities))
     found = sorted(
         entities.containing(text),
