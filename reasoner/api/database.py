@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from reasoner.adapters.neo4j.layout import View
-from reasoner.adapters.neo4j.nodes import Directory
 from reasoner.api.base import Opened
-from reasoner.grammar.type_checker import TypeChecker
-from reasoner.graph import VISIBLE
 
 if TYPE_CHECKING:
     from reasoner.adapters.neo4j.compiler import Cypher
@@ -103,6 +100,9 @@ class Database(Opened):
     def cypher(self, query: str) -> "Cypher":
         """Compile a query to the Cypher that gives its known answers, or would if the graph were in Neo4j.
 
+        A query that needs a recursive definition, or a closure of a definition, is refused. The statement
+        does not see verdicts, and begins with a comment that says so if any is on a relation that it reads.
+
         Returns:
             A `Cypher` with the statement's `text` and `parameters`. It prints as a cypher-shell script.
 
@@ -113,14 +113,9 @@ class Database(Opened):
             >>> cypher.parameters
             {'hidden': ['test'], 'c1': 'country/PT'}
         """
-        from reasoner.adapters.neo4j.compiler import compile_query
-        from reasoner.adapters.neo4j.store import Neo4jStore
+        from reasoner.pipelines.asking import cypher
 
-        snapshot, store = self._snapshots.take(), self._workspace.store
-        resolved, graph = snapshot.resolved(query), snapshot.visible
-        if isinstance(store, Neo4jStore):
-            return store.cypher(resolved, VISIBLE, graph)
-        return compile_query(resolved, VISIBLE, View(), Directory(), TypeChecker(graph).summaries)
+        return cypher(self._snapshots.take(), query)
 
 
 def _by_label(options: str | Sequence[str]) -> tuple[tuple[str, str], ...]:

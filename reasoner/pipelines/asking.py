@@ -1,13 +1,18 @@
 """Answering a query from a snapshot."""
 
+import logging
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from reasoner.adapters.sqlite import SqliteStore
 from reasoner.errors import QueryError
 from reasoner.grammar import unparse
-from reasoner.grammar.formula import Selection
+from reasoner.grammar.expression import FactProperty, parts
+from reasoner.grammar.formula import Atom, Compare, Query, Selection, leaves
+from reasoner.grammar.type_checker import TypeChecker
 from reasoner.graph import VISIBLE
 from reasoner.logic import asking
 from reasoner.logic.budget import Budget, Spending
@@ -20,7 +25,13 @@ from reasoner.workspace.predictors import PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from reasoner.adapters.neo4j.compiler import Cypher
     from reasoner.adapters.neo4j.store import Neo4jStore
+
+_log = logging.getLogger(__name__)
+_WITHOUT_VERDICTS = (
+    "This statement does not see the workspace's verdicts, so ask --known may answer otherwise."
+)
 
 
 def ask(
@@ -41,18 +52,55 @@ def ask(
 
 def ask_known(snapshot: Snapshot, text: str, top: int, budget: Budget) -> Answers:
     """A database answers, unless it has moved on from the snapshot. SQLite has no query engine but ours."""
-    query, store, graph = snapshot.resolved(text), snapshot.workspace.store, snapshot.visible
+    query, graph = snapshot.resolved(text), snapshot.visible
     selector = query.selection and Selector(query, query.selection, graph, top, budget)
-    if not isinstance(store, SqliteStore):
-        database = cast("Neo4jStore", store)
+    if database := _database_for(snapshot, query):
+        # A closure between two variables is searched from every entity, which may take hours.
+        seconds = budget.seconds if any(map(query.program.derives, leaves(query.formula))) else math.inf
         if selector:
-            listing = partial(selector.list_known, database.rows(query, VISIBLE, graph))
+            listing = partial(selector.list_known, database.rows(query, VISIBLE, graph, seconds))
         else:
-            found = database.answers(query, VISIBLE, graph)
+            found = database.answers(query, VISIBLE, graph, seconds)
             listing = partial(asking.list_known, query, FactAtoms(graph, classical=True), found, top)
-        if store.revision() == snapshot.revision.token:
+        if database.revision() == snapshot.revision.token:
             return listing()
     return selector.ask_known() if selector else asking.ask_known(query, graph, top, budget)
+
+
+def cypher(snapshot: Snapshot, text: str) -> "Cypher":
+    """The statement for the stored facts. It says so if verdicts make the known answers differ from those."""
+    from reasoner.adapters.neo4j.compiler import compile_query
+    from reasoner.adapters.neo4j.layout import View
+    from reasoner.adapters.neo4j.nodes import Directory
+
+    query, store, graph = snapshot.resolved(text), snapshot.workspace.store, snapshot.visible
+    if isinstance(store, SqliteStore):
+        statement = compile_query(query, VISIBLE, View(), Directory(), TypeChecker(graph).summaries)
+    else:
+        statement = cast("Neo4jStore", store).cypher(query, VISIBLE, graph)
+    if not _is_judged(snapshot, query):
+        return statement
+    _log.warning(_WITHOUT_VERDICTS)
+    return replace(statement, text=f"// {_WITHOUT_VERDICTS}\n{statement.text}")
+
+
+def _database_for(snapshot: Snapshot, query: Query) -> "Neo4jStore | None":
+    """The workspace's database, if it has one that can answer. It knows nothing of verdicts."""
+    if isinstance(store := snapshot.workspace.store, SqliteStore) or _is_judged(snapshot, query):
+        return None
+    database = cast("Neo4jStore", store)
+    return database if database.can_answer(query) else None
+
+
+def _is_judged(snapshot: Snapshot, query: Query) -> bool:
+    """Whether there is a verdict on a relation whose facts, or their properties, a query itself reads."""
+    read = {leaf.relation for leaf in leaves(query.formula) if isinstance(leaf, Atom)}
+    tests = (leaf for leaf in leaves(query.formula) if isinstance(leaf, Compare))
+    expressions = [side for test in tests for side in (test.left, test.right)]
+    if selection := query.selection:
+        expressions += [*selection.keys, *selection.derived]
+    read |= {part.relation for part in parts(*expressions) if isinstance(part, FactProperty)}
+    return any(verdict.relation in read for verdict in snapshot.verdicts)
 
 
 def why_not(

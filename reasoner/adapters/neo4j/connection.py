@@ -1,13 +1,22 @@
 """Talking to a server, in transactions that the driver tries again if they fail for a passing reason."""
 
 import logging
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeAlias, TypeVar
 
 import neo4j
-from neo4j import Driver, GraphDatabase, ManagedTransaction, NotificationMinimumSeverity, ServerInfo, Session
+from neo4j import (
+    Driver,
+    GraphDatabase,
+    ManagedTransaction,
+    NotificationMinimumSeverity,
+    ServerInfo,
+    Session,
+    unit_of_work,
+)
 from neo4j.exceptions import ConfigurationError, DriverError, Neo4jError, SessionExpired, TransientError
 
 from reasoner.adapters.neo4j.failures import explained, is_out_of_memory
@@ -20,6 +29,7 @@ _OWN_PATIENCE_SECONDS = 60
 """A server that is known to run is only busy, and is worth the wait."""
 _RETRY_SECONDS = 5
 """The driver pauses for about 1, 2 and 4 s, and gives up at the first failure that comes later than this."""
+_FOREVER_SECONDS = 1e9
 _QUIET_BOLT = (5, 2)
 """The first version of the protocol in which notifications can be turned off."""
 
@@ -66,15 +76,22 @@ class Connection:
         """The rows of one statement, which commits by itself."""
         return self.write(lambda transaction: transaction.run(text, parameters).values())
 
-    def read(self, work: Callable[[Transaction], _Result]) -> _Result:
+    def read(self, work: Callable[[Transaction], _Result], seconds: float = math.inf) -> _Result:
         """What `work` gives in a transaction that is rolled back. It may be called more than once."""
-        return self.write(work, commit_if=lambda _: False)
+        return self.write(work, commit_if=lambda _: False, seconds=seconds)
 
     def write(
-        self, work: Callable[[Transaction], _Result], commit_if: Callable[[_Result], bool] = lambda _: True
+        self,
+        work: Callable[[Transaction], _Result],
+        commit_if: Callable[[_Result], bool] = lambda _: True,
+        seconds: float = math.inf,
     ) -> _Result:
-        """What `work` gives in a transaction that is committed. It may be called more than once."""
+        """What `work` gives in a transaction that is committed. It may be called more than once.
 
+        The server ends the transaction after `seconds`, or a little later.
+        """
+
+        @unit_of_work(timeout=seconds if seconds < _FOREVER_SECONDS else None)
         def attempt(transaction: ManagedTransaction) -> _Result:
             try:
                 result = work(transaction)

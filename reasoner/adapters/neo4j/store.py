@@ -2,12 +2,13 @@
 
 import functools
 import hashlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from reasoner.adapters.neo4j.compiler import Cypher, compile_query
+from reasoner.adapters.neo4j.compiler import Cypher, compile_query, obstacle
 from reasoner.adapters.neo4j.compiler.selections import columns_of
 from reasoner.adapters.neo4j.connection import Connection, Transaction
 from reasoner.adapters.neo4j.layout import ENTITY, View
@@ -80,19 +81,27 @@ class Neo4jStore:
     def revision(self) -> str:
         return hashlib.sha256(f"{self.connection.last_transaction()} {self._view}".encode()).hexdigest()
 
-    def answers(self, query: Query, up_to: Split, graph: Graph | None = None) -> set[tuple[str, ...]]:
+    def can_answer(self, query: Query) -> bool:
+        return obstacle(query, self.connection.release) is None
+
+    def answers(
+        self, query: Query, up_to: Split, graph: Graph | None = None, seconds: float = math.inf
+    ) -> set[tuple[str, ...]]:
         """`graph` is the one that the query was resolved on. It tells the types, and saves reading them."""
-        rows = self._run(replace(query, selection=None), up_to, graph, range(len(query.variables)))
+        rows = self._run(replace(query, selection=None), up_to, graph, range(len(query.variables)), seconds)
         return set(map(tuple, rows)) if query.variables else {() for (holds,) in rows if holds}
 
-    def rows(self, query: Query, up_to: Split, graph: Graph) -> list[list[Any]]:
+    def rows(self, query: Query, up_to: Split, graph: Graph, seconds: float = math.inf) -> list[list[Any]]:
         """A selection's rows. For each of `Selection.columns`, they have an identifier, a value or None."""
         selection = query.selection
         assert selection
         columns = [item.expression for item in columns_of(selection)]
         entities = [place for place, each in enumerate(columns) if isinstance(each, Variable)]
         places = list(map(columns.index, selection.columns))
-        return [[as_cell(row[place]) for place in places] for row in self._run(query, up_to, graph, entities)]
+        return [
+            [as_cell(row[place]) for place in places]
+            for row in self._run(query, up_to, graph, entities, seconds)
+        ]
 
     def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
         directory = self.directory()
@@ -130,15 +139,22 @@ class Neo4jStore:
 
     def _compile(self, query: Query, up_to: Split, graph: Graph | None, directory: Directory) -> Cypher:
         checker = functools.cache(lambda: TypeChecker(self.read() if graph is None else graph))
-        return compile_query(query, up_to, self._view, directory, lambda read: checker().summaries(read))
+        return compile_query(
+            query,
+            up_to,
+            self._view,
+            directory,
+            lambda read: checker().summaries(read),
+            self.connection.release,
+        )
 
     def _run(
-        self, query: Query, up_to: Split, graph: Graph | None, entities: Sequence[int]
+        self, query: Query, up_to: Split, graph: Graph | None, entities: Sequence[int], seconds: float
     ) -> list[list[Any]]:
         """The rows of a query's statement, with identifiers in the columns of entities."""
         directory = self.directory()
         cypher = self._compile(query, up_to, graph, directory)
-        rows = self.connection.run(cypher.text, **cypher.parameters)
+        rows = self.connection.read(lambda each: each.run(cypher.text, cypher.parameters).values(), seconds)
         for place in entities if directory.nodes else ():
             # A node that was made while the query ran has no identifier yet.
             rows = [row for row in rows if row[place].element_id in directory.identifiers]

@@ -1,5 +1,6 @@
 """Holding the server's answers and rows to those of the local engine."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from reasoner.grammar import resolve, unparse
@@ -8,7 +9,7 @@ from reasoner.graph import VISIBLE
 from reasoner.logic.aggregation.joins import Join
 from reasoner.logic.budget import Budget, Spending
 from reasoner.logic.selecting import Selector
-from tests.generators import random_query, random_selection
+from tests.generators import random_query, random_selection, with_derived
 from tests.value_oracle import missing_last
 
 
@@ -41,11 +42,14 @@ def assert_agree(store, graph, typed):
     return len(rows)
 
 
-def assert_random_queries_agree(store, graph, random, count):
+def assert_random_queries_agree(store, graph, random, count, closures=False):
     sizes = set()
     for case in range(count):
         draw = random_selection if case % 2 else random_query
-        sizes.add(min(2, assert_agree(store, graph, draw(random, graph, depth=random.choice([0, 1, 1, 2])))))
+        query = draw(random, graph, depth=random.choice([0, 1, 1, 2]))
+        if closures:
+            query = replace(query, formula=with_derived(random, query.formula))
+        sizes.add(min(2, assert_agree(store, graph, query)))
     assert sizes == {0, 1, 2}
 
 

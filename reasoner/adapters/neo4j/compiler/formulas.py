@@ -11,6 +11,7 @@ from typing import assert_never
 
 from reasoner.adapters.neo4j.compiler.expressions import Expressions
 from reasoner.adapters.neo4j.compiler.scope import Scope, block
+from reasoner.adapters.neo4j.compiler.walks import Reach, anchored, anchored_in
 from reasoner.adapters.neo4j.layout import escape
 from reasoner.grammar.expression import Constant, Term, Variable
 from reasoner.grammar.formula import (
@@ -23,6 +24,7 @@ from reasoner.grammar.formula import (
     HasType,
     Not,
     Or,
+    Repeat,
     children,
     conjuncts,
     free_variables,
@@ -32,10 +34,22 @@ from reasoner.grammar.formula import (
     unbound,
 )
 
+Carried = Term | Reach
+"""What a row holds: the node of a term, or the list of the nodes that a closure reaches from a constant."""
+
 
 class Formulas:
     def __init__(self, scope: Scope, expressions: Expressions | None = None):
         self._scope, self._expressions = scope, expressions or Expressions(scope)
+
+    def preamble(self, formula: Formula) -> tuple[list[str], list[Carried]]:
+        """The clauses that bind what depends on no variable, and what that is."""
+        scope, constants, reaches = self._scope, constants_of(formula), anchored_in(formula)
+        clauses = list(map(scope.locate, constants))
+        for reach in reaches:
+            end = scope.fresh("n")
+            clauses.append(self._walk(reach, end, f"collect({end}) AS {scope.name(reach)}"))
+        return clauses, [*constants, *reaches]
 
     def truth(self, formula: Formula) -> str:
         """A condition that is never null."""
@@ -55,6 +69,12 @@ class Formulas:
                 return f"({' OR '.join(map(self.condition, operands))})"
             case Not(operand):
                 return f"NOT ({self.truth(operand)})"
+            case Atom() if reach := anchored(formula):
+                return f"{self._scope.name(reach.target)} IN {self._scope.name(reach)}"
+            case Atom(repeat=Repeat()):
+                end, tail = self._scope.fresh("n"), self._scope.name(formula.tail)
+                clauses = Reach(formula, backwards=False).search(self._scope, end)
+                return f"EXISTS {block([*clauses, f'WHERE {end} = {tail}', 'RETURN true'])}"
             case Atom():
                 return f"EXISTS {{ {self._scope.match(formula)[1]} }}"
             case Compare():
@@ -67,7 +87,7 @@ class Formulas:
                 assert_never(formula)
 
     def search(
-        self, formula: Formula, given: Sequence[Term], wanted: Sequence[Term], opened: bool = False
+        self, formula: Formula, given: Sequence[Carried], wanted: Sequence[Term], opened: bool = False
     ) -> list[str]:
         """Clauses whose rows are the values of `wanted` for which the formula holds, given some terms.
 
@@ -92,17 +112,31 @@ class Formulas:
             needed = {*wanted, *(term for each in pending for term in _free(each))}
             if any(isinstance(term, Variable) for term in {*bound} - needed - {*given}):
                 bound = [term for term in bound if term in needed]
-                clauses.append(f"WITH DISTINCT {self._scope.listed(bound)}")
+                clauses = self._distinct(clauses, given, bound)
             clauses.append(self._bind(pending, bound, wanted))
         return clauses + [self._scope.scan(term) for term in wanted if term not in bound]
 
-    def _bind(self, pending: list[Formula], bound: list[Term], wanted: Sequence[Term]) -> str:
+    def _distinct(self, clauses: list[str], given: Sequence[Carried], kept: Sequence[Carried]) -> list[str]:
+        """The clauses, with one row for each binding of what is kept."""
+        listed = self._scope.listed
+        if not any(isinstance(each, Reach) for each in kept):
+            return [*clauses, f"WITH DISTINCT {listed(kept)}"]
+        # The server would count a list's memory again for each distinct row, so lists stay outside.
+        found = listed(each for each in kept if each not in given)
+        return [f"CALL {block([f'WITH {listed(given)}', *clauses, f'RETURN DISTINCT {found}'])}"]
+
+    def _bind(self, pending: list[Formula], bound: list[Carried], wanted: Sequence[Term]) -> str:
         """A clause that binds more terms. They join `bound`, and what it settles leaves `pending`."""
         binders = (binder for each in pending for binder in _binders(each, bound))
         best = min(binders, key=lambda each: _cost(each, bound))
         new: list[Term] = [*unbound(best, bound)]
         match best:
-            case Atom():
+            case Atom() if reach := anchored(best):
+                clause = f"UNWIND {self._scope.name(reach)} AS {self._scope.name(reach.target)}"
+            case Atom(_, head, tail, repeat=Repeat()) if head in bound or tail in bound:
+                end = self._scope.name(new[0])
+                clause = self._walk(Reach(best, backwards=tail in bound), end, end)
+            case Atom(repeat=None):
                 _, clause = self._scope.match(best, new)
             case Compare() if _binds(best, bound):
                 clause = self._expressions.comparison(best, new)
@@ -124,7 +158,11 @@ class Formulas:
         bound += new
         return clause
 
-    def _union(self, branches: Iterable[Formula], given: Sequence[Term], wanted: Sequence[Term]) -> str:
+    def _walk(self, reach: Reach, end: str, returned: str) -> str:
+        clauses = reach.search(self._scope, end)
+        return f"CALL {block([f'WITH {self._scope.name(reach.source)}', *clauses, f'RETURN {returned}'])}"
+
+    def _union(self, branches: Iterable[Formula], given: Sequence[Carried], wanted: Sequence[Term]) -> str:
         clauses: list[str] = []
         returned = f"RETURN {self._scope.listed(wanted)}"
         # `CALL (x) {` would need Neo4j 5.23.
@@ -139,18 +177,18 @@ def constants_of(formula: Formula) -> list[Constant]:
     return list(dict.fromkeys(found))
 
 
-def _binds(test: Compare, bound: Sequence[Term]) -> bool:
+def _binds(test: Compare, bound: Sequence[Carried]) -> bool:
     """Whether a comparison reads one fact, whose `MATCH` binds all that is still unbound."""
     facts = implied_facts(test)
     return len(facts) == 1 and {*unbound(test, bound)} <= {*terms(facts[0])}
 
 
-def _binders(formula: Formula, bound: Sequence[Term]) -> list[Formula]:
+def _binders(formula: Formula, bound: Sequence[Carried]) -> list[Formula]:
     """A conjunct, and the facts that can bind in its place."""
     return [formula, *(fact for fact in implied_facts(formula) if unbound(fact, bound))]
 
 
-def _cost(formula: Formula, bound: Sequence[Term]) -> int:
+def _cost(formula: Formula, bound: Sequence[Carried]) -> int:
     """A rank of how many rows a conjunct may give if it is the next to bind its terms."""
     known = [term for term in _free(formula) if term in bound]
     joined = any(isinstance(term, Variable) for term in known)
@@ -159,15 +197,17 @@ def _cost(formula: Formula, bound: Sequence[Term]) -> int:
             return 0
         case Compare() if _binds(formula, bound):
             return _cost(implied_facts(formula)[0], bound)
-        case Atom() if known:
+        case Atom(repeat=None) if known:
             return 1 if joined else 3
+        case Atom() if known:
+            return 2 if joined else 4
         case Or() if known and all(_grounds(formula, term) for term in unbound(formula, bound)):
             return 2 if joined else 4
         case HasType():
             return 5
-        case Atom():
+        case Atom(repeat=None):
             return 6
-        case Or():
+        case Atom() | Or():
             return 7
         case _:
             return 8
@@ -196,5 +236,5 @@ def _may_be_null(formula: Formula) -> bool:
     return isinstance(formula, Compare) and not implied_facts(formula)
 
 
-def _free(formula: Formula) -> list[Term]:
-    return [*constants_of(formula), *free_variables(formula)]
+def _free(formula: Formula) -> list[Carried]:
+    return [*constants_of(formula), *anchored_in(formula), *free_variables(formula)]

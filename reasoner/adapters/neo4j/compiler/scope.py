@@ -1,7 +1,7 @@
 """The variables and parameters of one statement, and the patterns that bind its terms."""
 
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from itertools import count
 from textwrap import indent
 from typing import Any
@@ -28,14 +28,16 @@ class Scope:
     ):
         self.view, self.directory, self.summaries = view, directory, summaries
         self.parameters: dict[str, Any] = {"hidden": splits_after(up_to)}
-        self._names: dict[Term, str] = {}
+        self._names: dict[Hashable, str] = {}
         self._taken: set[str] = set()
         for variable in answers:
             self.name(variable)
 
-    def name(self, term: Term) -> str:
+    def name(self, term: Hashable) -> str:
+        """The variable that holds a term, or anything else that a statement carries along."""
         if term not in self._names:
-            self._names[term] = self.fresh(term.name, 0) if isinstance(term, Variable) else self.fresh("c")
+            stem = "c" if isinstance(term, Constant) else "w"
+            self._names[term] = self.fresh(term.name, 0) if isinstance(term, Variable) else self.fresh(stem)
         return self._names[term]
 
     def fresh(self, stem: str, first: int = 1) -> str:
@@ -43,7 +45,7 @@ class Scope:
         self._taken.add(name)
         return identifier(name)
 
-    def listed(self, carried: Iterable[Term]) -> str:
+    def listed(self, carried: Iterable[Hashable]) -> str:
         """Terms to carry on. Cypher cannot carry nothing, so a placeholder stands in for none."""
         return ", ".join(map(self.name, carried)) or f"true AS {self.fresh('t')}"
 
@@ -73,11 +75,15 @@ class Scope:
         view = self.view
         among = f":{view.nodes}" if view.node_labels else ""
         head, tail = (self.name(term) + (among if term in unbound else "") for term in terms(atom))
-        test = holds(edge := self.fresh("r"))
-        if view.relation_from is not None:
-            self.parameters[edge] = atom.relation
-            test = f"{view.relation(edge)} = ${edge} AND {test}"
+        test = self.states(edge := self.fresh("r"), atom.relation)
         return edge, f"MATCH ({head})-[{edge}:{view.types_of(atom.relation)}]->({tail}) WHERE {test}"
+
+    def states(self, edge: str, relation: str) -> str:
+        """The condition that a relationship, whose type is one that may, states a true fact of a relation."""
+        if self.view.relation_from is None:
+            return holds(edge)
+        self.parameters[edge] = relation
+        return f"{self.view.relation(edge)} = ${edge} AND {holds(edge)}"
 
     def scan(self, term: Term) -> str:
         return f"MATCH ({self.name(term)}:{self.view.nodes})"
