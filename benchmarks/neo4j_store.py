@@ -1,16 +1,20 @@
 """Neo4j at full size, on a server that is started for the purpose and has had no warm-up.
 
-    python benchmarks/neo4j_store.py DATA [load] [relations] [answers] [dwie] [kill] [embeddings]
+    python benchmarks/neo4j_store.py DATA [PART ...]
 
+The parts are load, commit, closures, relations, answers, dwie, kill and embeddings.
 DATA holds fb15k-237/, betae/WN18RR-QA/ and dwie/. A result that is not the expected one stops the run.
 """
 
 import statistics
 import sys
 import time
-from collections.abc import Iterator
+import timeit
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
+from itertools import pairwise, permutations
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -20,6 +24,9 @@ from reasoner.adapters.formats.folders.dwie import NER_TYPES
 from reasoner.adapters.inputs import read_graph
 from reasoner.adapters.neo4j.connection import Connection
 from reasoner.adapters.neo4j.launchers import Java, waited
+from reasoner.adapters.neo4j.layout import View
+from reasoner.adapters.neo4j.reading import read_nodes
+from reasoner.adapters.neo4j.relationships import read_relationships
 from reasoner.api import Reasoner
 from reasoner.evaluation.shapes import SHAPES, to_query
 from reasoner.graph import Graph, Split
@@ -31,6 +38,12 @@ from reasoner.workspace.workspace import Workspace
 QUERIES_A_SHAPE = 100
 # From the counts that LogiRE's conversion of DWIE gives: documents, entities and facts.
 DWIE = {"train": (602, 16_494, 14_386), "valid": (98, 2_785, 2_620), "test": (99, 2_623, 2_453)}
+# Cypher has no hash function. Strings can only be grouped by, and the two ends are mixed modulo a prime.
+CHECKSUMS = """
+    MATCH (h)-[r:!PREDICTED]->(t)
+    WITH r, (id(h) * 48271 + id(t) * 69621) % $p AS x, (id(h) * 16807 + id(t) * 39373) % $p AS y
+    RETURN type(r), r.split, r.document, r.confidence, sum(x * x % $p * y % $p), sum(y * y % $p * x % $p)
+"""
 
 
 @contextmanager
@@ -38,6 +51,11 @@ def timed(what: str) -> Iterator[None]:
     start = time.perf_counter()
     yield
     print(f"{what}: {time.perf_counter() - start:.1f} s", flush=True)
+
+
+def report_median(what: str, work: Callable[[], object]) -> None:
+    times = timeit.repeat(work, "gc.enable()", number=1, repeat=7)[2:]  # The first warm the server up.
+    print(f"{what}: {statistics.median(times):.2f} s", flush=True)
 
 
 def triples(graph: Graph) -> list[tuple[str, str, str, int]]:
@@ -55,6 +73,40 @@ def load(kg: Reasoner, root: Path, data: Path) -> None:
         graph = store.read()
     assert triples(graph) == triples(read_graph(data / "fb15k-237"))
     print(f"{graph}, with {len(graph.types):,} types and {len(graph.typings):,} typings")
+
+
+def commit(kg: Reasoner, root: Path, data: Path) -> None:
+    """What another program's commit costs, and whether checksums could make it cost less."""
+    kg.load(data / "fb15k-237")
+    with closing(Workspace.open(root).store) as store:
+        connection = store.connection
+
+        def change() -> None:
+            size = len(kg.graph.facts)
+            connection.run(
+                "MATCH (h)-[]->(t) WITH h, t LIMIT 1 CREATE (h)-[:new {document: randomUUID()}]->(t)"
+            )
+            assert len(kg.graph.facts) == size + 1
+
+        report_median("A commit, and the graph after it", change)
+        nodes = list(connection.read(lambda each: read_nodes(each, View())).nodes.values())
+        report_median(
+            "Its relationships", lambda: connection.read(lambda each: read_relationships(each, View(), nodes))
+        )
+        report_median("Their checksums", lambda: connection.run(CHECKSUMS, p=2**31 - 1))
+
+
+def closures(kg: Reasoner, root: Path, data: Path) -> None:
+    names = [f"e{n}" for n in range(100_001)]
+    chain = [(head, "chain", tail) for head, tail in pairwise(names)]
+    kg.load(chain + [(head, "dense", tail) for head, tail in permutations(names[:200], 2)])
+    for query, expected in [
+        ("count(?x) : chain+(e0, ?x)", 100_000),
+        ("count(?x) : chain+(e0, ?x) and not chain{2,}(?x, e50000)", 50_002),
+        ("count(?x) : dense{3,}(e0, ?x)", 200),
+    ]:
+        assert kg.ask(query, known=True)[0].values == {"count(x)": expected}
+        report_median(query, partial(kg.ask, query, known=True))
 
 
 def relations(kg: Reasoner, root: Path, data: Path) -> None:
@@ -156,7 +208,9 @@ def embeddings(kg: Reasoner, root: Path, data: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (load, relations, answers, dwie, kill, embeddings)}
+    parts = {
+        part.__name__: part for part in (load, commit, closures, relations, answers, dwie, kill, embeddings)
+    }
     for name in sys.argv[2:] or parts:
         with TemporaryDirectory() as folder, Reasoner.open(folder) as kg:
             try:

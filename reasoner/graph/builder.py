@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from reasoner.graph.arrays import Ints, order_by, run_starts
+from reasoner.graph.arrays import Floats, Ints, order_by, run_starts
 from reasoner.graph.graph import NO_DOCUMENT, Facts, Graph
 from reasoner.graph.properties import Properties
 from reasoner.graph.properties.building import PropertyBuilder, edges_by_relation
@@ -121,17 +121,19 @@ class GraphBuilder:
             Vocabulary("relation", self.relations, dict(self.relation_labels)),
             Vocabulary("type", self.types),
             Vocabulary("document", self._documents),
-            self._distinct_facts(rows),
+            distinct_facts(rows, np.array(self._confidences)),
             np.unique(np.array(self._typings, np.int32).reshape(-1, 2), axis=0),
             homes,
             Properties.of(self._properties.build()),
             edges_by_relation(rows, self._fact_properties.build(), list(self.relations)),
         )
 
-    def _distinct_facts(self, rows: Ints) -> Facts:
-        order = order_by(*rows.T)
-        firsts = np.flatnonzero(run_starts(*rows[order].T))
-        confidence = np.maximum.reduceat(np.array(self._confidences)[order], firsts)
-        as_stated = order_by(order[firsts])
-        head, relation, tail, split, document = rows[order[firsts][as_stated]].T.copy()
-        return Facts(head, relation, tail, confidence[as_stated], split.astype(np.int8), document)
+
+def distinct_facts(rows: Ints, confidences: Floats) -> Facts:
+    """From rows of a head, a relation, a tail, a split and a document, as `GraphBuilder.build` has it."""
+    order = order_by(*rows.T)
+    firsts = np.flatnonzero(run_starts(*rows[order].T))
+    confidence = np.maximum.reduceat(confidences[order], firsts)
+    as_stated = order_by(order[firsts])
+    head, relation, tail, split, document = rows[order[firsts][as_stated]].T.copy()
+    return Facts(head, relation, tail, confidence[as_stated], split.astype(np.int8), document)

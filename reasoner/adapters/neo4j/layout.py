@@ -28,6 +28,8 @@ class Node:
     element_id: str
     labels: Sequence[str]
     properties: Mapping[str, Any]
+    number: int = -1
+    """What Cypher's `id` gives, which is far quicker to send than an element id."""
 
     @property
     def ours(self) -> bool:

@@ -6,13 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reasoner.adapters.neo4j.keys import identity
-from reasoner.adapters.neo4j.layout import ENTITY, Identity, Node, View, qualities
+from reasoner.adapters.neo4j.layout import ENTITY, Identity, Node, View
 from reasoner.adapters.neo4j.names import Source, name_of, name_sources
 from reasoner.adapters.neo4j.neosemantics import is_resource, local_name, short_names
 from reasoner.graph import Graph, GraphBuilder, Vocabulary
-
-Relationship = tuple[str, str, str, object, object, object]
-"""The head's element id, the relation, the tail's element id, and the raw confidence, split and document."""
 
 
 @dataclass(frozen=True)
@@ -68,25 +65,17 @@ class Directory:
         keys = (Key(label, name, value) for label in sorted(labels, key=lambda label: label != found.label))
         return next((key for key in keys if self._matches[key] == 1), None)
 
-    def graph(self, relationships: Iterable[Relationship], relations: Mapping[str, str | None] = {}) -> Graph:
-        """The graph of these nodes, with any further relations and labels. It is numbered by identifier."""
-        builder, names = GraphBuilder(), self.identifiers
+    def graph(self, relations: Mapping[str, str | None] = {}) -> Graph:
+        """These nodes, and some relations with their labels, numbered by identifier. It has no facts."""
+        builder = GraphBuilder()
         for identifier, node in sorted(self.nodes.items()):
             builder.add_entity(identifier, self._label(identifier, node), node.home)
             for entity_type in node.types:
                 builder.add_type(identifier, entity_type)
-        facts = sorted(
-            (relation, names[head], names[tail], *qualities(confidence, split, document))
-            for head, relation, tail, confidence, split, document in relationships
-            if head in names and tail in names
-        )
-        stated = sorted({*relations, *(fact[0] for fact in facts)})
         is_rdf = any(map(is_resource, self.nodes.values()))
-        short = short_names(stated if is_rdf else ())
-        for relation in stated:
-            builder.add_relation(relation, relations.get(relation) or short.get(relation))
-        for relation, head, tail, confidence, split, document in facts:
-            builder.add_fact(head, relation, tail, confidence, split, document or None)
+        short = short_names(sorted(relations) if is_rdf else ())
+        for relation in sorted(relations):
+            builder.add_relation(relation, relations[relation] or short.get(relation))
         graph = builder.build()
         types = Vocabulary(graph.types.kind, graph.types, short_names(graph.types if is_rdf else ()))
         return replace(graph, types=types)

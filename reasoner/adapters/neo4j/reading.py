@@ -1,13 +1,13 @@
 """From a database to arrays."""
 
 import json
-from collections.abc import Iterator
 
 from reasoner.adapters.neo4j.connection import Transaction
 from reasoner.adapters.neo4j.keys import key_words, word
 from reasoner.adapters.neo4j.layout import CATALOG, Node, View
 from reasoner.adapters.neo4j.names import name_properties
-from reasoner.adapters.neo4j.nodes import Directory, Relationship
+from reasoner.adapters.neo4j.nodes import Directory
+from reasoner.adapters.neo4j.relationships import read_relationships
 from reasoner.errors import StoreError
 from reasoner.graph import Graph
 
@@ -16,11 +16,13 @@ FORMAT = 2
 PLAIN_FORMAT = 1
 
 
-def read_graph(transaction: Transaction, view: View, lock: bool) -> Graph:
-    """The graph that a view shows. With `lock`, wait for a load that is being committed."""
+def read_graph(transaction: Transaction, view: View, lock: bool) -> tuple[Graph, Directory]:
+    """The graph that a view shows, and its nodes. With `lock`, wait for a load that is being committed."""
     catalog = read_catalog(transaction, lock)
     relations = {name: catalog[name] for name in view.relationships or catalog if name in catalog}
-    return read_nodes(transaction, view).graph(_relationships(transaction, view), relations)
+    directory = read_nodes(transaction, view)
+    found = read_relationships(transaction, view, [node for _, node in sorted(directory.nodes.items())])
+    return found.within(directory.graph(dict.fromkeys(found.relations) | relations)), directory
 
 
 def read_catalog(transaction: Transaction, lock: bool) -> dict[str, str | None]:
@@ -40,10 +42,10 @@ def read_catalog(transaction: Transaction, lock: bool) -> dict[str, str | None]:
 def read_nodes(transaction: Transaction, view: View) -> Directory:
     statement = f"""
         MATCH (n:{view.nodes})
-        RETURN elementId(n), labels(n), [name IN keys(n) WHERE name IN $names | [name, n[name]]]
+        RETURN elementId(n), labels(n), [name IN keys(n) WHERE name IN $names | [name, n[name]]], id(n)
     """
     rows = transaction.run(statement, names=_telling_properties(transaction, view))
-    return Directory((Node(node, labels, dict(values)) for node, labels, values in rows), view)
+    return Directory((Node(node, labels, dict(values), id_) for node, labels, values, id_ in rows), view)
 
 
 def _telling_properties(transaction: Transaction, view: View) -> list[str]:
@@ -57,12 +59,3 @@ def _telling_properties(transaction: Transaction, view: View) -> list[str]:
         *(name for name in properties if word(name) in likely),
         *name_properties(properties, labels),
     ]
-
-
-def _relationships(transaction: Transaction, view: View) -> Iterator[Relationship]:
-    # The driver's cost is by the record, so one record holds all that leave a node.
-    fact = f"[{view.relation('r')}, elementId(t), r.confidence, r.split, r.document]"
-    statement = f"MATCH (h:{view.nodes}) RETURN elementId(h), [(h)-[r:{view.types}]->(t) | {fact}]"
-    for head, leaving in transaction.run(statement):
-        for relation, tail, confidence, split, document in leaving:
-            yield head, relation, tail, confidence, split, document

@@ -60,7 +60,8 @@ class Neo4jStore:
     def read(self, since: Split = Split.TRAIN) -> Graph:
         revision = self.revision()
         # Only the relationships tell all the relations, so every split is read.
-        graph = self.connection.read(lambda each: read_graph(each, self._view, lock=self._writable))
+        graph, nodes = self.connection.read(lambda each: read_graph(each, self._view, lock=self._writable))
+        self._last_directory = revision, Directory() if nodes.all_ours else nodes
         report_mistyped_facts(self.connection)
         # A database that is being written to still gives its facts. Only a value that is read is refused.
         listing = remembered(self._cache, revision, lambda: self.connection.read(self._list_properties))

@@ -3,6 +3,7 @@
 from contextlib import closing
 from random import Random
 
+import numpy as np
 import pytest
 
 from reasoner.adapters.neo4j.layout import View
@@ -51,6 +52,28 @@ def kg(neo4j, tmp_path):
 def named_facts(graph):
     rows = contents(graph)
     return sorted((rows["entities"][h][0], r, rows["entities"][t][0], c) for h, r, t, c, *_ in rows["facts"])
+
+
+def test_relationships_are_read_as_if_they_were_stated_one_by_one_in_order(neo4j, monkeypatch):
+    """Saved models and caches know a graph by the order of its rows."""
+    monkeypatch.setattr("reasoner.adapters.neo4j.relationships._HEADS_AT_ONCE", 2)
+    random, builder = Random(0), GraphBuilder()
+    choices = "rs", "abcd", "abcd", [0, 0.25, 1], list(Split), ["", "x", "y", "z"]
+    rows = [tuple(map(random.choice, choices)) for _ in range(200)]
+    neo4j.run("UNWIND ['d', 'b', 'a', 'c'] AS id CREATE (:In {id: id})-[:outside]->(:Out)")
+    neo4j.run(
+        """UNWIND $rows AS row MATCH (h {id: row[1]}), (t {id: row[2]})
+           CREATE (h)-[:LINK {name: row[0], confidence: row[3], split: row[4], document: row[5]}]->(t)""",
+        rows=[(*row[:4], str(row[4]), row[5]) for row in rows],
+    )
+    for entity in "abcd":
+        builder.add_entity(entity)
+    for relation, head, tail, confidence, split, document in sorted(rows):
+        builder.add_fact(head, relation, tail, confidence, split, document or None)
+    with closing(Neo4jStore(neo4j.login, View(node_labels=("In",), relation_from="name"), False)) as store:
+        found, expected = store.read(), builder.build()
+    assert (found.relations.ids, found.documents.ids) == (expected.relations.ids, expected.documents.ids)
+    np.testing.assert_equal(vars(found.facts), vars(expected.facts))
 
 
 def test_labels_become_types_and_relationships_facts(kg):

@@ -13,7 +13,7 @@ def identifiers(*nodes, **view):
 
 def names(*nodes, **view):
     found = directory(*nodes, **view)
-    labels = found.graph([]).entities.labels
+    labels = found.graph().entities.labels
     return [labels.get(name) for _, name in sorted(found.identifiers.items())]
 
 
@@ -92,11 +92,11 @@ def test_rdf_names_lose_their_prefixes_and_tags_unless_two_would_be_alike():
         ("Resource http://e.org/v#Book", {"uri": "http://e.org/The%20Notes"}),
     ]
     assert names(*nodes) == ["Ada", "Bath", "The Notes"]
-    assert directory(*nodes).graph([]).types.labels == {
+    assert directory(*nodes).graph().types.labels == {
         "ns0__Person": "Person",
         "http://e.org/v#Book": "Book",
     }
-    assert directory(("Account__c", {})).graph([]).types.labels == {}
+    assert directory(("Account__c", {})).graph().types.labels == {}
 
 
 def test_a_key_finds_a_node_only_if_it_matches_no_other():

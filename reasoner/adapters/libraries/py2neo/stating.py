@@ -28,7 +28,7 @@ def read(given: object, reading: Reading) -> None:
     else:
         raise python.unloadable(given)
     relations = {**dict.fromkeys(each.relation for each in copy.relationships), **copy.relations}
-    python.read(copy.directory.graph((), relations), reading)
+    python.read(copy.directory.graph(relations), reading)
     reading.account.left_out += [as_left_out(*each) for each in copy.embeddings.items()]
     nodes = sorted(copy.directory.nodes.items())
     of_nodes = [(entity, copy.values.get(node.element_id, {}), node.ours) for entity, node in nodes]
