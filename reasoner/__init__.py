@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from reasoner.logic.results.answers import Answer, Answers
     from reasoner.logic.results.predictions import Prediction, Predictions
     from reasoner.logic.results.proofs import Proof
+    from reasoner.logic.results.scores import ScoredFact, ScoredFacts
     from reasoner.rules import Rule, RuleSet, mine
 
 # Imported on first use, so that `reasoner --help` does not wait for NumPy.
@@ -26,6 +27,8 @@ _MODULES = {
     "Reasoner": "reasoner.api",
     "Rule": "reasoner.rules",
     "RuleSet": "reasoner.rules",
+    "ScoredFact": "reasoner.logic.results.scores",
+    "ScoredFacts": "reasoner.logic.results.scores",
     "Split": "reasoner.graph",
     "mine": "reasoner.rules",
     "read_graph": "reasoner.adapters.inputs",
@@ -45,6 +48,8 @@ __all__ = [
     "ReasonerError",
     "Rule",
     "RuleSet",
+    "ScoredFact",
+    "ScoredFacts",
     "Split",
     "StoreError",
     "WorkspaceError",

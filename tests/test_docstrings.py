@@ -17,6 +17,8 @@ from reasoner import Reasoner
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.neo4j.compiler import Cypher
 from reasoner.adapters.store import Added, Written
+from reasoner.benchmark.classification import Classification
+from reasoner.benchmark.detection import Detection
 from reasoner.benchmark.reliability import Reliability
 from reasoner.benchmark.reports import Report
 from reasoner.benchmark.rules import RuleReport
@@ -37,6 +39,7 @@ RETURNED = {
     each.__name__: each
     for each in (
         *(Account, Added, Clause, Cypher, Dropped, Evidence, Fitted, Info, Loaded, Measures, PathCount),
+        *(Classification, Detection),
         *(Reliability, Report, RuleReport, Sweep, Trained, Vocabulary, Written),
     )
 }

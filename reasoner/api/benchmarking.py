@@ -15,6 +15,8 @@ from reasoner.progress import OnProgress, silent
 from reasoner.workspace.predictors import PredictorOptions
 
 if TYPE_CHECKING:
+    from reasoner.benchmark.classification import Classification
+    from reasoner.benchmark.detection import Detection
     from reasoner.benchmark.reliability import Reliability
     from reasoner.benchmark.reports import Report
 
@@ -176,6 +178,63 @@ class Benchmarking(Opened):
         return bench_reliability(
             trial(self._snapshots.take(), system, Split.TEST, progress), options, progress
         )
+
+    @restartable
+    def bench_score(
+        self,
+        folder: str | PathLike[str] | None = None,
+        *,
+        use: str | None = None,
+        seed: int = 0,
+        progress: OnProgress = silent,
+    ) -> "Classification":
+        """Measure how well `score` tells the test split's facts from false ones, with thresholds from valid.
+
+        With no test split, one is held out, as in `bench_links`.
+
+        Args:
+            folder: Holds the false facts, in tables named valid-negatives and test-negatives. Without it,
+                they are corruptions of the true ones.
+            use: The predictor, as in `ask`.
+            seed: Seeds the corruptions.
+
+        Returns:
+            A `Classification`, with the `accuracy`, the `f1` and the `auc`.
+
+        Example:
+            >>> report = kg.bench_score(use="sphere")
+            >>> report.facts == report.negatives, report.accuracy > 0.5
+            (True, True)
+        """
+        from reasoner.benchmark.classification import bench_classification
+        from reasoner.benchmark.holdout import trial
+        from reasoner.benchmark.systems import System
+
+        ready = trial(self._snapshots.take(), System(PredictorOptions(use)), Split.TEST, progress)
+        return bench_classification(ready, Path(folder).expanduser() if folder else None, seed, progress)
+
+    @restartable
+    def bench_doubt(
+        self, *, minutes: float = 5.0, seed: int = 0, progress: OnProgress = silent
+    ) -> "Detection":
+        """Add 2% of wrong facts of the right types to a copy of the graph, and see if `doubt` finds them.
+
+        Args:
+            minutes: As in `doubt`.
+            seed: Seeds the wrong facts, and `doubt`.
+
+        Returns:
+            A `Detection`, with the `auc` and the `precision` of the 100 most doubted facts.
+
+        Example:
+            >>> report = kg.bench_doubt(minutes=0.01)
+            >>> report.wrong == round(0.02 * report.facts)
+            True
+        """
+        from reasoner.benchmark.detection import bench_detection
+        from reasoner.pipelines.judging.doubting import DoubtOptions
+
+        return bench_detection(self._snapshots.take(), DoubtOptions(minutes, seed), progress)
 
     def sample_queries(
         self,

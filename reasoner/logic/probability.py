@@ -10,10 +10,18 @@ import numpy as np
 from reasoner.graph import Floats, Ints, directed
 from reasoner.logic.atoms import Atoms, Evidence
 
+MOST_GAIN = 4
+"""A fact is at most so many times as likely as either end says, so a search from one end can be exact."""
+
 
 def pooled(one_way: Floats, other_way: Floats) -> Floats:
-    """The geometric mean. Where the two agree, as for a stored fact, it is exactly what they say."""
-    return np.where(one_way == other_way, one_way, np.sqrt(one_way * other_way))
+    """The mean, within that bound."""
+    return np.asarray(np.minimum((one_way + other_way) / 2, MOST_GAIN * np.minimum(one_way, other_way)))
+
+
+def at_most(one_way: Floats) -> Floats:
+    """The highest probability that the other end could give each fact."""
+    return pooled(one_way, np.ones_like(one_way))
 
 
 def fact_truths(atoms: Atoms, heads: Ints, relations: Ints, tails: Ints) -> Floats:

@@ -10,7 +10,8 @@ from reasoner.adapters.store import Written
 from reasoner.errors import ReasonerError, WorkspaceError
 from reasoner.fusion.structure import structure_of
 from reasoner.graph import Graph, Ints, directed
-from reasoner.logic.results.predictions import Predictions, TopPredictions
+from reasoner.logic.results.predictions import Barred, Predictions, TopPredictions
+from reasoner.pipelines.checking import breaking
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.predictors import Predictor, PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
@@ -18,6 +19,7 @@ from reasoner.workspace.snapshot import Snapshot
 _CELLS = 2**20  # Scored at once.
 _MOST_HEADS = 2**16  # Of one relation: no search lasts long enough to reach more.
 _PATIENCE = 10**8  # A search ends after this many cells in a row have added nothing.
+_GRACE = 1.1  # So that what is waiting when the time is up can still be scored from its other end.
 _MOST = 10**6
 
 
@@ -52,31 +54,36 @@ def predict(
     predictor = snapshot.predictor(PredictorOptions(use))
     if not predictor.atoms.predicts:
         raise WorkspaceError("stored facts alone predict nothing: run `reasoner train` or `reasoner mine`")
-    found = best_first(predictor, options, progress)
+    found = best_first(predictor, options, progress, breaking(snapshot))
     if write:
         rows = [Written(each.head, each.relation, each.tail, each.score, found.model) for each in found]
         snapshot.workspace.store.write_predictions(rows)
     return found
 
 
-def best_first(predictor: Predictor, options: PredictOptions, progress: OnProgress) -> Predictions:
-    """A fact is scored from one end: the entity's, or else the end with fewer entities."""
+def best_first(
+    predictor: Predictor, options: PredictOptions, progress: OnProgress, barred: Barred | None = None
+) -> Predictions:
+    """Facts are looked for from one end: the entity's, or else the end with fewer entities."""
     atoms, graph, started = predictor.atoms, predictor.atoms.graph, time.monotonic()
-    best, size = TopPredictions(atoms, options.top or _MOST, options.min_score), len(graph.entities)
+    best = TopPredictions(
+        atoms, options.top or _MOST, options.min_score, barred, started + _GRACE * options.seconds
+    )
     batches, fruitless, done = _batches(graph, options), 0, 0
     for done, (_, relation, heads) in enumerate(batches, 1):
         table = atoms.dense(relation, heads)
         if options.entity is not None and relation % 2:
             table[:, options.entity] = 0  # The other direction has this cell.
-        rows, tails = np.nonzero(table >= best.bar)
+        rows, tails = np.nonzero(table >= best.least)
         added = best.offer(relation, heads[rows], tails, table[rows, tails])
         fruitless = 0 if added else fruitless + table.size
         spent = (time.monotonic() - started) / options.seconds
         progress(Progress("Predicting", min(1, max(spent, done / len(batches)))))
         if spent > 1 or (fruitless > _PATIENCE and options.entity is None):
             break
-    exact = done == len(batches) and (options.entity is not None or size <= _MOST_HEADS)
-    return Predictions(predictor.name, tuple(best.found()), exact)
+    in_reach = options.entity is not None or len(graph.entities) <= _MOST_HEADS
+    found = tuple(best.found())
+    return Predictions(predictor.name, found, best.exact and in_reach and done == len(batches))
 
 
 def _batches(graph: Graph, options: PredictOptions) -> list[_Batch]:

@@ -1,10 +1,11 @@
-"""`bench links`, `bench queries`, `bench calibration` and `bench sample`."""
+"""`bench links`, `queries`, `calibration`, `score`, `doubt` and `sample`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from reasoner.cli.commands.predicting import DoubtMinutes
 from reasoner.cli.options import (
     AsJson,
     BeamWidth,
@@ -24,6 +25,8 @@ from reasoner.cli.output import say, say_json, showing_progress, table, terminal
 from reasoner.distributed import process_group
 
 if TYPE_CHECKING:
+    from reasoner.benchmark.classification import Classification
+    from reasoner.benchmark.detection import Detection
     from reasoner.benchmark.reliability import Reliability
     from reasoner.benchmark.reports import Report
 
@@ -137,6 +140,38 @@ def calibration(
     _show(report, out, as_json)
 
 
+@commands.command()
+def score(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="With valid-negatives.tsv and test-negatives.tsv. Without it, they are drawn."),
+    ] = None,
+    use: Use = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+    device: Device = "auto",
+    workspace: WorkspacePath = None,
+) -> None:
+    """Tell held-out facts from false ones by their scores, with thresholds from validation facts."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        report = kg.bench_score(folder, use=use, seed=seed, progress=progress)
+    _print(report, as_json)
+
+
+@commands.command()
+def doubt(
+    minutes: DoubtMinutes = 5,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+    device: Device = "auto",
+    workspace: WorkspacePath = None,
+) -> None:
+    """Add 2% of wrong facts to a copy of the graph, and see whether `doubt` finds them."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        report = kg.bench_doubt(minutes=minutes, seed=seed, progress=progress)
+    _print(report, as_json)
+
+
 @commands.command("sample")
 def write_sample(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
@@ -152,11 +187,15 @@ def write_sample(
 
 
 def _show(report: "Report | Reliability", out: Path | None, as_json: bool) -> None:
+    _print(report, as_json)
+    if out is not None and process_group().is_main:
+        report.save(out)
+
+
+def _print(report: "Report | Reliability | Classification | Detection", as_json: bool) -> None:
     if as_json:
         say_json(report.to_json())
     else:
         headers, rows = report.table()
         terminal().print(table(headers, rows, numeric=range(1, len(headers))))
         say("\n" + "\n".join(report.caption()))
-    if out is not None and process_group().is_main:
-        report.save(out)

@@ -1,0 +1,1 @@
+"""Judging given facts: candidates by `score`, and stored ones by `doubt`."""
