@@ -1,6 +1,6 @@
 """What a graph nearly always does: the measurements behind suggested constraints.
 
-All relations are measured at once, so the work grows with the facts, however many relations they have.
+No step visits all the entities for each relation, so the work grows with the facts alone.
 """
 
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ LEAST_SUPPORT = 10
 MOST_EXCEPTIONS = 0.1
 """As a share of the support."""
 _LARGEST_TYPES = 500
+_PARTNERS = 3
 _OF_CHANCE = 0.25  # Types are disjoint only if they share at most this much of what chance would give.
 
 
@@ -100,21 +101,26 @@ def _cycles(facts: Adjacency) -> tuple[Mask, Mask]:
 
 
 def _disjoint_types(graph: Graph) -> Iterator[Regularity]:
-    """Each type with at most one that is no smaller: the one whose overlap falls farthest short of chance.
+    """Not every pair, but each type with the few larger ones whose overlap falls farthest short of chance.
 
-    That is among those that it overlaps at all, if there are any, since their exceptions are worth seeing.
+    Those are among the ones that it overlaps at all, and with no such it gets just one. A pair is left out
+    if an earlier one has the same exceptions.
     """
     entities, types = graph.typings.T
     sizes = np.bincount(types, minlength=len(graph.types))
     largest = sorted(np.flatnonzero(sizes >= LEAST_SUPPORT), key=lambda at: (-sizes[at], graph.types.ids[at]))
     largest, shape = largest[:_LARGEST_TYPES], (len(graph.types), len(graph.entities))
     members = csr_array((np.ones(len(types), np.int32), (types, entities)), shape=shape)[largest]
-    shared, sizes, typed = (members @ members.T).toarray(), sizes[largest], len(np.unique(entities))
+    shared, sizes = (members @ members.T).toarray(), sizes[largest]
+    lists, typed = np.split(members.indices, members.indptr[1:-1]), np.count_nonzero(np.bincount(entities))
+    seen = set[bytes]()
     for place, size in enumerate(sizes.tolist()):
         overlaps, expected = shared[place, :place], size * sizes[:place] / typed
         fits = (overlaps <= np.minimum(MOST_EXCEPTIONS * size, _OF_CHANCE * expected)) & (expected >= 1)
-        if (choices := fits & (overlaps > 0) if overlaps[fits].any() else fits).any():
-            other = int(np.where(choices, expected / (overlaps + 1), 0).argmax())
-            both = np.intersect1d(members[[other]].indices, members[[place]].indices)
-            about = tuple(graph.types.ids[largest[each]] for each in (other, place))
-            yield Regularity("disjoint", about, size, both, size)
+        ranked = np.flatnonzero(fits)[np.argsort(((overlaps + 1) / expected)[fits], kind="stable")]
+        for other in ranked[overlaps[ranked] > 0][:_PARTNERS].tolist() or ranked[:1].tolist():
+            both = np.sort(lists[place][np.isin(lists[place], lists[other])])
+            if not len(both) or both.tobytes() not in seen:
+                seen.add(both.tobytes())
+                about = tuple(graph.types.ids[largest[each]] for each in (other, place))
+                yield Regularity("disjoint", about, size, both, size)

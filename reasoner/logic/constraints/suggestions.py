@@ -69,9 +69,9 @@ def suggestions(
 
     adopted, named = set(map(_shape, saved)) - {None}, set[str]()
     for found in _in_turns(regularities(graph)):
-        query, claim = _FORMS[found.kind]
-        query = query.format(*map(quote, found.about))
-        if any(each in hidden for each in found.about) or (adopted and _shape(parse(query)) in adopted):
+        kinds = [found.kind, *["acyclic"] * (found.kind == "irreflexive")]  # With those that imply it.
+        queries = [_FORMS[kind][0].format(*map(quote, found.about)) for kind in kinds]
+        if any(each in hidden for each in found.about) or any(_shape(parse(each)) in adopted for each in queries):
             continue
         labels = (graph.types if found.kind == "disjoint" else graph.relations).labels
         words = [labels.get(each, each) for each in found.about]
@@ -81,7 +81,8 @@ def suggestions(
             )
         )
         exceptions = tuple(graph.entities.ids[each] for each in found.exceptions.tolist())
-        yield Suggestion(name, query, found.kind, claim.format(*map(quote, words)), found.support, exceptions)
+        claim = _FORMS[found.kind][1].format(*map(quote, words))
+        yield Suggestion(name, queries[0], found.kind, claim, found.support, exceptions)
 
 
 def _in_turns(ranked: Iterable["Regularity"]) -> list["Regularity"]:
