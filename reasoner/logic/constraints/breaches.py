@@ -28,6 +28,7 @@ from reasoner.logic.aggregation.groups import Groups
 from reasoner.logic.aggregation.joins import Join
 from reasoner.logic.budget import Budget, Spending, TooCostlyError
 from reasoner.logic.constraints.deltas import HEAD, TAIL, Addition
+from reasoner.logic.constraints.walks import with_closures
 from reasoner.logic.values.bindings import Bindings
 
 _FACT = HEAD, TAIL
@@ -39,6 +40,7 @@ class Breaches:
     """For one resolved constraint, and the facts of one relation that the graph lacks."""
 
     def __init__(self, constraint: Query, relation: str, graph: Graph):
+        constraint = replace(constraint, program=with_closures(constraint.program))
         self._constraint, self._graph = constraint, graph
         self._addition = addition = Addition(relation, constraint.program)
         formula, selection = constraint.formula, constraint.selection

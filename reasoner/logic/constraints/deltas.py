@@ -90,7 +90,8 @@ class Addition:
             return leaf
         if direct := self._through_the_fact(leaf):
             return Or((leaf, direct))
-        return self._marked(leaf, _AFTER)
+        body = self._written_out(leaf)
+        return map_leaves(body, self._after) if body else self._marked(leaf, _AFTER)
 
     def _changes(self, formula: Formula, gained: bool) -> Iterator[Formula]:
         """The ways to gain the formula or to lose it: one for each place where the relation counts."""
@@ -114,17 +115,24 @@ class Addition:
                 yield from self._derivations(formula) if gained else [formula] * self._can_be_lost(formula)
 
     def _derivations(self, leaf: Atom | HasType) -> Iterator[Formula]:
-        name = predicate(leaf) or ""
         if direct := self._through_the_fact(leaf):
             yield direct
         elif isinstance(leaf, Atom) and leaf.repeat:
             yield from self._walks(leaf, leaf.repeat)
-        elif name in self._program.components:
-            yield self._marked(leaf, _GAINED)
+        elif body := self._written_out(leaf):
+            yield from self._changes(body, gained=True)
         else:
-            definition = self._program.definitions[name]
-            arguments = dict(zip(definition.variables, terms(leaf), strict=True))
-            yield from self._changes(substituted(self._apart(definition.formula), arguments), gained=True)
+            yield self._marked(leaf, _GAINED)
+
+    def _written_out(self, leaf: Leaf) -> Formula | None:
+        """If it is the plain use of a definition that does not recurse."""
+        name = predicate(leaf) or ""
+        if name in self._program.components or (isinstance(leaf, Atom) and leaf.repeat):
+            return None
+        definition = self._program.definitions[name]
+        return substituted(
+            self._apart(definition.formula), dict(zip(definition.variables, terms(leaf), strict=True))
+        )
 
     def _through_the_fact(self, leaf: Leaf) -> Formula | None:
         """For the relation itself, or its `+` or `*`, where a walk need never take the fact twice."""

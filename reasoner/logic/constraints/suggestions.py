@@ -71,7 +71,9 @@ def suggestions(
     for found in _in_turns(regularities(graph)):
         kinds = [found.kind, *["acyclic"] * (found.kind == "irreflexive")]  # With those that imply it.
         queries = [_FORMS[kind][0].format(*map(quote, found.about)) for kind in kinds]
-        if any(each in hidden for each in found.about) or any(_shape(parse(each)) in adopted for each in queries):
+        if any(each in hidden for each in found.about) or any(
+            _shape(parse(each)) in adopted for each in queries
+        ):
             continue
         labels = (graph.types if found.kind == "disjoint" else graph.relations).labels
         words = [labels.get(each, each) for each in found.about]

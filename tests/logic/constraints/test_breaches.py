@@ -178,6 +178,8 @@ def test_who_may_not_be_born_in_lima_too(constraint, expected, batch, monkeypatc
         "p(?a, ?x) and r(?b, ?x) or r(?b, ?a)",
         "r(?a, ?b) or p(?x, ?b) and p(?a, ?x)",
         "r(?a, ?b) or r(?x, ?a) and p(?x, ?b)",
+        "r(?b, ?a) or r(?a, ?y) and r(?y, ?x) and p(?x, ?b) or p(?a, ?x) and r(?x, ?b) and ?b != c",
+        "r(?a, ?b) or r(?a, ?x) and p(?x, ?b) and ?a != ?b",
         "r(?a, ?b) or r(?a, ?x) and p(?b, ?x)",
     ],
 )
