@@ -40,8 +40,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             program, *arguments = shlex.split(command.replace("\\\n", ""), comments=True)
             typed = "".join(line[2:] + "\n" for line in shown.splitlines() if line.startswith(("› ", "… ")))
             result = run(*arguments, stdin=typed)
-            assert (program, result.returncode) == ("reasoner", 0), f"{command}\n{result.stderr}"
-            if arguments[0] == "ask" and shown and not list(tmp_path.glob("*/models")):
+            status = arguments[0] == "check" and bool(re.search(r": [\d,]+ violation", shown))
+            assert (program, result.returncode) == ("reasoner", status), f"{command}\n{result.stderr}"
+            if arguments[0] in ("ask", "check") and shown and not list(tmp_path.glob("*/models")):
                 assert result.stdout.split() == shown.split(), command
             if arguments[0] == "load" and shown:
                 assert (result.stderr + result.stdout).split() == shown.split(), command

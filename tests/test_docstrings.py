@@ -25,6 +25,9 @@ from reasoner.benchmark.rules import RuleReport
 from reasoner.benchmark.sweeps import Sweep
 from reasoner.graph import Vocabulary
 from reasoner.logic.atoms import Evidence
+from reasoner.logic.constraints.checks import Check, Checked
+from reasoner.logic.constraints.suggestions import Suggestion
+from reasoner.logic.results.connections import Connection, StoredPath
 from reasoner.pipelines.dropping import Dropped
 from reasoner.pipelines.fusing import Fitted
 from reasoner.pipelines.info import Info
@@ -38,6 +41,7 @@ EXPORTED = {name: getattr(module, name) for module in (reasoner, reasoner.rules)
 RETURNED = {
     each.__name__: each
     for each in (
+        *(Check, Checked, Connection, StoredPath, Suggestion),
         *(Account, Added, Clause, Cypher, Dropped, Evidence, Fitted, Info, Loaded, Measures, PathCount),
         *(Classification, Detection),
         *(Reliability, Report, RuleReport, Sweep, Trained, Vocabulary, Written),

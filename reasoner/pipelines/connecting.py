@@ -68,9 +68,8 @@ def _described(paths: Sequence[list[int]], graph: Graph) -> tuple[StoredPath, ..
 
 def _likeliest(snapshot: Snapshot, predictor: Predictor, ends: tuple[int, int], top: int) -> Predictions:
     """As `predict` does, it leaves out what is stored or rejected, and what would break a constraint."""
-    atoms, breaks = predictor.atoms, breaking(snapshot)
-    best, heads, tails = TopPredictions(atoms, top, 0.0), np.array(ends), np.array(ends[::-1])
-    for relation in range(len(atoms.graph.relations)):
-        truths = atoms.truth(directed(relation), heads, tails) * ~breaks(heads, np.full(2, relation), tails)
-        best.offer(directed(relation), heads, tails, truths)
+    atoms, heads, tails = predictor.atoms, np.array(ends), np.array(ends[::-1])
+    best = TopPredictions(atoms, top, 0.0, breaking(snapshot))
+    for relation in map(directed, range(len(atoms.graph.relations))):
+        best.offer(relation, heads, tails, atoms.truth(relation, heads, tails))
     return Predictions(predictor.name, tuple(best.found()), exact=True)

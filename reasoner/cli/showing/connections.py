@@ -35,7 +35,7 @@ def _summary(found: Connection) -> str:
     paths = f"{count} path{'s' * (found.count > 1)} of {found.length:,} step{'s' * (found.length > 1)}"
     return (
         f"{paths} between {ends}"
-        + f", of which {len(found.paths):,}" * (len(found.paths) < found.count)
+        + f", the first {len(found.paths):,}" * (len(found.paths) < found.count)
         + ":"
     )
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from reasoner.grammar import parse, quote
 from reasoner.grammar.expression import Variable
-from reasoner.grammar.formula import And, Query, children, conjuncts, free_variables, substituted
+from reasoner.grammar.formula import And, Exists, Query, children, conjuncts, free_variables, substituted
 from reasoner.graph import Graph
 
 if TYPE_CHECKING:
@@ -106,7 +106,10 @@ def _names(words: Iterable[str], kind: str) -> Iterator[str]:
 
 def _shape(query: Query) -> Hashable | None:
     """What small conjunctions share if they differ only in their heads, their order and their variables."""
-    parts = tuple(conjuncts(query.formula, ()))
+    formula = query.formula
+    while isinstance(formula, Exists):
+        formula = formula.body
+    parts = tuple(conjuncts(formula, ()))
     variables = free_variables(And(parts))
     if any(map(children, parts)) or len(variables) > len(_VARIABLES):
         return None
