@@ -81,7 +81,7 @@ def _refusal(error: driver.Neo4jError, login: Login, server: str) -> StoreError:
             return StoreError(f"{server} has no database named {login.database or 'neo4j'!r}")
         case "DatabaseUnavailable":
             return StoreError(f"{server} is starting or stopping: try again in a moment ({error.message})")
-        case "TransactionTimedOutClientConfiguration":
+        case "TransactionTimedOut" | "TransactionTimedOutClientConfiguration":
             return StoreError(f"{server} stopped at the timeout, before it had all the answers")
         case title if title in _NO_MEMORY:
             heap = (

@@ -1,6 +1,6 @@
 """Reading relationships as columns of numbers, since any commit has them all read again.
 
-The server's time goes in visiting them, so a checksum of each relation would cost as much as this does.
+The server's time goes in visiting them, so a checksum of each relation would cost little less than this.
 """
 
 from array import array
