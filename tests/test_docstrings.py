@@ -34,6 +34,7 @@ from reasoner.pipelines.info import Info
 from reasoner.pipelines.loading import Loaded
 from reasoner.pipelines.paths import PathCount
 from reasoner.pipelines.training import Trained
+from reasoner.pipelines.upkeep.updating import ArtifactUpdate, Updated
 from reasoner.rules.clause import Clause
 from reasoner.rules.measures import Measures
 
@@ -42,6 +43,7 @@ RETURNED = {
     each.__name__: each
     for each in (
         *(Check, Checked, Connection, StoredPath, Suggestion),
+        *(ArtifactUpdate, Updated),
         *(Account, Added, Clause, Cypher, Dropped, Evidence, Fitted, Info, Loaded, Measures, PathCount),
         *(Classification, Detection),
         *(Reliability, Report, RuleReport, Sweep, Trained, Vocabulary, Written),

@@ -1,4 +1,4 @@
-"""Training and fusing models, and bringing in other people's."""
+"""Training, fusing and updating models, and bringing in other people's."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ from reasoner.api.base import Opened, restartable
 from reasoner.pipelines.dropping import Dropped, drop
 from reasoner.pipelines.learning import Jobs
 from reasoner.pipelines.options import FuseOptions, TrainOptions
+from reasoner.pipelines.upkeep.updating import Updated, update
 from reasoner.progress import OnProgress, silent
 
 if TYPE_CHECKING:
@@ -92,6 +93,23 @@ class Learning(Opened):
         """
         members, features = ([each] if isinstance(each, str) else list(each) for each in (use, without))
         return Jobs(self._snapshots.take(), progress).fuse(name, FuseOptions(minutes, members, features))
+
+    def update(self, *, progress: OnProgress = silent) -> Updated:
+        """Bring every predictor up to date with the facts, without training again.
+
+        Models get embeddings for new entities and relations, and fit again those whose facts have changed.
+        Rules are counted again. Fusions stay in use, and the default predictor stays what it was.
+
+        Returns:
+            An `Updated`, which tells whether anything `changed`, and what was done for the `artifacts`.
+
+        Example:
+            >>> _ = kg.load([("Atlantis", "borders", "Lemuria")])
+            >>> updated = kg.update()
+            >>> updated.artifacts[0].name, updated.artifacts[0].counts["new_entities"], updated.default
+            ('sphere', 2, 'fusion')
+        """
+        return update(self._snapshots.take(), progress)
 
     def plug(
         self,

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Unpack
 from reasoner.api.base import Opened, restartable
 from reasoner.pipelines.learning import Jobs
 from reasoner.pipelines.paths import PathCount, path_counts
+from reasoner.pipelines.upkeep.updating import current_rules
 from reasoner.progress import OnProgress, silent
 from reasoner.rules import MiningOptions, RuleSet
 from reasoner.rules.options import MiningKeywords
-from reasoner.rules.ruleset import from_saved
 from reasoner.workspace.artifacts import RULE_SET
 
 if TYPE_CHECKING:
@@ -67,14 +67,14 @@ class Mining(Opened):
         """Read a saved rule set, by default the last saved.
 
         Returns:
-            The `RuleSet` with the counts that it was saved with. Its graph is the train and valid splits.
+            The `RuleSet`, whose graph is the train and valid splits. A rule whose facts have changed since
+            it was saved is counted again; `update` saves those counts.
 
         Example:
             >>> print(kg.rules().filter(relation="in_country")[0])
             in_country(X,Y) <= capital_of(X,Y)
         """
-        snapshot = self._snapshots.take()
-        return from_saved(snapshot.artifacts.find(RULE_SET, name).read(), snapshot.graph)
+        return current_rules(self._snapshots.take(), name)
 
     def save_rules(
         self, rules: RuleSet, name: str = "rules", *, fuse: bool = True, progress: OnProgress = silent

@@ -66,7 +66,7 @@ class FeatureSet:
         return ~(np.isin(relations, self._unknown_relations) | np.isin(entities, self.unknown_entities))
 
     def compute(self, relations: Ints, heads: Ints) -> Features:
-        facts = self.graph.adjacency
+        facts = self.graph.asserted().adjacency
         offsets, edges = facts.leaving(relations, heads)
         batch = RowBatch(relations, heads, (owners(offsets), facts.tails[edges].astype(np.int64)))
         rows = torch.empty(len(heads), len(self.names.rows))

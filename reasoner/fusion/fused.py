@@ -48,8 +48,9 @@ class Fused:
 
     def __init__(self, fusion: Fusion, features: FeatureSet, stand_in: Estimator | None = None):
         self._ceiling, self._stand_in = fusion.ceiling, stand_in
-        self._network, self._features, self.negation_scale = fusion.network, features, fusion.negation_scale
-        self._relations = Vocabulary("relation", fusion.relations).indices(features.graph.relations).clip(0)
+        self._features, self.negation_scale = features, fusion.negation_scale
+        known = Vocabulary("relation", fusion.relations).indices(features.graph.relations)
+        self._network = fusion.network.for_relations(torch.from_numpy(known))
 
     @torch.no_grad()
     def estimate(self, relations: Ints, heads: Ints) -> Tensor:
@@ -57,7 +58,7 @@ class Fused:
         truths, step = torch.empty(len(heads), size), max(16, _CELLS // size)
         for part in (slice(start, start + step) for start in range(0, len(heads), step)):
             found = features.compute(relations[part], heads[part])
-            own = torch.from_numpy(2 * self._relations[relations[part] // 2] + relations[part] % 2)
+            own = torch.from_numpy(relations[part])
             fused = torch.sigmoid(self._network(own, found.rows, found.pairs), out=truths[part])
             held_under(fused, self._ceiling)
             lone = self._stand_in.estimate(relations[part], heads[part]).cpu() if self._stand_in else None

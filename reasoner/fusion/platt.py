@@ -75,8 +75,9 @@ def _risk(logits: Tensor, examples: Examples, share: float) -> Tensor:
     would gain by being sure of a whole relation that is mostly wrong.
     """
     if_false, if_true = examples.weights * softplus(logits), examples.weights * softplus(-logits)
-    false_pairs = share * if_false.sum() - if_false[:, :POSITIVE].sum()
-    return if_true[:, :POSITIVE].sum() + false_pairs.clamp(min=0)
+    known_false = if_false.sum(1) @ examples.rejected.float()
+    false_pairs = share * (if_false.sum() - known_false) - if_false[:, :POSITIVE].sum()
+    return if_true[:, :POSITIVE].sum() + known_false + false_pairs.clamp(min=0)
 
 
 class Scaled:
@@ -85,7 +86,7 @@ class Scaled:
     beam_width = Atoms.beam_width
 
     def __init__(self, name: str, scorer: Aligned, graph: Graph, scaling: Scaling, epsilon: float = 0):
-        self._name, self._scorer, self._graph = name, scorer, graph
+        self._name, self._scorer, self._graph = name, scorer, graph.asserted()
         self._scaling, self._epsilon = scaling, epsilon
         self.negation_scale, self.device = scaling.negation_scale, scorer.device
         self._biases = scaling.bias + np.ravel([scaling.offsets.get(r, (0, 0)) for r in graph.relations.ids])

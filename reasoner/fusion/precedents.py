@@ -19,7 +19,7 @@ _CACHED_BYTES = 2**25
 
 class Precedents:
     def __init__(self, graph: Graph):
-        self._facts, self._structure = graph.adjacency, structure_of(graph)
+        self._facts, self._structure = graph.asserted().adjacency, structure_of(graph)
         self.room = lru_cache(max(2, _CACHED_BYTES // (4 * max(1, len(graph.entities)))))(self._room)
         """[entities] the precedent for one more fact of a directed relation to leave each.
 

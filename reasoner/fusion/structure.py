@@ -65,5 +65,5 @@ class Structure:
 
 @cached(WeakKeyDictionary(), key=lambda graph: graph)
 def structure_of(graph: Graph) -> Structure:
-    """It is kept for as long as the graph is."""
-    return Structure(graph)
+    """Of the facts that hold. It is kept for as long as the graph is."""
+    return Structure(graph.asserted())

@@ -125,7 +125,13 @@ class Graph:
             >>> read_graph([("ada", "knows", "bob", 0.1), ("bob", "knows", "cy", 0)]).asserted().size
             1
         """
-        return self._where(self.facts.confidence > 0)
+        return self._above_zero or self
+
+    @cached_property
+    def _above_zero(self) -> "Graph | None":
+        """Kept, so that all who ask share its indices. None where that is the graph itself."""
+        holds = self.facts.confidence > 0
+        return None if holds.all() else self.select(holds)
 
     def without(self, other: "Graph") -> "Graph":
         """Leave out every triple of another graph. Triples are matched by their identifiers.
@@ -200,6 +206,11 @@ class Graph:
 
     def _where(self, keep: Mask) -> "Graph":
         return self if keep.all() else self.select(keep)
+
+
+def rejected_facts(graph: Graph) -> Graph:
+    """The triples that are known to be false: all their rows have a confidence of 0."""
+    return graph.select(graph.facts.confidence == 0).without(graph.asserted())
 
 
 def edge_facts(graph: Graph, relation: str) -> Ints:

@@ -33,7 +33,8 @@ class Softmax:
     beam_width = Atoms.beam_width
 
     def __init__(self, name: str, scorer: Aligned, graph: Graph, normalisation: Normalisation):
-        self.name, self.scorer, self._facts, self._settings = name, scorer, graph.adjacency, normalisation
+        self.name, self.scorer, self._settings = name, scorer, normalisation
+        self._facts = graph.asserted().adjacency
         self.negation_scale, self.device = normalisation.negation_scale, scorer.device
 
     def estimate(self, relations: Ints, heads: Ints) -> Tensor:

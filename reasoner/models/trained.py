@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from reasoner.graph import Graph, Ints, Split, Vocabulary
+from reasoner.models.lessons import Lessons
 from reasoner.models.normalisation import Normalisation
 from reasoner.models.scaling import Scaling
 from reasoner.models.scorers.base import EmbeddingModel
@@ -33,6 +34,12 @@ class SavedModel:
     """After Ctrl-C, the latest weights and the optimiser's moments."""
     scaling: Scaling | None = None
     """None in a model of format 1, whose truth values are its softmax's."""
+    lessons: Lessons | None = None
+    """The facts that it learned from. Queries do not read them, and a file of format 1 has none."""
+    updates: int = 0
+    """How often changes have been folded in since it was trained."""
+    origin: str | None = None
+    """After an update, the digest of the file that training wrote."""
     _scorer: EmbeddingScorer | None = field(default=None, init=False)
 
     def scorer(self, device: torch.device) -> EmbeddingScorer:
@@ -47,10 +54,20 @@ class SavedModel:
     @property
     def learned_from(self) -> str:
         held_out = f", less {len(self.held_out):,} held out" if len(self.held_out) else ""
-        return f"the train split{held_out} ({self.facts:,} facts)"
+        updated = ", with changes folded in by `update`" * bool(self.updates)
+        return f"the train split{held_out} ({self.facts:,} facts{updated})"
+
+    def training_facts(self, graph: Graph) -> Graph:
+        """What it may learn from, in its own numbering: rejected facts too, but none that it validates on."""
+        return (
+            graph.only(Split.TRAIN)
+            .without(self.validation_facts(graph))
+            .renumbered(self.entities, self.relations)
+        )
 
     def validation_facts(self, graph: Graph) -> Graph:
         """The facts that training held out and those of later splits, among the names that it knows."""
+        graph = graph.asserted()
         facts = graph.facts
         entities = Vocabulary("entity", self.entities).indices(graph.entities)
         relations = Vocabulary("relation", self.relations).indices(graph.relations)

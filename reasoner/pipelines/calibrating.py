@@ -9,7 +9,8 @@ from reasoner.fusion.calibration import calibrate, negation_scale
 from reasoner.fusion.platt import Scaled, fit_scaling, scaling_features
 from reasoner.fusion.stacking.examples import draw_examples
 from reasoner.gpu.tensor import AtomicTensor
-from reasoner.graph import Graph
+from reasoner.graph import VISIBLE, Graph
+from reasoner.graph.graph import rejected_facts
 from reasoner.models.scoring import Aligned, EmbeddingScorer
 from reasoner.models.trained import SavedModel
 from reasoner.models.training.learner import Learner
@@ -55,10 +56,12 @@ def calibrate_model(
     """Set the model's scaling and softmax. Its own fold is first, and `whole` is what queries see."""
     started, samples, facts = time.monotonic(), [], 0
     missing = missing_facts(graph, whole, folds[0][1])
+    rejected = rejected_facts(graph.up_to(VISIBLE)).adjacency
     for trained, fold in folds:
         if (held_out := whole.without(whole.without(fold))).size:
             features = scaling_features(Aligned(trained, whole), whole.without(held_out))
-            examples = draw_examples(features, held_out.adjacency, started + 0.4 * seconds, silent, _ROWS)
+            deadline = started + 0.4 * seconds
+            examples = draw_examples(features, held_out.adjacency, rejected, deadline, silent, _ROWS)
             # A fold may lack more facts than the graph does, and the odds of a gap are then higher in it.
             share = held_out.size / missing
             samples.append((examples.with_odds_over(max(1, share)), min(1, share)))

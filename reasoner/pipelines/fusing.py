@@ -17,6 +17,7 @@ from reasoner.fusion.stacking.examples import ENOUGH, draw_examples
 from reasoner.fusion.stacking.fitting import does_without, fit, logits_of
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import Graph
+from reasoner.graph.graph import rejected_facts
 from reasoner.pipelines.options import FuseOptions
 from reasoner.progress import OnProgress
 from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, save
@@ -59,7 +60,8 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
     if options.checked:
         offered.require(options.without)
     features = offered.without(options.without)
-    examples = draw_examples(offered, held_out.adjacency, started + 0.55 * seconds, progress)
+    rejected = rejected_facts(snapshot.visible).adjacency
+    examples = draw_examples(offered, held_out.adjacency, rejected, started + 0.55 * seconds, progress)
     if examples.facts < min(held_out.size, ENOUGH):
         raise ReasonerError(
             f"time ran out after {examples.facts} held-out facts; `reasoner fuse` can take longer"
@@ -83,9 +85,9 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
     atoms = AtomicTensor(seen, Fused(fusion, features), 2**26)
     fusion = replace(fusion, negation_scale=negation_scale(atoms, whole, started + 0.97 * seconds))
 
-    digests = {each.name: each.digest for each in joined}
-    save(snapshot.workspace, FUSION, name, SavedFusion(fusion, digests))
-    return Fitted(name, tuple(digests), held_out.size, time.monotonic() - started)
+    origins = {each.name: each.origin for each in joined}
+    save(snapshot.workspace, FUSION, name, SavedFusion(fusion, origins))
+    return Fitted(name, tuple(origins), held_out.size, time.monotonic() - started)
 
 
 def _named(artifacts: Catalog, names: Sequence[str], whole: Graph) -> list[Artifact[Any]]:

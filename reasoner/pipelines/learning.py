@@ -16,6 +16,7 @@ from reasoner.pipelines.upkeep.ranking import Comparison, rank_predictors, tell_
 from reasoner.pipelines.upkeep.refitting import planned_refits, warn_of_outdated
 from reasoner.progress import OnProgress
 from reasoner.rules import MiningOptions, RuleSet
+from reasoner.rules.recounting import basis_for
 from reasoner.rules.ruleset import to_saved
 from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, reserved, save
 from reasoner.workspace.artifacts.base import Kind
@@ -62,8 +63,11 @@ class Jobs:
         return rules
 
     def save_rules(self, name: str, rules: RuleSet, *, fuse: bool) -> None:
+        saved = to_saved(rules)
+        if saved.basis is None:  # The counts that it came with stand until the facts change.
+            saved = saved._replace(basis=basis_for(saved, self.snapshot.visible))
         with reserved(self.snapshot.workspace, RULE_SET, name):
-            save(self.snapshot.workspace, RULE_SET, name, to_saved(rules))
+            save(self.snapshot.workspace, RULE_SET, name, saved)
         self._follow_up([name], time.monotonic() + _FUSION_SECONDS, fuse=fuse, usual=False)
 
     def fuse(self, name: str, options: FuseOptions) -> "Fitted":

@@ -13,9 +13,10 @@ from reasoner.errors import ReasonerError
 from reasoner.graph import Graph, Split
 from reasoner.progress import OnProgress, Progress
 from reasoner.rules import MiningOptions, RuleSet
+from reasoner.rules.basis import Basis
 from reasoner.rules.io import storage
 from reasoner.rules.mining.miner import Miner
-from reasoner.rules.ruleset import from_saved, to_saved
+from reasoner.rules.ruleset import counted_on, from_saved, to_saved
 from reasoner.workspace.artifacts import MODEL, RULE_SET, save
 from reasoner.workspace.artifacts.catalog import NO_PREDICTOR
 from reasoner.workspace.digests import digest
@@ -53,6 +54,7 @@ def mine(
         journal = workspace.cache / "mining" / digest(graph, replace(options, minutes=None), use)
         miners = partial(Miner, graph, targets=targets, scorer=scorer, store=store)
         rules, finished = _in_shards(miners, graph, options, progress, journal), True
+    rules = counted_on(rules, Basis.of(snapshot.visible, Split.TRAIN))
     # A run that was stopped before its first rule must not cost the user the last set.
     if process_group().is_main and (rules or rules.history):
         save(workspace, RULE_SET, name, to_saved(rules))

@@ -17,13 +17,14 @@ from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import validation_split
 from reasoner.gpu.devices import pick_device
 from reasoner.graph import Graph, Ints, Split
-from reasoner.models.growth import grown
+from reasoner.models.lessons import Changes, Lessons
 from reasoner.models.recipe import Recipe
 from reasoner.models.scaling import Scaling
 from reasoner.models.scorers import SCORERS
 from reasoner.models.trained import SavedModel
 from reasoner.models.training.learner import Learner
 from reasoner.models.training.trainer import Check, Run, Trainer
+from reasoner.models.updating.growth import grown, start_among_peers
 from reasoner.pipelines.calibrating import calibrate_model, cross_validated, further_folds
 from reasoner.pipelines.options import TrainOptions
 from reasoner.progress import OnProgress, Progress
@@ -85,15 +86,21 @@ def fit_model(
     model = start if isinstance(start, SavedModel) else _untrained(graph, options, start)
     valid = model.validation_facts(graph).renumbered(model.entities, model.relations)
     whole = graph.renumbered(model.entities, model.relations)
-    seen = whole.without(valid)
+    stated = model.training_facts(snapshot.visible)
+    seen, lessons = stated.asserted(), Lessons.of(stated)
     if not len(seen.facts):
         raise ReasonerError("the train split has no facts to learn from: run `reasoner load` first")
-    if model.facts != seen.size:
-        model.facts, model.run.outdated = seen.size, len(model.run.curve)
+    if (
+        model.updates
+        or model.facts != seen.size
+        or (model.lessons and Changes.between(model.lessons, lessons))
+    ):
+        model.run.outdated = len(model.run.curve)
+    model.facts, model.lessons, model.updates, model.origin = seen.size, lessons, 0, None
     if not len(valid.facts):
         _log.warning("The graph is too small to hold facts out, so validation is on the training facts.")
 
-    trainer = _trainer(model, seen, valid if len(valid.facts) else seen, device)
+    trainer = _trainer(model, stated, valid if len(valid.facts) else seen, device)
     seconds = _plan(model.run, options, trainer.usual_steps, paper=model.module.recipe.decay != "linear")
     reserve = min(_CALIBRATION_SHARE * seconds, _CALIBRATION_SECONDS)
     further = further_folds(whole, valid.size)
@@ -172,12 +179,14 @@ def _resumed(model: SavedModel, options: TrainOptions, graph: Graph) -> SavedMod
         raise ReasonerError(f"a resumed model keeps its {changed[0]}: leave it out, or train afresh")
     if model.run.done == 1:  # Go on from the best weights, down the second half of a new schedule.
         model.run = replace(model.run, done=0.5, steps_left=0, seconds_left=math.inf)
-    known, model = (len(model.entities), len(model.relations)), grown(model, graph.only(Split.TRAIN))
+    known, model = (len(model.entities), len(model.relations)), grown(model, graph)
     if (len(model.entities), len(model.relations)) != known:
         new = len(model.entities) - known[0], len(model.relations) - known[1]
         _log.info("Taking in %d new entities and %d new relations.", *new)
         held = _triples(validation_split(graph.renumbered(model.entities, model.relations)).only(Split.TRAIN))
         model.held_out = np.concatenate([model.held_out, held[(held >= (*known, known[0])).any(1)]])
+        new_entities = np.arange(len(model.entities)) >= known[0]
+        start_among_peers(model.module, model.training_facts(graph).adjacency, new_entities)
     return model
 
 

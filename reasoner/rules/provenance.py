@@ -28,10 +28,10 @@ class Round:
 def fingerprints(graph: Graph) -> Ints:
     """[facts] 64 bits that depend only on each fact's three identifiers."""
     facts = graph.facts
-    heads, tails = (_hashes(graph.entities, role) for role in (b"head", b"tail"))
-    return heads[facts.head] + _hashes(graph.relations, b"relation")[facts.relation] + tails[facts.tail]
+    heads, tails = (hashes(graph.entities, role) for role in (b"head", b"tail"))
+    return heads[facts.head] + hashes(graph.relations, b"relation")[facts.relation] + tails[facts.tail]
 
 
-def _hashes(names: Vocabulary, role: bytes) -> Ints:
+def hashes(names: Vocabulary, role: bytes) -> Ints:
     digests = (blake2b(name.encode(errors="replace"), digest_size=8, person=role).digest() for name in names)
     return np.frombuffer(b"".join(digests), "<i8")

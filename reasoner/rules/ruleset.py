@@ -12,6 +12,7 @@ from reasoner.errors import InputError
 from reasoner.graph import VISIBLE, Graph, Ints
 from reasoner.logic.results.predictions import Prediction
 from reasoner.rules import notation
+from reasoner.rules.basis import Basis
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.io import exchange, storage
 from reasoner.rules.io.names import Names
@@ -45,6 +46,7 @@ class RuleSet(Sequence[Rule]):
     history: tuple[Round, ...] = ()
     """The rounds in which the rules were mined."""
     _seen: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    _basis: Basis | None = None
 
     def __len__(self) -> int:
         return len(self._rules)
@@ -152,7 +154,9 @@ class RuleSet(Sequence[Rule]):
         """
         self._meet(graph)
         found = self._on(graph)
-        return replace(found, _rules=_measured(self._rules, found._require_edges()))
+        return replace(
+            found, _rules=_measured(self._rules, found._require_edges()), _basis=Basis.of(graph, VISIBLE)
+        )
 
     def apply(self, graph: Graph | None = None, *, top: int = 20, min_score: float = 0.0) -> list[Prediction]:
         """Predict the likeliest facts that a graph lacks.
@@ -291,7 +295,7 @@ class RuleSet(Sequence[Rule]):
             >>> len(RuleSet.load("best.rules", kg.graph))
             3
         """
-        rules = from_saved(storage.read(Path(path), encoding, graph), None)
+        rules = from_saved(storage.read(Path(path), encoding, graph)._replace(basis=None), None)
         if graph is None:
             return rules
         rules._meet(graph)
@@ -317,11 +321,15 @@ class RuleSet(Sequence[Rule]):
 
 
 def to_saved(rules: RuleSet) -> storage.Saved:
-    return storage.Saved(rules._rules, rules._model, rules.history, rules._seen)
+    return storage.Saved(rules._rules, rules._model, rules.history, rules._seen, rules._basis)
+
+
+def counted_on(rules: RuleSet, basis: Basis) -> RuleSet:
+    return replace(rules, _basis=basis)
 
 
 def from_saved(saved: storage.Saved, graph: Graph | None) -> RuleSet:
-    rules = RuleSet(list(saved.rules), saved.model, None, saved.history, saved.seen)
+    rules = RuleSet(list(saved.rules), saved.model, None, saved.history, saved.seen, saved.basis)
     return rules if graph is None else rules._on(graph)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reasoner.errors import ReasonerError
-from reasoner.graph import Graph
+from reasoner.graph import Graph, Split
 from reasoner.logic.atoms import Atoms
 from reasoner.workspace.digests import digest
 
@@ -81,8 +81,9 @@ class Setting:
 
         return pick_device(self.device)
 
-    def key(self, artifact_digest: str) -> str:
-        return f"{artifact_digest}-{digest(self.options.normalise, self.options.epsilon, self.graph)}"
+    def key(self, artifact_digest: str, *member_digests: str) -> str:
+        options = self.options.normalise, self.options.epsilon
+        return f"{artifact_digest}-{digest(*options, self.graph, *member_digests)}"
 
     def alone(
         self,
@@ -126,11 +127,14 @@ class Setting:
 
     def notice_unknown(self, name: str, scorer: "Aligned", others: Sequence[str]) -> None:
         """`others` are the predictors that stand in for the model."""
-        if any(unseen := scorer.unseen(self.graph)):
+        if any(unseen := scorer.unseen(facts := self.graph.asserted())):
+            learnable = any(scorer.unseen(facts.only(Split.TRAIN)))
             _log.warning(
-                "The model %r has not seen %d of the entities and %d of the relations, %s for them. "
-                "Train it again, or further with --resume, to cover them.",
+                "The model %r has not seen %d of the entities and %d of the relations, %s for them. %s",
                 name,
                 *unseen,
                 f"so only {' and '.join(others)} can predict" if others else "and predicts nothing",
+                "Run `reasoner update` to cover them."
+                if learnable
+                else "The train split has no fact of theirs.",
             )

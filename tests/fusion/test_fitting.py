@@ -14,6 +14,7 @@ from reasoner.fusion.stacking.examples import POSITIVE, draw_examples
 from reasoner.fusion.stacking.fitting import fit
 from reasoner.fusion.stacking.network import Network
 from reasoner.graph import Split
+from reasoner.graph.graph import rejected_facts
 from reasoner.progress import silent
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import Workspace
@@ -36,7 +37,8 @@ def features(fused, graph):
 
 @pytest.fixture(scope="module")
 def examples(features, graph):
-    return draw_examples(features, graph.only(Split.VALID).adjacency, math.inf, silent)
+    held_out, rejected = graph.only(Split.VALID), rejected_facts(graph)
+    return draw_examples(features, held_out.adjacency, rejected.adjacency, math.inf, silent)
 
 
 def test_the_network_equals_its_formula_however_many_cells_it_is_given():

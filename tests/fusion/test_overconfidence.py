@@ -26,7 +26,8 @@ def examples():
     held_out = torch.cat([torch.arange(ROWS) < round(SHARE * each * ROWS) for each in TRUE.values()])
     pairs[:, :, : POSITIVE + 1] = 0
     weights[:, 0], weights[:, POSITIVE], weights[:, POSITIVE + 1 :] = held_out, ~held_out, 30
-    return Examples(FORWARDS.repeat_interleave(ROWS), torch.zeros(len(pairs), 2), pairs, weights)
+    rejected = torch.zeros(len(pairs), dtype=torch.bool)
+    return Examples(FORWARDS.repeat_interleave(ROWS), torch.zeros(len(pairs), 2), pairs, weights, rejected)
 
 
 def test_a_fusion_recovers_from_being_sure_of_it():

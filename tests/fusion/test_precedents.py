@@ -22,6 +22,7 @@ def share(count, total):
 
 
 def plain_room(graph, relation, entity):
+    graph = graph.asserted()
     edges = list(zip(graph.adjacency.relations.tolist(), graph.adjacency.heads.tolist(), strict=True))
     degrees = Counter(head for each, head in edges if each == relation)
     holds = {*edges, *((f"type {kind}", member) for member, kind in graph.typings.tolist())}
@@ -87,7 +88,8 @@ def test_the_ceiling_is_what_the_best_scored_pairs_bear_out(facts, misses, expec
     weights, logits = torch.zeros(2, 1, POSITIVE + UNLABELLED)
     weights[0, 0], weights[0, -2], weights[0, -1] = 2 * facts, misses, 1000
     logits[0, 0], logits[0, -2], logits[0, -1] = 5, 6, -5
-    assert ceiling_of(logits, Examples(None, None, None, weights), share=1) == pytest.approx(expected)
+    examples = Examples(None, None, None, weights, torch.zeros(len(weights), dtype=torch.bool))
+    assert ceiling_of(logits, examples, share=1) == pytest.approx(expected)
 
 
 def test_a_ceiling_keeps_the_order_and_leaves_low_truths_alone():

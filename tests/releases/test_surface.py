@@ -24,6 +24,7 @@ from reasoner.pipelines.info import Info
 from reasoner.pipelines.loading import Loaded
 from reasoner.pipelines.paths import PathCount
 from reasoner.pipelines.training import Trained
+from reasoner.pipelines.upkeep.updating import ArtifactUpdate, Updated
 from reasoner.rules.clause import Clause, Literal
 from reasoner.rules.measures import Measures
 from reasoner.rules.provenance import Round
@@ -56,6 +57,7 @@ COMMANDS = [
 NAMED_BY_USERS = ("values", "value_bounds")
 # No module exports these, but programs read them from what the verbs return.
 RETURNED = [
+    *(ArtifactUpdate, Updated),
     *(Account, Added, Loaded, Info, PathCount, Link, Vocabulary, Trained, Check, Fitted, Dropped, Written),
     *(Evidence, Step, Clause, Literal, Measures, Round, Report, Result, Metrics),
 ]

@@ -1,4 +1,4 @@
-"""`train`, `fuse`, `tensor` and `drop`."""
+"""`train`, `fuse`, `update`, `tensor` and `drop`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -7,6 +7,7 @@ import typer
 
 from reasoner.cli.options import AsJson, Device, Fuse, Seed, Use, WorkspacePath, listed, opened
 from reasoner.cli.output import say, say_json, showing_progress
+from reasoner.cli.showing.updating import show_updated
 
 commands = typer.Typer()
 
@@ -89,6 +90,17 @@ def fit_fusion(
     else:
         members = " + ".join(fitted.members)
         say(f"Saved {name}: {members}, fitted on {fitted.facts:,} held-out facts in {fitted.seconds:.0f} s.")
+
+
+@commands.command()
+def update(device: Device = "auto", as_json: AsJson = False, workspace: WorkspacePath = None) -> None:
+    """Bring every predictor up to date with the facts, without training again."""
+    with opened(workspace, device) as kg, showing_progress() as progress:
+        updated = kg.update(progress=progress)
+    if as_json:
+        say_json(asdict(updated))
+    else:
+        show_updated(updated)
 
 
 @commands.command()

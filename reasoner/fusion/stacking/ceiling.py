@@ -14,7 +14,7 @@ def ceiling_of(logits: Tensor, examples: Examples, share: float) -> float:
     """The best precision that any number of the highest-scored pairs have, with a few misses added."""
     order, weights = logits.flatten().argsort(descending=True), examples.weights.double()
     hits = (weights * (torch.arange(weights.shape[1]) < POSITIVE)).flatten()[order].cumsum(0)
-    chances = share * weights.flatten()[order].cumsum(0)
+    chances = (weights * torch.where(examples.rejected, 1, share)[:, None]).flatten()[order].cumsum(0)
     return max(LOWEST_CEILING, float((hits / (chances.maximum(hits) + _DOUBT)).max()))
 
 

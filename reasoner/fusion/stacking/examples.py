@@ -1,6 +1,7 @@
 """An importance sample of the atomic tensor's pairs: held-out facts are positive, and the rest unlabelled.
 
 Each weight is the inverse of a chance of being drawn, so sums over the sample estimate sums over all pairs.
+Rejected facts are added to it, each as one more observation of a pair that is false.
 """
 
 import time
@@ -25,6 +26,7 @@ _GRACE = 15  # Seconds past a deadline, to reach that many.
 _MOST_ROWS = 30_000  # With a held-out fact. About as many are drawn without one.
 _FEWEST_ROWS = 3_000
 _CELLS = 2**19  # Read at once.
+_REJECTED_BATCHES = 32  # Of more rejected facts than fill these, a sample stands for all.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,8 @@ class Examples:
     """[examples, pair features, POSITIVE + UNLABELLED]"""
     weights: Tensor
     """[examples, POSITIVE + UNLABELLED]"""
+    rejected: Tensor
+    """[examples] whether the pairs that would be unlabelled are known to be false."""
 
     @staticmethod
     def joined(parts: Sequence["Examples"]) -> "Examples":
@@ -56,7 +60,8 @@ class Examples:
 
     def with_odds_over(self, factor: float) -> "Examples":
         """With so many times as many unlabelled pairs."""
-        weights = torch.cat([self.weights[:, :POSITIVE], factor * self.weights[:, POSITIVE:]], 1)
+        factors = torch.where(self.rejected, 1, factor)[:, None]
+        weights = torch.cat([self.weights[:, :POSITIVE], factors * self.weights[:, POSITIVE:]], 1)
         return replace(self, weights=weights)
 
     def where_zero(self, feature: int) -> "Examples":
@@ -70,13 +75,19 @@ class Examples:
 
 
 def draw_examples(
-    features: FeatureSet, held_out: Adjacency, deadline: float, progress: OnProgress, rows: int = _MOST_ROWS
+    features: FeatureSet,
+    held_out: Adjacency,
+    rejected: Adjacency,
+    deadline: float,
+    progress: OnProgress,
+    rows: int = _MOST_ROWS,
 ) -> Examples:
     """Of about `rows` rows with a held-out fact. At the deadline the sample is smaller, and still fair."""
     random = np.random.default_rng(0)
     keys, weights = _rows(features, held_out, rows, random)
     size = min(64, max(8, _CELLS // held_out.entities))
     starts, parts, facts = random.permutation(np.arange(0, len(keys), size)), list[Examples](), 0.0
+    false = _rejected(features, rejected, size, random)
     for start in starts:
         relations, heads = np.divmod(keys[start : start + size], held_out.entities)
         offsets, edges = held_out.leaving(relations, heads)
@@ -87,7 +98,25 @@ def draw_examples(
         progress(Progress("Fusing", 0.8 * len(parts) / len(starts)))
         if facts and time.monotonic() > deadline + (0 if facts >= ENOUGH else _GRACE):
             break
-    return Examples.joined(parts)
+    sampled = facts / len(held_out)  # A rejected fact is worth one held-out fact, however few were reached.
+    return Examples.joined([*parts, *(replace(each, weights=sampled * each.weights) for each in false)])
+
+
+def _rejected(
+    features: FeatureSet, facts: Adjacency, size: int, random: np.random.Generator
+) -> list[Examples]:
+    """An example for each end of a rejected fact, with that pair alone."""
+    relations, heads, tails = facts.relations, facts.heads, facts.tails.astype(np.int64)
+    covered = np.flatnonzero(features.covers(relations, heads) & features.covers(relations, tails))
+    drawn, parts = np.sort(random.permutation(covered)[: _REJECTED_BATCHES * size]), []
+    for edges in (drawn[start : start + size] for start in range(0, len(drawn), size)):
+        found, count = features.compute(relations[edges], heads[edges]), len(edges)
+        pairs = found.pairs[np.arange(count), :, tails[edges], None].expand(-1, -1, POSITIVE + UNLABELLED)
+        weights = torch.zeros(count, POSITIVE + UNLABELLED)
+        weights[:, POSITIVE] = len(covered) / len(drawn)
+        marks = torch.ones(count, dtype=torch.bool)
+        parts.append(Examples(torch.from_numpy(relations[edges]), found.rows, pairs, weights, marks))
+    return parts
 
 
 def _rows(
@@ -143,4 +172,5 @@ def _pairs(
         found.rows[which],
         torch.from_numpy(found.pairs.numpy()[which[:, None], :, columns]).transpose(1, 2),
         torch.from_numpy(np.concatenate(weights)).float(),
+        torch.zeros(len(which), dtype=torch.bool),
     )

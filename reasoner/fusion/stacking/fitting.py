@@ -1,7 +1,7 @@
 """Fitting the network by positive-unlabelled learning (Elkan and Noto 2008).
 
-Held-out facts are the positives. Any other pair may be false, or true and missing. `share` is the label
-frequency: the chance that a true fact which is not stored is among the held-out ones.
+Held-out facts are the positives, and rejected ones the negatives. Any other pair may be false, or true and
+missing. `share` is the label frequency: the chance that a true fact which is not stored is held out.
 """
 
 import math
@@ -34,7 +34,7 @@ def fit(
         network = _initial(examples, features, facts / float(examples.weights.sum()) / share)
         optimiser = torch.optim.Adam(network.parameters(), fused=True)
         # Heavy examples are drawn more often and weigh less each time, which steadies the gradient.
-        importance = (examples.weights[:, :POSITIVE].sum(1) + 0.3).sqrt()
+        importance = (examples.weights[:, :POSITIVE].sum(1) + examples.rejected + 0.3).sqrt()
         draws = torch.multinomial(importance, steps * _BATCH, replacement=True).view(steps, _BATCH)
         started = time.monotonic()
         for step, batch in enumerate(draws):
@@ -79,6 +79,7 @@ def losses(logits: Tensor, examples: Examples, share: float) -> Tensor:
     """[examples] −log likelihood, where a pair is held out with probability share × σ(logit)."""
     positive, unlabelled = logits[:, :POSITIVE], logits[:, POSITIVE:]
     missing = logsigmoid(unlabelled) + (math.log1p(-share) if share < 1 else -1e4)
+    missing = missing.masked_fill(examples.rejected[:, None], -1e4)
     likelihoods = torch.cat([logsigmoid(positive), logsigmoid(-unlabelled).logaddexp(missing)], 1)
     return -(examples.weights * likelihoods).sum(1)
 
@@ -90,7 +91,7 @@ def _annealed_losses(logits: Tensor, examples: Examples, share: float, done: flo
     so. The two agree where probabilities are low.
     """
     odds = share ** max(0.0, 1 - 2 * done)
-    return losses(logits + math.log(odds), examples, share / odds)
+    return losses(logits + math.log(odds) * ~examples.rejected[:, None], examples, share / odds)
 
 
 def _initial(examples: Examples, features: FeatureSet, prevalence: float) -> Network:

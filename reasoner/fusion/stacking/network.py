@@ -42,6 +42,11 @@ class Network(nn.Module):
         network.load_state_dict(state)
         return network.requires_grad_(False)
 
+    def for_relations(self, numbers: Tensor) -> Self:
+        """A copy for another order of the relations. One that is new, with the number -1, adds nothing."""
+        own = nn.functional.pad(self.own.unflatten(0, (-1, 2)), (0, 0, 0, 0, 0, 1))
+        return self.of({**self.state_dict(), "own": own[numbers].flatten(0, 1)})
+
     def forward(self, relations: Tensor, rows: Tensor, pairs: Tensor) -> Tensor:
         """[rows, tails] from [rows], [rows, features] and [rows, features, tails]."""
         rows = (rows - self.row_scale[0]) / self.row_scale[1]

@@ -12,7 +12,7 @@ from reasoner.distributed import process_group
 from reasoner.gpu.kernels.adam import Update
 from reasoner.models.computation import walk
 from reasoner.models.scorers.base import EmbeddingModel
-from reasoner.models.training.batches import Batch
+from reasoner.models.training.batches import Batch, Batches
 
 _NEGLIGIBLE = -30.0  # Lower scores change nothing, and would make slow denormal numbers.
 _KEPT = 48  # On average, no more negatives than this pass a gradient back to a query.
@@ -73,24 +73,35 @@ class Learner:
             each.copy_(checkpoint[f"moments/{name}"])
 
     def loss(self, batch: Batch) -> Tensor:
-        model, recipe = self.model, self.model.recipe
-        groups = (*batch.anchors, batch.tails, batch.negatives)
-        entities, relations, weights, offsets, dither = (
-            torch.from_numpy(each).to(model.node_emb.weight.device)
-            for each in (np.concatenate(groups), batch.relations, batch.weights, batch.offsets, batch.dither)
-        )
-        parts = (part.split([len(group) for group in groups]) for part in model.embed(entities))
-        *anchors, tail, negatives = zip(*parts, strict=True)
-        query = walk(batch.form, model, anchors, relations.unbind())
-        right = recipe.margin - model.distance(query, tail)
-        distances = model.distances_to(negatives)(query)
-        if recipe.loss == "softmax":
-            losses = softplus(_log_sum_exp(offsets - distances) + recipe.margin - right)
-        else:
-            losses = softplus(-right) + _against(
-                recipe.margin - distances, offsets, recipe.adversarial, dither
-            )
-        return weights @ losses + model.penalty(anchors[0], relations[0], tail)
+        return loss_of(self.model, batch)
+
+
+def loss_of(model: EmbeddingModel, batch: Batch) -> Tensor:
+    loss = _loss(model, batch, true=True)
+    return loss + _loss(model, batch.rejected, true=False) if batch.rejected else loss
+
+
+def _loss(model: EmbeddingModel, batch: Batch, *, true: bool) -> Tensor:
+    """Of tails that are true, or else known to be false."""
+    recipe = model.recipe
+    groups = (*batch.anchors, batch.tails, batch.negatives)
+    entities, relations, weights, offsets, dither = (
+        torch.from_numpy(each).to(model.node_emb.weight.device)
+        for each in (np.concatenate(groups), batch.relations, batch.weights, batch.offsets, batch.dither)
+    )
+    parts = (part.split([len(group) for group in groups]) for part in model.embed(entities))
+    *anchors, tail, negatives = zip(*parts, strict=True)
+    query = walk(batch.form, model, anchors, relations.unbind())
+    right = recipe.margin - model.distance(query, tail)
+    if recipe.loss == "softmax":  # It sets no level for scores, so the log-odds are against the negatives.
+        right = right - recipe.margin - _log_sum_exp(offsets - model.distances_to(negatives)(query))
+    if not true:
+        return weights @ softplus(right)
+    losses = softplus(-right)
+    if recipe.loss == "margin":
+        wrong = recipe.margin - model.distances_to(negatives)(query)
+        losses = losses + _against(wrong, offsets, recipe.adversarial, dither)
+    return weights @ losses + model.penalty(anchors[0], relations[0], tail)
 
 
 def _log_sum_exp(scores: Tensor) -> Tensor:
@@ -110,7 +121,7 @@ def _against(wrong: Tensor, offsets: Tensor, adversarial: float, dither: Tensor)
     """
     with torch.no_grad():
         shares = offsets.add(wrong, alpha=adversarial).softmax(1)
-        scores = (wrong + offsets).clamp_(min=_NEGLIGIBLE)
+        scores = wrong.clamp(min=_NEGLIGIBLE).masked_fill_(offsets < float(Batches.EXCLUDED) / 2, _NEGLIGIBLE)
         value = torch.linalg.vecdot(shares, softplus(scores))
         slopes = shares.mul_(scores.sigmoid_())
         floor = slopes.sum(1, keepdim=True).div_(_KEPT).clamp_(min=1e-9)

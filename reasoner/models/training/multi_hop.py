@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from reasoner.evaluation.shapes import example_of
-from reasoner.graph import Graph, Ints, Mask, inverse
+from reasoner.graph import Adjacency, Graph, Ints, Mask, inverse
 from reasoner.models.computation import Anchor, Complement, Computation, Intersection, Node, Projection, walk
 from reasoner.models.scorers.base import EmbeddingModel
 from reasoner.models.training.answers import EntitySets, StoredOperators
@@ -19,8 +19,8 @@ _SPARE = 2  # Walks for each query that is wanted, since many break a rule.
 class MultiHopBatches(Batches):
     """A step has queries of one shape: 1p, or any other training shape that the model can express."""
 
-    def __init__(self, facts: Graph, model: EmbeddingModel, seed: int):
-        super().__init__(facts.adjacency, model.recipe, seed)
+    def __init__(self, facts: Graph, model: EmbeddingModel, seed: int, rejected: Adjacency | None = None):
+        super().__init__(facts.adjacency, model.recipe, seed, rejected)
         self._stored = StoredOperators(facts.adjacency)
         shapes = {name: Computation.of(example_of(name, facts), facts) for name in _SHARES}
         self.shapes = {name: each for name, each in shapes.items() if not model.lacks(each)}

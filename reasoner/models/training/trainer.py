@@ -11,6 +11,7 @@ from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.links import evaluate_links
 from reasoner.graph import Graph
+from reasoner.graph.graph import rejected_facts
 from reasoner.models.scoring import Aligned, EmbeddingScorer
 from reasoner.models.training.batches import Batches
 from reasoner.models.training.learner import Learner
@@ -56,15 +57,19 @@ class Run:
 
 
 class Trainer:
-    """Trains on one graph and validates on another. Both have the model's numbering."""
+    """Trains on one graph and validates on another. Both have the model's numbering.
+
+    The first one's facts of confidence 0 are negatives.
+    """
 
     def __init__(self, learner: Learner, train: Graph, valid: Graph, run: Run):
+        train, rejected = train.asserted(), rejected_facts(train).adjacency
         self.learner, self.run, self._train, self._valid = learner, run, train, valid
         self._recipe = learner.model.recipe
         self._batches = (
-            MultiHopBatches(train, learner.model, run.seed)
+            MultiHopBatches(train, learner.model, run.seed, rejected)
             if self._recipe.multi_hop
-            else Batches(train.adjacency, self._recipe, run.seed)
+            else Batches(train.adjacency, self._recipe, run.seed, rejected)
         )
         self.best_weights = learner.weights()
         queries = _VALIDATION_SCORES // len(train.entities)

@@ -51,7 +51,7 @@ def rank_predictors(snapshot: Snapshot) -> Comparison:
                 found = evaluate_links(dense, held_out.adjacency, seen.adjacency, sample=sample)
                 comparison.mrr[each] = found.by_query.mrr
     with snapshot.workspace.amending() as manifest:
-        manifest.ranking = [each.digest for each in comparison.best_first]
+        manifest.ranking = [each.origin for each in comparison.best_first]
     return comparison
 
 

@@ -26,6 +26,8 @@ from reasoner.rules.measures import Measures, with_chance
 
 THOROUGH = 200_000_000
 """Edges tried for one clause when exact counts are asked for: about a second."""
+USUAL = 1_000_000
+"""The same while mining."""
 
 
 def measure(clauses: Sequence[Clause], edges: Edges, effort: int) -> list[Measures]:

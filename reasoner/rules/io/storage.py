@@ -6,9 +6,11 @@ A header comes first, and then a line for each relation, so that a query reads o
 import base64
 import gzip
 import json
+import re
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import astuple, replace
 from functools import cache
 from pathlib import Path
@@ -17,7 +19,8 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from reasoner.errors import InputError
-from reasoner.graph import Graph, Ints
+from reasoner.graph import Graph, Ints, Split
+from reasoner.rules.basis import Basis
 from reasoner.rules.clause import Clause, Literal, Term
 from reasoner.rules.io.exchange import read_rules
 from reasoner.rules.measures import chance_support, with_chance
@@ -36,6 +39,10 @@ class Saved(NamedTuple):
     model: Model
     history: tuple[Round, ...]
     seen: Ints
+    basis: Basis | None = None
+    """What the counts were taken on, if that is known."""
+    origin: str | None = None
+    """After an update, the digest of the file that the set was first saved as."""
 
 
 def by_relation(rules: Iterable[Rule]) -> Callable[[str], Sequence[Rule]]:
@@ -70,6 +77,8 @@ def packed(saved: Saved) -> bytes:
         )
     header = {
         "format": FORMAT,
+        "origin": saved.origin,
+        "basis": saved.basis and vars(saved.basis),
         "types": model.types,
         "features": model.features,
         "by_samples": model.by_samples,
@@ -102,7 +111,19 @@ def parsed(content: bytes, path: Path, encoding: str = "utf-8", graph: Graph | N
             raise InputError(f"{problem}: upgrade reasoner", path)
         rules = _Lines(dict(zip(found["relations"], lines, strict=True)), path)
         history = tuple(Round(*each) for each in found["history"])
-        return Saved(rules, _model(found), history, np.frombuffer(base64.b64decode(found["seen"]), "<i8"))
+        seen, basis = np.frombuffer(base64.b64decode(found["seen"]), "<i8"), found.get("basis")
+        basis = basis and Basis(
+            Split(basis["split"]), dict(basis["relations"]), basis["types"], basis["entities"]
+        )
+        return Saved(rules, _model(found), history, seen, basis, found.get("origin"))
+
+
+def origin_of(path: Path) -> str | None:
+    """From the first bytes alone, since a header may take megabytes."""
+    with suppress(OSError, EOFError, zlib.error), gzip.open(path) as file:
+        if found := re.match(rb'{"format":\d+,"origin":"(\w+)"', file.read(100)):
+            return found[1].decode()
+    return None
 
 
 def _model(found: Mapping[str, Any]) -> Model:

@@ -11,7 +11,7 @@ from reasoner.graph.paths import Body, Context
 from reasoner.rules.cardinality import Cardinality
 from reasoner.rules.clause import Clause, chain
 from reasoner.rules.grounding.edges import Edges
-from reasoner.rules.grounding.measuring import measure
+from reasoner.rules.grounding.measuring import USUAL, measure
 from reasoner.rules.grounding.scoring import POOLS
 from reasoner.rules.measures import Measures
 from reasoner.rules.mining.constants import ConstantRules
@@ -25,7 +25,6 @@ from reasoner.rules.options import MiningOptions
 from reasoner.rules.reliability import reliability_of
 from reasoner.rules.rule import Rule
 
-_MEASURING_EFFORT = 1_000_000
 _NEGLIGIBLE = 1e-3
 _NOTABLE = 0.8
 """A rule of this confidence is worth listing, even if others leave it nothing to add."""
@@ -185,7 +184,7 @@ class Learner:
         for start in range(0, len(new), 200):
             self.check_time()
             batch = new[start : start + 200]
-            self._measured.update(zip(batch, measure(batch, self.stored, _MEASURING_EFFORT), strict=True))
+            self._measured.update(zip(batch, measure(batch, self.stored, USUAL), strict=True))
         least, share = self.options.min_support, self.options.min_confidence
         return [
             (m := self._measured[clause]).support >= least and m.support >= share * m.body_pairs

@@ -81,10 +81,11 @@ class Miner:
         self._started = time.monotonic()
         self._deadline = self._started + options.seconds
         self._options, self._progress, self._targets, self._scorer = options, progress, targets, scorer
-        self._visible, self._store = graph.up_to(VISIBLE), store
+        self._stated, self._store = graph.up_to(VISIBLE), store
+        graph = self._visible = self._stated.asserted()  # To the fit, whatever does not hold is a wrong pair.
         self._facts = graph.only(Split.TRAIN) if targets is None else graph.only(Split.TRAIN).without(targets)
         self._valid = graph.only(Split.VALID).without(self._facts)
-        if not self._facts.asserted().size:
+        if not self._facts.size:
             raise InputError("there are no facts in the train split to mine rules from")
         self._model = Model(type_order(graph, options.types), options.features, options.recipe == "paper")
         self._edges = cache(partial(Edges, types=self._model.types))
@@ -182,9 +183,7 @@ class Miner:
     def _sample(self, graph: Graph, one_in: int) -> Graph:
         """Validation facts, of the heads that are mined."""
         facts = graph.facts
-        rows = np.flatnonzero(
-            np.isin(facts.relation, graph.relations.indices(self._all_heads)) & (facts.confidence > 0)
-        )
+        rows = np.flatnonzero(np.isin(facts.relation, graph.relations.indices(self._all_heads)))
         size = min(_VALIDATION_FACTS, len(rows) // one_in)
         return graph.select(np.random.default_rng(self._options.seed).choice(rows, size, replace=False))
 
@@ -209,7 +208,7 @@ class Miner:
             return PathCounter(train, pooled=True).count
         if self._store is None:
             raise InputError("in_store needs a workspace: use `Reasoner.mine`")
-        left_out = self._visible.only(Split.TRAIN).without(train)
+        left_out = self._stated.only(Split.TRAIN).without(train)
         facts, entities, relations = left_out.facts, left_out.entities.ids, left_out.relations.ids
         triples = zip(facts.head, facts.relation, facts.tail, strict=True)
         without = frozenset((entities[h], relations[r], entities[t]) for h, r, t in triples)

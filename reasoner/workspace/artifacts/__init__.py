@@ -1,7 +1,7 @@
 """What a workspace has learned. A new kind of artifact is a file here and a line in `KINDS`.
 
 The manifest records the order of saving, on which the default predictor depends, since a copy of a folder
-does not keep its files' times. An entry holds its file's digest, and a file that has no entry counts as
+does not keep its files' times. An entry holds its file's origin, and a file that has no entry counts as
 newer than all that do. So a kill between saving a file and recording it does no harm.
 """
 
@@ -60,13 +60,15 @@ def save(workspace: Workspace, kind: Kind[Contents], name: str, contents: Conten
 def drop(workspace: Workspace, artifact: Artifact[Any]) -> None:
     """Delete an artifact, and the caches that are named after its digest."""
     with workspace.lock(f"artifact-{artifact.name}"):
-        _, digest = _entry(artifact)
+        digests = {_entry(artifact)[1]}
+        with suppress(OSError, OutdatedError):
+            digests.add(artifact.digest)
         try:
             artifact.path.unlink(missing_ok=True)
         except OSError as error:
             raise WorkspaceError(f"cannot delete {artifact.path}: {error.strerror}") from error
         _record(workspace)
-    for folder in list(workspace.cache.glob(f"*/{digest}-*")):
+    for folder in [each for digest in digests for each in workspace.cache.glob(f"*/{digest}-*")]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -77,5 +79,5 @@ def _record(workspace: Workspace, last: str | None = None) -> None:
 
 def _entry(artifact: Artifact[Any]) -> tuple[str, str]:
     with suppress(OSError, OutdatedError):  # Only a request that needs this file should fail on it.
-        return artifact.name, artifact.digest
+        return artifact.name, artifact.origin
     return artifact.name, ""

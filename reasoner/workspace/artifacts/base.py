@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from reasoner.errors import OutdatedError, ReasonerError
+from reasoner.errors import OutdatedError, ReasonerError, WorkspaceError
 from reasoner.workspace.digests import digest
 from reasoner.workspace.predictors import Predictor, Setting
 
@@ -38,8 +38,12 @@ class Kind(ABC, Generic[Contents]):
     def read(self, path: Path) -> Contents: ...
 
     def needs(self, path: Path) -> Mapping[str, str]:
-        """The name and the digest of each artifact that it was made from, and cannot do without."""
+        """The name and the origin of each artifact that it was made from, and cannot do without."""
         return {}
+
+    def origin(self, path: Path) -> str | None:
+        """If `update` wrote the file, the origin of the one that it replaced. This must be quick."""
+        return None
 
     @abstractmethod
     def predictor(
@@ -85,6 +89,17 @@ class Artifact(Generic[Contents]):
     def digest(self) -> str:
         with self._unchanged():
             return digest(self.path)
+
+    @cached_property
+    def origin(self) -> str:
+        """The digest that it had when it was trained, mined or fitted. Others refer to it by this.
+
+        `update` hands it on, and so changes a predictor with one rename, and puts no fusion out of use.
+        """
+        with self._unchanged(), suppress(WorkspaceError):  # Damage is reported to whoever reads it.
+            if origin := self.kind.origin(self.path):
+                return origin
+        return self.digest
 
     @cached_property
     def needs(self) -> Mapping[str, str]:

@@ -21,7 +21,7 @@ class Catalog:
     plugged: Mapping[str, "Scorer"] = field(default_factory=dict)
     """Other libraries' models. They are not saved, and come before any artifact of their name."""
     ranking: tuple[str, ...] = ()
-    """The digests of the artifacts that were compared on held-out facts, best first."""
+    """The origins of the artifacts that were compared on held-out facts, best first."""
 
     @property
     def names(self) -> list[str]:
@@ -46,8 +46,8 @@ class Catalog:
         return found[name or list(found)[-1]]
 
     def is_valid(self, artifact: Artifact[Any]) -> bool:
-        """Whether all that it was made from is still as it was."""
-        return all((each := self.get(name)) and each.digest == was for name, was in artifact.needs.items())
+        """Whether all that it was made from is still as it was, or has only been updated."""
+        return all((each := self.get(name)) and each.origin == was for name, was in artifact.needs.items())
 
     def default(self, *, but: Kind[Any] | None = None) -> str:
         """The last model that was plugged in, or else the last saved artifact that is valid.
@@ -60,7 +60,7 @@ class Catalog:
         usable = (each for each in by_preference if each.kind is not but and self.is_valid(each))
         if (last := next(usable, None)) is None:
             return NO_PREDICTOR
-        if last.digest not in self.ranking:
+        if last.origin not in self.ranking:
             return last.name
         rivals = [each for each in (last, *usable) if but is None or not each.kind.last_resort]
         return min(rivals, key=self._place, default=last).name
@@ -68,6 +68,6 @@ class Catalog:
     def _place(self, artifact: Artifact[Any]) -> int:
         """A fusion of a model that was compared comes first, and what was not compared last."""
         members = filter(None, map(self.get, artifact.needs))
-        if any(each.digest in self.ranking and not each.kind.last_resort for each in members):
+        if any(each.origin in self.ranking and not each.kind.last_resort for each in members):
             return -1
-        return (*self.ranking, artifact.digest).index(artifact.digest)
+        return (*self.ranking, artifact.origin).index(artifact.origin)

@@ -1,4 +1,4 @@
-"""Fitted fusions. One names its members, and holds only while their files stay as they were."""
+"""Fitted fusions. One names its members, and holds until one is trained or mined again."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class SavedFusion(NamedTuple):
     fusion: "Fusion"
     members: Mapping[str, str]
-    """The name and the digest of each artifact that it joins."""
+    """The name and the origin of each artifact that it joins."""
 
 
 class _Fusions(Kind[SavedFusion]):
@@ -70,7 +70,8 @@ class _Fusions(Kind[SavedFusion]):
         members = [each.kind.member(each, setting) for each in needed]
         features = FeatureSet(graph, members + graph_members(graph, {*names.rows, *names.pairs}), names)
         fused = Fused(fusion, features, _stand_in(needed, setting))
-        joined, key = ", ".join(each.name for each in needed), setting.key(artifact.digest)
+        joined = ", ".join(each.name for each in needed)
+        key = setting.key(artifact.digest, *(each.digest for each in needed))
         seen = f"{model.learned_from}, and joins {joined} by {fusion.facts:,} validation facts"
         seen += f" without {', '.join(fusion.without)}" * bool(fusion.without)
         return Predictor(artifact.name, setting.tensor(fused, key), seen, key)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import zlib
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,7 +25,12 @@ class _Models(Kind["SavedModel"]):
         import torch
 
         seconds = None if math.isinf(model.run.seconds_left) else model.run.seconds_left
+        lessons = vars(model.lessons) if model.lessons else {}
         record = {
+            # A digest reads only a file's ends, so what tells one update from another comes first.
+            "origin": model.origin,
+            "updates": model.updates,
+            "lessons": model.lessons and [zlib.crc32(each) for each in lessons.values()],
             "kind": model.kind,
             "recipe": asdict(model.module.recipe),
             "facts": model.facts,
@@ -36,6 +42,7 @@ class _Models(Kind["SavedModel"]):
         tensors = {
             "names": torch.frombuffer(bytearray(names), dtype=torch.uint8),
             "held_out": torch.from_numpy(model.held_out),
+            **{f"lessons/{name}": torch.from_numpy(each) for name, each in lessons.items()},
             **{f"weights/{name}": each for name, each in model.module.state_dict().items()},
             **{f"paused/{name}": each for name, each in model.paused.items()},
         }
@@ -68,7 +75,13 @@ class _Models(Kind["SavedModel"]):
                 Run(**run | {"seconds_left": run["seconds_left"] or math.inf}),
                 Normalisation(**record["normalisation"]),
                 scaling=Scaling(**record["scaling"]) if record.get("scaling") else None,
+                updates=record.get("updates", 0),
+                origin=record.get("origin"),
             )
+
+    def origin(self, path: Path) -> str | None:
+        with reading(path, self.command) as file:
+            return file.record.get("origin")
 
     def predictor(self, artifact: Artifact["SavedModel"], setting: Setting, _: object) -> Predictor:
         model = artifact.contents
@@ -87,9 +100,13 @@ class _Models(Kind["SavedModel"]):
 
 
 def resumable(model: Artifact["SavedModel"]) -> "SavedModel":
-    """A copy with the state that Ctrl-C left, which is large, and of no use to a query."""
+    """A copy with its lessons and the state that Ctrl-C left, which are large, and of no use to a query."""
+    from reasoner.models.lessons import Lessons
+
     with reading(model.path, MODEL.command) as file:
-        return replace(model.read(), paused=file.tensors("paused/"))
+        lessons = {name: each.numpy() for name, each in file.tensors("lessons/").items()}
+        paused = file.tensors("paused/")
+        return replace(model.read(), paused=paused, lessons=Lessons(**lessons) if lessons else None)
 
 
 def aligned(model: Artifact["SavedModel"], setting: Setting) -> "Aligned":

@@ -30,6 +30,9 @@ class _RuleSets(Kind[Saved]):
         except InputError as error:
             raise WorkspaceError(str(error)) from None
 
+    def origin(self, path: Path) -> str | None:
+        return storage.origin_of(path)
+
     def predictor(self, artifact: Artifact[Saved], setting: Setting, _: object) -> Predictor:
         seen = "the facts that it was mined on"
         return Predictor(artifact.name, _atoms(artifact, setting), seen, setting.key(artifact.digest))
