@@ -51,6 +51,9 @@ def test_an_empty_graph_gets_a_message_from_every_job(tmp_path):
             kg.predict,
             kg.bench_links,
             kg.bench_calibration,
+            kg.bench_score,
+            kg.bench_doubt,
+            kg.doubt,
             kg.build_tensor,
         ):
             with pytest.raises(ReasonerError):

@@ -107,7 +107,7 @@ class Predicting(Opened):
             relation: Only facts of this relation.
             top: How many to give; 0 gives all.
             minutes: The most time to spend on learning.
-            seed: Seeds every random choice. A run that needs under half of its time repeats.
+            seed: Seeds every random choice. A run repeats, unless the time limit cuts it short.
 
         Returns:
             `ScoredFacts`, lowest score first. One below 0.5 looks more like a corruption than a fact.

@@ -98,27 +98,22 @@ def doubt(
 def cross_fitted(graph: Graph, options: DoubtOptions, device: str, progress: OnProgress) -> Support:
     """`graph` has no fact of confidence 0."""
     if graph.size < _FEWEST_FACTS:
-        raise ReasonerError(f"judging facts by the others takes {_FEWEST_FACTS}, and there are {graph.size}")
+        raise ReasonerError(f"doubting needs at least {_FEWEST_FACTS} facts, and there are {graph.size}")
     started, random = time.monotonic(), np.random.default_rng(options.seed)
     triples = distinct_triples(graph)
     confidences = graph.adjacency.truths[graph.adjacency.relations % 2 == 0]
     whole = replace(graph, facts=replace(as_facts(triples), confidence=confidences))
-    folds, learning = (
-        random.permutation(len(triples)) % _FOLDS,
-        FoldLearning(whole, options.seed, pick_device(device)),
-    )
+    folds = random.permutation(len(triples)) % _FOLDS
+    learning = FoldLearning(whole, options.seed, pick_device(device))
 
     def report(fold: int, done: float) -> None:
-        progress(
-            Progress("Doubting", _LEARNING_SHARE * (fold + done) / _FOLDS, f"fold {fold + 1} of {_FOLDS}")
-        )
+        share = _LEARNING_SHARE * (fold + done) / _FOLDS
+        progress(Progress("Doubting", share, f"fold {fold + 1} of {_FOLDS}"))
 
     of_facts, of_wrong, rules = [], [], []
     for fold in range(_FOLDS):
-        own, deadline = (
-            triples[folds == fold],
-            started + 60 * options.minutes * _LEARNING_SHARE * (fold + 1) / _FOLDS,
-        )
+        own = triples[folds == fold]
+        deadline = started + 60 * options.minutes * _LEARNING_SHARE * (fold + 1) / _FOLDS
         both = np.concatenate([own, _corrupted(whole, own, triples, random)])
         signals, mined = learning.signals(whole.select(folds != fold), both, deadline, partial(report, fold))
         table = np.stack(list(signals.values()), 1, dtype=np.float32)

@@ -31,6 +31,7 @@ _RECIPES: dict[str, dict[str, Any]] = {
 }
 """Small, since each is trained once for every fold."""
 _EPOCHS, _FEWEST_STEPS = 10, 150
+_UNHURRIED = 0.6  # The share of its time within which the miner cuts nothing short.
 _PAIRS = 2**14  # Scored at once.
 
 Signals = dict[str, Floats]
@@ -88,7 +89,7 @@ class FoldLearning:
             mined = to_saved(run.run())
         if run.interrupted:
             raise KeyboardInterrupt
-        self.finished &= time.monotonic() - started < 0.6 * seconds
+        self.finished &= time.monotonic() - started < _UNHURRIED * seconds
         return RuleAtoms(mined.rules, mined.model, seen, edges=self._edges(mined.model.types))
 
     def _links(self, triples: Ints) -> Signals:
