@@ -42,7 +42,10 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             result = run(*arguments, stdin=typed)
             status = arguments[0] == "check" and bool(re.search(r": [\d,]+ violation", shown))
             assert (program, result.returncode) == ("reasoner", status), f"{command}\n{result.stderr}"
-            if arguments[0] in ("ask", "check") and shown and not list(tmp_path.glob("*/models")):
+            is_certain = (
+                arguments[0] == "check" or "--known" in arguments or not list(tmp_path.glob("*/models"))
+            )
+            if arguments[0] in ("ask", "check") and shown and is_certain:
                 assert result.stdout.split() == shown.split(), command
             if arguments[0] == "load" and shown:
                 assert (result.stderr + result.stdout).split() == shown.split(), command
