@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, cast
 from reasoner.adapters.sqlite import SqliteStore
 from reasoner.errors import QueryError
 from reasoner.grammar import unparse
-from reasoner.grammar.expression import FactProperty, parts
-from reasoner.grammar.formula import Atom, Compare, Query, Selection, leaves
+from reasoner.grammar.expression import Constant, FactProperty, parts
+from reasoner.grammar.formula import Atom, Compare, Query, Selection, leaves, terms
 from reasoner.grammar.type_checker import TypeChecker
 from reasoner.graph import VISIBLE
 from reasoner.logic import asking
@@ -55,7 +55,6 @@ def ask_known(snapshot: Snapshot, text: str, top: int, budget: Budget) -> Answer
     query, graph = snapshot.resolved(text), snapshot.visible
     selector = query.selection and Selector(query, query.selection, graph, top, budget)
     if database := _database_for(snapshot, query):
-        # A closure between two variables is searched from every entity, which may take hours.
         seconds = budget.seconds if any(map(query.program.derives, leaves(query.formula))) else math.inf
         if selector:
             listing = partial(selector.list_known, database.rows(query, VISIBLE, graph, seconds))
@@ -88,6 +87,9 @@ def _database_for(snapshot: Snapshot, query: Query) -> "Neo4jStore | None":
     """The workspace's database, if it has one that can answer. It knows nothing of verdicts."""
     if isinstance(store := snapshot.workspace.store, SqliteStore) or _is_judged(snapshot, query):
         return None
+    closures = filter(query.program.derives, leaves(query.formula))
+    if not all(any(isinstance(end, Constant) for end in terms(each)) for each in closures):
+        return None  # A server would search again from each entity, where one pass of ours will do.
     database = cast("Neo4jStore", store)
     return database if database.can_answer(query) else None
 

@@ -67,8 +67,10 @@ def test_a_walk_stays_within_what_is_attached(neo4j, types):
         assert answers(store, "?x : not r+(a, ?x) and not r+(?x, ?x) and r{2,}(?x, a)") == ["d"]
 
 
-def test_the_server_keeps_to_the_timeout(neo4j):
+def test_the_server_keeps_to_the_timeout_and_is_spared_a_closure_between_variables(neo4j):
     with Reasoner.open(neo4j.workspace) as kg:
         kg.load([(f"e{head}", "r", f"e{tail}") for head, tail in pairwise(range(2000))])
+        walks = " and ".join(f"r+(e0, ?{name})" for name in "xyz")
         with pytest.raises(StoreError, match="stopped at the timeout"):
-            kg.ask("?x, ?y : r+(?x, ?y) and r+(?y, ?x)", known=True, timeout=0.01)
+            kg.ask(f"?x : {walks} and not (?x != ?y or ?y != ?z or ?x = ?z)", known=True, timeout=0.01)
+        assert not kg.ask("?x : r+(?x, ?x)", known=True, timeout=0.01)
