@@ -134,7 +134,9 @@ class Predicting(Opened):
             >>> [each.model for each in kg.written_predictions()]
             ['rules', 'rules']
         """
-        return sorted(self._workspace.store.predictions(), key=lambda each: (-each.score, each))
+        judged = self._snapshots.take().verdicts.standing
+        written = (each for each in self._workspace.store.predictions() if each[:3] not in judged)
+        return sorted(written, key=lambda each: (-each.score, each))
 
     def remove_predictions(self) -> int:
         """Remove all the predictions that `predict` has written to the store.

@@ -55,6 +55,7 @@ class Selection:
 class Cases:
     def __init__(self, snapshot: Snapshot, selection: Selection):
         self._workspace, self._selection, self._graph = snapshot.workspace, selection, snapshot.graph
+        self._has_verdicts = bool(snapshot.verdicts)
         self._earlier = Split(selection.split - 1)
         if not len(self._graph.only(selection.split).facts):
             raise ReasonerError(
@@ -78,7 +79,7 @@ class Cases:
         return {shape: cases for shape, cases in found.items() if cases}
 
     def answered(self, case: Case) -> Case:
-        if not self._selection.in_store:
+        if not self._selection.in_store or self._has_verdicts:  # A store knows nothing of them.
             return self.sampler.answered(case)
         query, store, number = query_of(case, self._graph), self._workspace.store, self._graph.entities.index
         easy, every = (

@@ -46,7 +46,7 @@ def mine(
         scorer = snapshot.predictor(
             PredictorOptions(use, "softmax"), graph.only(Split.TRAIN).without(targets)
         ).atoms
-    store = workspace.store.path_statistics
+    store = snapshot.path_statistics
     if process_group().size == 1:
         miner = Miner(graph, options, progress, targets, scorer, store=store)
         rules, finished = miner.run(), not miner.interrupted

@@ -1,11 +1,13 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 
 from reasoner import InputError, Reasoner, ReasonerError, RuleSet, WorkspaceError, read_graph
 from reasoner.adapters.sqlite import SqliteStore
+from reasoner.adapters.store import Written
 from tests.changes.office import known, state
 from tests.command import run
 from tests.contents import triples_of
@@ -53,6 +55,15 @@ def test_an_open_workspace_sees_anothers_verdict_without_reading_the_store_again
     for verb, holds in [("reject", False), ("accept", True), ("reject", False)]:
         assert run(verb, *STORED, "-w", kg.path).stdout.startswith(f"{verb.title()}ed knows(")
         assert (("ada", "bob") in known(kg)) == holds
+
+
+def test_a_proof_calls_a_rejected_fact_so_and_no_written_prediction_lists_it(kg):
+    kg.reject(STORED)
+    printed = run("ask", "?x : knows(ada, ?x)", "--why-not", "bob", "-w", kg.path).stdout
+    assert (printed.count("rejected"), "stored" in printed) == (2, False)
+    with closing(SqliteStore(kg.path / "graph.sqlite")) as store:
+        store.write_predictions([Written(*STORED, 0.5, "model")])
+    assert kg.written_predictions() == []
 
 
 def test_path_statistics_follow_the_verdicts(either):
