@@ -1,8 +1,10 @@
 """Folding in: a short fit of some rows of a model's tables, with all else frozen."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 
+import numba
 import numpy as np
 import torch
 from torch import Tensor
@@ -21,6 +23,7 @@ from reasoner.progress import OnProgress, Progress
 _BATCH, _MOST_NEGATIVES = 512, 512
 _OWN_SHARE = 0.5
 _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 4, 60, 2_000
+_SHORT = 500  # Steps.
 # How far a number can move over a fit, in its table's standard deviations.
 _NEW_REACH, _OLD_REACH = 4.0, 1.5
 
@@ -37,12 +40,26 @@ def fold_in(
     )
     model.requires_grad_(False)
     moving = [*_free_tables(model, free, new)]
-    for step in range(steps):
-        loss_of(model, batches.draw(step)).backward()
-        for table in moving:
-            table.move(step, steps)
-        progress(Progress(task, (step + 1) / steps))
+    with _one_thread() if steps <= _SHORT else nullcontext():
+        for step in range(steps):
+            loss_of(model, batches.draw(step)).backward()
+            for table in moving:
+                table.move(step, steps)
+            progress(Progress(task, (step + 1) / steps))
     model.requires_grad_(True)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """A short fit gains little from more, which all wait whenever another program takes a core."""
+    torch_threads, numba_threads = torch.get_num_threads(), numba.get_num_threads()
+    torch.set_num_threads(1)
+    numba.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(torch_threads)
+        numba.set_num_threads(numba_threads)
 
 
 class FocusedBatches(Batches):
