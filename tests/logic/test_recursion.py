@@ -12,7 +12,7 @@ from reasoner.logic.asking import ask, ask_known
 from reasoner.logic.atoms import Step
 from reasoner.logic.budget import Budget
 from reasoner.logic.facts import FactAtoms
-from reasoner.logic.recursion import ledger
+from reasoner.logic.recursion import ledger, strides
 from reasoner.logic.selecting import Selector
 from reasoner.logic.tnorms import TNorm
 from tests.generators import graph_of, random_definitions, random_graph
@@ -44,10 +44,11 @@ def scores(text, graph, tnorm=TNorm.PRODUCT, **queries):
 
 
 @pytest.mark.parametrize("tnorm", TNorm)
-def test_definitions_mean_their_least_fixed_point_and_bounds_hold_it(tnorm):
+def test_definitions_mean_their_least_fixed_point_and_bounds_hold_it(tnorm, monkeypatch):
     random, outcomes = Random(str(tnorm)), set()
     for case in range(40):
         graph = random_graph(random, 5, facts=random.choice([6, 14]), properties=case % 4 == 0)
+        monkeypatch.setattr(strides, "NARROW", case % 3)
         definitions, arities = random_definitions(random, graph)
         uses = ["?x : p(e0, ?x)", "?x : p(?x, e1)", "?x, ?y : p(?x, ?y)", "?x : r0(e0, ?y) and not p(?y, ?x)"]
         query = definitions.resolve(parse(random.choice(uses) if arities["p"] == 2 else "?x : p(?x)"), graph)
@@ -135,6 +136,7 @@ def test_cycles_are_found_without_the_whole_closure(monkeypatch):
 
 def test_past_the_limit_a_list_says_so_and_a_count_is_refused(monkeypatch):
     monkeypatch.setattr(ledger, "MAX_PREMISES", 10)
+    monkeypatch.setattr(strides, "NARROW", 0)
     graph = chain(30)
     answers = ask_known(resolved("?x : next+(n0, ?x)", graph), graph, 0, Budget())
     assert (len(answers), answers.exact) == (10, False)
@@ -173,3 +175,17 @@ def test_a_prediction_under_a_not_within_a_definition_is_named_as_the_threat():
     one_way = "?a, ?b : ?a = ?b or next(?a, ?x) and not next(?x, ?a) and one_way(?x, ?b)"
     (answer,) = ask(resolved(": one_way(a, c)", graph, one_way=one_way), atoms, 1, TNorm.PRODUCT, Budget())
     assert (answer.known, answer.score, answer.threat) == (True, 0.75, Step("c", "next", "b", 0.25))
+
+
+@pytest.mark.parametrize("tnorm", TNorm)
+def test_strides_find_the_paths_that_arrays_do(tnorm, monkeypatch):
+    random = Random(str(tnorm))
+    for _ in range(10):
+        graph, found = random_graph(random, 20, relations=1, facts=40), []
+        for narrow in (0, 2, 99):
+            monkeypatch.setattr(strides, "NARROW", narrow)
+            answers = ask(resolved("?x : r0+(e0, ?x)", graph), FactAtoms(graph), 0, tnorm, Budget())
+            found.append({each.ids: round(each.score, 9) for each in answers})
+            for answer in answers[-3:]:
+                assert_adds_up(answer.proof, tnorm, 1)
+        assert found[0] == found[1] == found[2]

@@ -104,9 +104,18 @@ class _Evaluation:
         goals, places = items.column(GOAL), items.column(procedure.given[0]) if procedure.given else 0
         if self._pools is not None:
             goals = np.where(goals < self._asked, self._pools.take(goals, mode="clip"), goals)
-        if items := self._entered[procedure].broken(goals * self._size + places, items):
-            for rule in procedure.rules:
-                self._run(rule, items)
+        if not (items := (records := self._entered[procedure]).broken(goals * self._size + places, items)):
+            return
+        looping = items
+        if (
+            procedure.loop
+            and self._pools is None
+            and (parts := self._inference.stride(procedure.loop, items, records))
+        ):
+            items, looping = Items.concatenate(parts), parts[1]
+        for rule in procedure.rules:
+            if given := looping if rule is procedure.loop else items:
+                self._run(rule, given)
 
     def _run(self, rule: Rule, items: Items) -> None:
         inference = self._inference

@@ -12,10 +12,11 @@ from reasoner.graph import Floats, Ints, directed
 from reasoner.graph.arrays import owners
 from reasoner.logic.atoms import Atoms, Rows
 from reasoner.logic.facts import FactAtoms
+from reasoner.logic.recursion import strides
 from reasoner.logic.recursion.clauses import Reading
 from reasoner.logic.recursion.effort import Effort, Margin
 from reasoner.logic.recursion.frontier import Frontier
-from reasoner.logic.recursion.items import PREMISE, Items
+from reasoner.logic.recursion.items import GOAL, PREMISE, Items, Records
 from reasoner.logic.recursion.ledger import Ledger, Premises
 from reasoner.logic.recursion.steps import Bind, Consult, Follow, Hop, Procedure, Refute, Rule, Test
 from reasoner.logic.recursion.table import Lookup
@@ -70,6 +71,31 @@ class Inference:
         items, truths = self._hop(step, items, self._stored(step, items))
         stored = self.proved(step, items, np.ceil(truths) if self._context.is_classical else truths)
         return Items.concatenate([stored, predicted]) if predicted else stored
+
+    def stride(self, loop: Rule, items: Items, records: Records) -> tuple[Items, Items] | None:
+        """Go round a loop while its levels are narrow. Gives the items that took its hop, and the rest."""
+        step, context, count = loop[0], self._context, len(items)
+        assert isinstance(step, Follow)
+        if count > strides.NARROW or self._has_predicted:
+            return None
+        lookup = self._stored(step, items)
+        starts = zip(items.column(GOAL).tolist(), lookup.heads.tolist(), items.truths.tolist(), strict=True)
+        tnorm = None if context.is_classical else context.tnorm
+        made = strides.stride([*starts], lookup.edges, lookup.relation, records.best, tnorm)
+        parents = made.parents[count:]
+        premises = np.append(items.column(PREMISE), len(context.ledger) + np.arange(len(parents)))
+        ends = {step.source: made.entities[parents], step.target: made.entities[count:]}
+        context.ledger.add(
+            Premises(step, Bindings(len(parents), {**ends, PREMISE: premises[parents]}), made.factors[count:])
+        )
+        columns = {GOAL: made.goals, PREMISE: premises, step.source: made.entities}
+        items, taken = (
+            Items(Bindings(len(premises), columns), made.truths),
+            np.arange(len(premises)) < made.expanded,
+        )
+        if context.atoms.predicts:
+            self._frontier.sift(loop, items[taken])
+        return items[taken], items[~taken]
 
     def consult(self, step: Consult, items: Items) -> Items:
         edges = self._context.lookup(step.reading, self.entities(step.source, items), self._effort.nested)

@@ -59,10 +59,10 @@ class Records:
     """The best truth so far under each key. Only what breaks a record is new."""
 
     def __init__(self) -> None:
-        self._best: dict[int, float] = {}
+        self.best: dict[int, float] = {}
 
     def broken(self, keys: Ints, items: Items) -> Items:
-        best, winners = self._best, dict[int, int]()
+        best, winners = self.best, dict[int, int]()
         for place, (key, truth) in enumerate(zip(keys.tolist(), items.truths.tolist(), strict=True)):
             if truth > best.get(key, 0):
                 best[key], winners[key] = truth, place

@@ -36,15 +36,18 @@ class Ledger:
         self._batches: list[Premises] = []
         self._starts = [0]
 
+    def __len__(self) -> int:
+        return self._starts[-1]
+
     def require_room(self, count: int) -> None:
-        if self._starts[-1] + count > MAX_PREMISES:
+        if len(self) + count > MAX_PREMISES:
             raise TooCostlyError(f"the recursion takes more steps than the limit of {MAX_PREMISES:,}")
 
     def add(self, premises: Premises) -> Ints:
         """Their numbers."""
         self.require_room(premises.rows.size)
         self._batches.append(premises)
-        self._starts.append(self._starts[-1] + premises.rows.size)
+        self._starts.append(len(self) + premises.rows.size)
         return np.arange(*self._starts[-2:])
 
     def trace(self, last: int) -> Iterator[Premises]:

@@ -88,13 +88,20 @@ Rule = tuple[Step, ...]
 class Procedure:
     given: tuple[Variable, ...]
     rules: tuple[Rule, ...]
+    loop: Rule | None = None
+    """Its only recursive rule, if that is one stored hop and a jump back."""
 
 
 def compile_reading(reading: Reading, program: Program) -> Procedure:
     clauses = clauses_of(reading, program)
     given = tuple({each.source for each in clauses if each.source})
     compiler = _Compiler(program, lambda literal: recurses(reading, literal, program))
-    return Procedure(given, tuple(map(compiler.rule, clauses)))
+    rules = tuple(map(compiler.rule, clauses))
+    match [rule for rule in rules if any(isinstance(step, Call | Jump) for step in rule)]:
+        case [(Follow(source=Variable(), binds=True) as hop, Jump() as jump) as loop]:
+            if (jump.reading, jump.source) == (reading, hop.target):
+                return Procedure(given, rules, loop)
+    return Procedure(given, rules)
 
 
 class _Compiler(NamedTuple):
