@@ -1,10 +1,11 @@
 """From a resolved query to ranked, proved answers."""
 
+import gc
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from types import MethodType
 
 import numpy as np
 
@@ -115,11 +116,23 @@ def _first_known(query: Query, graph: Graph, found: Bindings, top: int) -> Answe
     rows = zip(
         *(zip(*columns, strict=True) if columns else [()] * count for columns in (ids, names)), strict=True
     )
-    # Unlike a partial, a bound method is one object, and the garbage collector sets the pace of a long list.
-    answers = tuple(Answer(ids, names, 1.0, (1.0, 1.0), True, MethodType(prove, ids)) for ids, names in rows)
+    with _without_collections():
+        answers = tuple(Answer(ids, names, 1.0, (1.0, 1.0), True, partial(prove, ids)) for ids, names in rows)
     more = count < found.size
     cuts = (AT_THE_LIMIT,) * (more and count == MAX_ANSWERS)
     return replace(_headed(query, answers, not cuts), cuts=cuts, more=more, more_known=more)
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """The garbage collector would walk a long list again and again as it grew, and triple its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _headed(query: Query, answers: tuple[Answer, ...], exact: bool) -> Answers:
