@@ -25,7 +25,7 @@ from reasoner.benchmark.rules import RuleReport
 from reasoner.benchmark.sweeps import Sweep
 from reasoner.graph import Vocabulary
 from reasoner.logic.atoms import Evidence
-from reasoner.logic.constraints.checks import Check, Checked
+from reasoner.logic.constraints.checks import Checked, Outcome
 from reasoner.logic.constraints.suggestions import Suggestion
 from reasoner.logic.results.connections import Connection, StoredPath
 from reasoner.pipelines.dropping import Dropped
@@ -42,7 +42,7 @@ EXPORTED = {name: getattr(module, name) for module in (reasoner, reasoner.rules)
 RETURNED = {
     each.__name__: each
     for each in (
-        *(Check, Checked, Connection, StoredPath, Suggestion),
+        *(Outcome, Checked, Connection, StoredPath, Suggestion),
         *(ArtifactUpdate, Updated),
         *(Account, Added, Clause, Cypher, Dropped, Evidence, Fitted, Info, Loaded, Measures, PathCount),
         *(Classification, Detection),

@@ -25,7 +25,7 @@ class Checking(Opened):
             timeout: The seconds that each constraint may take.
 
         Returns:
-            `Checked`, which has a `Check` for each of its `constraints`. It has `passed` only if all are
+            `Checked`, which has an `Outcome` for each of its `constraints`. It has `passed` only if all are
             known to hold. One that cannot be checked raises nothing, but has an `error`.
 
         Example:

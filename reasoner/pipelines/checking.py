@@ -17,7 +17,7 @@ from reasoner.logic.aggregation.groups import Groups
 from reasoner.logic.aggregation.joins import Join
 from reasoner.logic.budget import Budget, Spending, TooCostlyError
 from reasoner.logic.constraints.breaches import Breaches
-from reasoner.logic.constraints.checks import Check, Checked
+from reasoner.logic.constraints.checks import Checked, Outcome
 from reasoner.logic.constraints.suggestions import Suggestion, suggestions
 from reasoner.logic.values.indexes import true_facts
 from reasoner.pipelines.asking import ask_known
@@ -75,8 +75,8 @@ def _usable(snapshot: Snapshot) -> Iterator[Query]:
             _log.warning("The constraint %r is not applied: %s", each.name, error.problem)
 
 
-def _checked(snapshot: Snapshot, constraint: Definition, top: int, spending: Spending) -> Check:
-    result = Check(constraint.name, constraint.query)
+def _checked(snapshot: Snapshot, constraint: Definition, top: int, spending: Spending) -> Outcome:
+    result = Outcome(constraint.name, constraint.query)
     try:
         found = ask_known(snapshot, constraint.query, top, spending.budget)
     except OutdatedError:

@@ -11,13 +11,22 @@ import reasoner
 import reasoner.rules
 from reasoner.adapters.formats.account import Account
 from reasoner.adapters.store import Added, Written
+from reasoner.benchmark.classification import Classification
+from reasoner.benchmark.detection import Detection
 from reasoner.benchmark.reports import Report, Result
 from reasoner.cli import app
 from reasoner.evaluation.ranks import Metrics
+from reasoner.grammar.definitions import Definition
 from reasoner.graph import Vocabulary
 from reasoner.graph.paths import Link
+from reasoner.graph.verdicts import Verdict
 from reasoner.logic.atoms import Evidence, Step
+from reasoner.logic.constraints.checks import Checked, Outcome
+from reasoner.logic.constraints.suggestions import Suggestion
+from reasoner.logic.results.connections import Connection, StoredPath
 from reasoner.models.training.trainer import Check
+from reasoner.pipelines.changing.removing import Removed
+from reasoner.pipelines.changing.reviewing import Reviewed
 from reasoner.pipelines.dropping import Dropped
 from reasoner.pipelines.fusing import Fitted
 from reasoner.pipelines.info import Info
@@ -43,12 +52,22 @@ COMMANDS = [
     ],
     ["ask", "?x, expected(?y) as n : knows(?x, ?y) having n > 0", "--explain", "--use", "sphere"],
     ["predict", "--top", "3", "--use", "fusion"],
+    ["doubt", "--top", "1", "--minutes", "0.01"],
     ["predict", "--written"],
     ["predict", "--remove"],
     ["rules", "--examples", "--top", "1"],
     ["bench", "links", "--use", "sphere"],
     ["bench", "queries", "--shapes", "2p", "--sample", "2", "--use", "sphere"],
     ["bench", "calibration", "--top", "20", "--use", "fusion"],
+    ["connect", "p0", "p2", "--explain", "--use", "fusion"],
+    ["define", "--forbid", "circle", "?x : knows+(?x, ?x)"],
+    ["check", "--top", "1"],
+    ["check", "--suggest"],
+    ["reject", "p0", "knows", "p2"],
+    ["accept", "p2", "knows", "p0"],
+    ["verdicts"],
+    ["remove", "--entity", "p3", "--dry-run"],
+    ["update"],
     ["fuse", "--minutes", "0.02"],
     ["mine", "--rounds", "1", "--no-fuse"],
     ["train", "--steps", "2", "--dim", "4", "--no-fuse"],
@@ -57,7 +76,8 @@ COMMANDS = [
 NAMED_BY_USERS = ("values", "value_bounds")
 # No module exports these, but programs read them from what the verbs return.
 RETURNED = [
-    *(ArtifactUpdate, Updated),
+    *(ArtifactUpdate, Updated, Removed, Reviewed, Verdict, Classification, Detection),
+    *(Definition, Checked, Outcome, Suggestion, Connection, StoredPath),
     *(Account, Added, Loaded, Info, PathCount, Link, Vocabulary, Trained, Check, Fitted, Dropped, Written),
     *(Evidence, Step, Clause, Literal, Measures, Round, Report, Result, Metrics),
 ]

@@ -6,7 +6,7 @@ from operator import attrgetter
 from reasoner.cli.output import say, terminal
 from reasoner.cli.rendering import proof_tree
 from reasoner.graph import Graph
-from reasoner.logic.constraints.checks import Check, Checked
+from reasoner.logic.constraints.checks import Checked, Outcome
 from reasoner.logic.constraints.suggestions import Suggestion
 from reasoner.logic.results.wording import Wording
 
@@ -19,7 +19,7 @@ def show_checked(checked: Checked, graph: Graph, *, console: bool = False) -> No
         say("There are no constraints to check: `reasoner check --suggest` proposes some.")
     for each in checked.constraints:
         style = {"holds": "green", "violated": "bold red", "unchecked": "yellow"}[each.status]
-        say(f"{each.name}: {_outcome(each)}", style)
+        say(f"{each.name}: {_status(each)}", style)
         for place, violation in enumerate(each.violations, 1):
             terminal().print(proof_tree(violation, graph, f"{place}. "))
         if (omitted := each.count - len(each.violations)) > 0:
@@ -42,7 +42,7 @@ def show_suggestions(
         say(f"   {command(each)}", "cyan")
 
 
-def _outcome(check: Check) -> str:
+def _status(check: Outcome) -> str:
     if check.status == "holds":
         return "holds"
     if check.status == "unchecked":

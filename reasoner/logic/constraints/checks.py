@@ -7,7 +7,7 @@ from reasoner.logic.results.answers import Answer
 
 
 @dataclass(frozen=True)
-class Check:
+class Outcome:
     """How one constraint fares on the stored facts."""
 
     name: str
@@ -34,7 +34,7 @@ class Check:
 class Checked:
     """The checks of some constraints. It is true if they have `passed`."""
 
-    constraints: tuple[Check, ...]
+    constraints: tuple[Outcome, ...]
 
     @property
     def passed(self) -> bool:
@@ -45,5 +45,5 @@ class Checked:
         return self.passed
 
     def to_json(self) -> dict[str, Any]:
-        """Return a dictionary of `passed` and `constraints`, each as `Check.to_json` gives it."""
+        """Return a dictionary of `passed` and `constraints`, each as `Outcome.to_json` gives it."""
         return {"passed": self.passed, "constraints": [each.to_json() for each in self.constraints]}
