@@ -34,7 +34,7 @@ class Checking(Opened):
             >>> result.status, result.count, result.violations[0].names
             ('violated', 1, ('Spain',))
         """
-        from reasoner.pipelines.checking import check
+        from reasoner.pipelines.inspecting.checking import check
 
         return check(self._snapshots.take(), names, _not_negative(top), Budget(seconds=timeout))
 
@@ -53,7 +53,7 @@ class Checking(Opened):
             >>> found["borders_irreflexive"].query, found["borders_irreflexive"].exceptions
             ('?x : borders(?x, ?x)', ())
         """
-        from reasoner.pipelines.checking import suggest
+        from reasoner.pipelines.inspecting.checking import suggest
 
         return suggest(self._snapshots.take(), _not_negative(top))
 
@@ -75,7 +75,7 @@ class Checking(Opened):
             >>> found.length, found.paths[0].names
             (2, ('Lisbon', 'Portugal', 'Spain'))
         """
-        from reasoner.pipelines.connecting import connect
+        from reasoner.pipelines.inspecting.connecting import connect
 
         snapshot = self._snapshots.take()
         source, target = (find_as_typed(snapshot.graph.entities, name) for name in (first, second))

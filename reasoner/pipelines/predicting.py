@@ -11,7 +11,7 @@ from reasoner.errors import ReasonerError, WorkspaceError
 from reasoner.fusion.structure import structure_of
 from reasoner.graph import Graph, Ints, directed
 from reasoner.logic.results.predictions import Barred, Predictions, TopPredictions
-from reasoner.pipelines.checking import breaking
+from reasoner.pipelines.inspecting.checking import breaking
 from reasoner.progress import OnProgress, Progress
 from reasoner.workspace.predictors import Predictor, PredictorOptions
 from reasoner.workspace.snapshot import Snapshot

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from reasoner import Reasoner
-from reasoner.pipelines.checking import breaking
+from reasoner.pipelines.inspecting.checking import breaking
 from tests.command import run
 
 FACTS = [

@@ -12,7 +12,7 @@ from reasoner.graph.shortest_paths import ShortestPaths
 from reasoner.logic.atoms import Step
 from reasoner.logic.results.connections import Connection, StoredPath
 from reasoner.logic.results.predictions import Predictions, TopPredictions
-from reasoner.pipelines.checking import breaking
+from reasoner.pipelines.inspecting.checking import breaking
 from reasoner.workspace.predictors import Predictor, PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
