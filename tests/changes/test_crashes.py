@@ -1,14 +1,15 @@
 """A change that dies, or runs out of room, at any step."""
 
-import resource
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
 from reasoner import Reasoner, ReasonerError
 from tests.changes import office
+from tests.disk import room_for
 
 JOBS = {
     "reject": "kg.reject([('ada', 'knows', 'bob'), ('cy', 'knows', 'ada')])",
@@ -82,16 +83,12 @@ def test_a_kill_at_any_step_leaves_all_or_nothing_for_good(kg, outcomes):
 
 @pytest.mark.parametrize("name", JOBS)
 def test_a_full_disk_leaves_all_or_nothing(kg, outcomes, name):
-    limits, failures = resource.getrlimit(resource.RLIMIT_FSIZE), 0
-    for room in (20, 250, 2000, 9000, limits[0]):
+    failures = 0
+    for room in (20, 250, 2000, 9000, None):
         assert state(kg) == outcomes[None]
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
-        try:
+        with room_for(room), suppress(ReasonerError):
             eval(JOBS[name], {"kg": kg})
             break
-        except ReasonerError:
-            failures += 1
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        failures += 1
     assert (failures > 0, state(kg)) == (True, outcomes[name])
     assert list(kg.path.rglob("*.partial")) == []

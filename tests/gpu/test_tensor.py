@@ -26,7 +26,7 @@ def test_the_papers_normalisation_is_its_equations_11_and_12():
         scores = tensor.estimator.scorer.dense(relation, everyone).astype(float)
         expected = np.exp(scores) / np.exp(scores).sum(1, keepdims=True)
         expected = np.minimum(
-            expected * np.maximum(1, graph.adjacency.degrees(relation, everyone))[:, None], 0.9999
+            expected * np.maximum(1, graph.asserted().adjacency.degrees(relation, everyone))[:, None], 0.9999
         )
         expected[expected < 0.01] = 0
         edges = graph.adjacency.span(relation)

@@ -1,6 +1,5 @@
 """A job that dies, or runs out of room, while it saves."""
 
-import resource
 import shutil
 import signal
 import subprocess
@@ -10,6 +9,7 @@ import pytest
 
 from reasoner import Reasoner, WorkspaceError
 from reasoner.workspace.files import replacing
+from tests.disk import room_for
 
 JOBS = {
     "train": lambda kg: kg.train(dim=16, steps=2, fuse=False),
@@ -51,14 +51,10 @@ def learned(kg):
 
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
 def test_a_full_disk_gets_a_message_and_leaves_the_last_state(kg, job):
-    before, limits = learned(kg), resource.getrlimit(resource.RLIMIT_FSIZE)
+    before = learned(kg)
     kg.ask("?x : borders(Chad, ?x)")
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
-    try:
-        with pytest.raises(WorkspaceError, match="cannot write"):
-            job(kg)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with room_for(2000), pytest.raises(WorkspaceError, match="cannot write"):
+        job(kg)
     assert learned(kg) == before
     assert list(kg.path.rglob("*.partial")) == []
 

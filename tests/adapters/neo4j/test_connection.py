@@ -105,7 +105,7 @@ def test_a_server_that_is_too_old(neo4j, tmp_path):
 
 
 def test_a_load_and_a_read_that_lose_their_connection_are_tried_again(neo4j, tmp_path, caplog):
-    cuts = Cuts(b"CREATE (h)", b"| [type(r)")
+    cuts = Cuts(b"CREATE (h)", b"UNWIND $heads")
     with relaying(neo4j.uri, cuts) as port, Reasoner.open(tmp_path) as kg:
         added = kg.load(furnished(), neo4j=f"bolt://127.0.0.1:{port}").added
         assert (added.entities, added.facts) == (3, 4)
