@@ -74,3 +74,9 @@ def test_the_console_runs_the_commands_of_the_shell_on_its_own_workspace(line, m
     for mistake, message in ("/accept --frob", "No such option"), ("/accept 'p1", "never closed"):
         result = run("console", "-w", line.path, stdin=mistake)
         assert (result.returncode, message in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("command", "verdict"), [("/accept", "accepted"), ("/REJECT", "rejected")])
+def test_the_console_gives_the_verdict_that_was_typed(line, command, verdict):
+    assert run("console", stdin=f"{command} p0 parent p2").returncode == 0
+    assert [each.verdict for each in line.verdicts()] == [verdict]

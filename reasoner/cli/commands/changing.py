@@ -81,7 +81,7 @@ def review(
 
     if len(fact or ()) != (0 if file else 3):
         raise ReasonerError("give a head, a relation and a tail, or else a file of facts with --file")
-    is_accepting = context.info_name == "accept"
+    is_accepting = context.command.name == "accept"
     with opened(workspace) as kg:
         verb = kg.accept if is_accepting else kg.reject
         reviewed = verb(*fact or file or (), undo=undo, **reading.given(context))
