@@ -182,6 +182,9 @@ class Program:
         """Whether a leaf is a closure or the use of a definition."""
         return predicate(leaf) in self.definitions or (isinstance(leaf, Atom) and leaf.repeat is not None)
 
+    def derived_in(self, formula: Formula) -> list[Leaf]:
+        return list(filter(self.derives, leaves(formula)))
+
 
 @dataclass(frozen=True)
 class Query:

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from reasoner.grammar.formula import Query, leaves, unfiltered
+from reasoner.grammar.formula import Query, unfiltered
 from reasoner.grammar.printing import unparse
 from reasoner.graph import Graph, Vocabulary
 from reasoner.logic.aggregation.joins import Join
@@ -95,8 +95,8 @@ def prove_known(query: Query, graph: Graph, entities: tuple[int, ...]) -> Proof:
 
 def _joined(query: Query, graph: Graph, top: int, budget: Budget) -> Answers | None:
     """The known answers by joins, or None if finding all is costly. A search can stop at the first few."""
-    is_derived = any(map(query.program.derives, leaves(query.formula)))  # Then a search needs the same rows.
-    spending = Spending(budget if is_derived else replace(budget, seconds=budget.seconds / 4))
+    derived = query.program.derived_in(query.formula)  # A search would need the same rows of these.
+    spending = Spending(budget if derived else replace(budget, seconds=budget.seconds / 4))
     try:
         return _first_known(query, graph, Join(query, graph, spending, patient=False).answers(), top)
     except TooCostlyError:

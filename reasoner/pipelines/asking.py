@@ -55,7 +55,7 @@ def ask_known(snapshot: Snapshot, text: str, top: int, budget: Budget) -> Answer
     query, graph = snapshot.resolved(text), snapshot.visible
     selector = query.selection and Selector(query, query.selection, graph, top, budget)
     if database := _database_for(snapshot, query):
-        seconds = budget.seconds if any(map(query.program.derives, leaves(query.formula))) else math.inf
+        seconds = budget.seconds if query.program.derived_in(query.formula) else math.inf
         if selector:
             listing = partial(selector.list_known, database.rows(query, VISIBLE, graph, seconds))
         else:
@@ -87,7 +87,7 @@ def _database_for(snapshot: Snapshot, query: Query) -> "Neo4jStore | None":
     """The workspace's database, if it has one that can answer. It knows nothing of verdicts."""
     if isinstance(store := snapshot.workspace.store, SqliteStore) or _is_judged(snapshot, query):
         return None
-    closures = filter(query.program.derives, leaves(query.formula))
+    closures = query.program.derived_in(query.formula)
     if not all(any(isinstance(end, Constant) for end in terms(each)) for each in closures):
         return None  # A server would search again from each entity, where one pass of ours will do.
     database = cast("Neo4jStore", store)

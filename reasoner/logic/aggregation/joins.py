@@ -26,7 +26,6 @@ from reasoner.grammar.formula import (
     children,
     conjuncts,
     free_variables,
-    leaves,
     unbound,
 )
 from reasoner.graph import Graph, Mask, directed
@@ -83,7 +82,7 @@ class Join:
 
     def _is_quicker_for_all(self, condition: Formula, rows: Bindings) -> bool:
         """Whether to find all the entities that meet a condition at once, and not a derived row for each."""
-        is_derived = any(map(self._facts.program.derives, leaves(condition)))
+        is_derived = bool(self._facts.program.derived_in(condition))
         return is_derived and len(free_variables(condition)) == 1 and rows.size > math.isqrt(self._size)
 
     def _solve(self, pending: list[Formula], rows: Bindings, wanted: Sequence[Hashable]) -> Bindings:
