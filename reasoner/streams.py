@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, Any
 
@@ -19,6 +20,8 @@ UNPACK_RATIO = 200
 """How many times its packed size a file may unpack to."""
 _UNPACK_ALLOWANCE = 1 << 20
 """Bytes that are not held to the ratio."""
+_GROUP = 256
+"""Lines that are read and checked at once."""
 _DAMAGE = (
     OSError,
     ValueError,
@@ -54,18 +57,44 @@ def read_zip(path: Path) -> bytes:
 
 
 def lines(path: Path, encoding: str) -> Iterator[str]:
-    """A text file's lines with their ends, less any byte-order mark."""
+    """A text file's lines with their ends, less any byte-order mark. Each is given as soon as it is there."""
+    return chain.from_iterable(_line_groups(path, encoding, 1))
+
+
+def passages(path: Path, encoding: str, characters: int) -> Iterator[list[str]]:
+    """`lines` in lists of about so many characters. An error waits until the lines before it are given."""
+    passage, size = list[str](), 0
+    try:
+        for group in _line_groups(path, encoding, _GROUP):
+            passage += group
+            if (size := size + len("".join(group))) >= characters:
+                yield passage
+                passage, size = [], 0
+    except InputError:
+        yield passage
+        raise
+    if passage:
+        yield passage
+
+
+def _line_groups(path: Path, encoding: str, count: int) -> Iterator[list[str]]:
     with _opened(path) as stream:
         number = 0
         try:
             text = io.TextIOWrapper(stream, encoding, newline="")
-            while line := text.readline(LINE_LIMIT + 1):
-                number += 1
-                if len(line) > LINE_LIMIT:
-                    raise InputError(f"a line may have at most {LINE_LIMIT:,} characters", path, number)
-                if "\0" in line:
-                    raise UnicodeError
-                yield line.removeprefix("\ufeff")
+            for group in _groups(iter(partial(text.readline, LINE_LIMIT + 1), ""), count):
+                joined = "".join(group)
+                if len(joined) <= LINE_LIMIT and "\0" not in joined and "\ufeff" not in joined:
+                    number += len(group)
+                    yield group
+                    continue
+                for line in group:
+                    number += 1
+                    if len(line) > LINE_LIMIT:
+                        raise InputError(f"a line may have at most {LINE_LIMIT:,} characters", path, number)
+                    if "\0" in line:
+                        raise UnicodeError
+                    yield [line.removeprefix("\ufeff")]
         except LookupError:
             raise InputError(f"{encoding!r} is not a text encoding") from None
         except UnicodeError as error:
@@ -75,6 +104,20 @@ def lines(path: Path, encoding: str) -> Iterator[str]:
                 f"this is not {encoding} text; name its encoding with --encoding (cp1252 or utf-16, say)"
             )
             raise InputError(problem, path, number) from None
+
+
+def _groups(unchecked: Iterator[str], count: int) -> Iterator[list[str]]:
+    """Lists of up to so many lines. An error waits until the lines before it are given."""
+    while True:
+        group: list[str] = []
+        try:
+            group.extend(islice(unchecked, count))
+        except Exception:
+            yield group
+            raise
+        if not group:
+            return
+        yield group
 
 
 def members(path: Path, *patterns: str) -> Iterator[tuple[PurePosixPath, bytes]]:

@@ -1,23 +1,47 @@
-"""Making a `Graph` from identifiers, one statement at a time."""
+"""Making a `Graph` from identifiers, one statement or one block of them at a time."""
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
-from reasoner.graph.arrays import Floats, Ints, order_by, run_starts
+from reasoner.graph.arrays import Floats, Ints, numbered_rows, order_by, run_starts
 from reasoner.graph.graph import NO_DOCUMENT, Facts, Graph
 from reasoner.graph.properties import Properties
 from reasoner.graph.properties.building import PropertyBuilder, edges_by_relation
 from reasoner.graph.splits import Split
 from reasoner.graph.vocabulary import Vocabulary
 
+_SLICE = 1 << 16
+"""Rows that are copied at once, so that no second copy of them all is made."""
+_MIXER = -0x61C8864680B583EB
+"""2⁶⁴ over the golden ratio, as in Fibonacci hashing."""
+
+
+class Coded(NamedTuple):
+    """A column of text, dictionary-encoded."""
+
+    names: Sequence[str]
+    """In the order first seen."""
+    codes: Ints
+    """The place of each cell among the names."""
+
+    def decoded(self, value: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
+        """The value of each cell, which is asked once for each name. The array may be read-only."""
+        values = np.fromiter(map(value, self.names), dtype)
+        return values[self.codes] if len(values) > 1 else np.broadcast_to(values, len(self.codes))
+
 
 class _Numbering(dict[str, int]):
     def __missing__(self, identifier: str) -> int:
         self[identifier] = number = len(self)
         return number
+
+    def of(self, column: Coded) -> Ints:
+        return column.decoded(self.__getitem__, np.int32)
 
 
 def _renamed(old: _Numbering, names: Mapping[str, str]) -> tuple[_Numbering, Ints]:
@@ -61,6 +85,21 @@ class GraphBuilder:
         )
         self._confidences.append(confidence)
 
+    def add_facts(
+        self, ends: Coded, relations: Coded, confidences: Floats, splits: Ints, documents: Coded
+    ) -> None:
+        """`add_fact` for each row of some columns. Heads and tails alternate. An empty document is none."""
+        columns = [
+            *self.entities.of(ends).reshape(-1, 2).T,
+            self.relations.of(relations),
+            splits,
+            documents.decoded(lambda each: self._documents[each] if each else NO_DOCUMENT, np.int32),
+        ]
+        for start in range(0, len(confidences), _SLICE):
+            head, tail, relation, *others = (column[start : start + _SLICE] for column in columns)
+            self._rows.frombytes(np.stack([head, relation, tail, *others], 1, dtype=np.int32).tobytes())
+            self._confidences.frombytes(confidences[start : start + _SLICE].astype(np.float64).tobytes())
+
     def add_entity(self, entity: str, label: str | None = None, home: str | None = None) -> None:
         """State an entity, perhaps with a label or with the document that it is local to."""
         number = self.entities[entity]
@@ -76,6 +115,11 @@ class GraphBuilder:
 
     def add_type(self, entity: str, entity_type: str) -> None:
         self._typings.extend((self.entities[entity], self.types[entity_type]))
+
+    def add_types(self, entities: Coded, types: Coded) -> None:
+        """`add_type` for each row of two columns."""
+        pairs = np.stack([self.entities.of(entities), self.types.of(types)], 1)
+        self._typings.frombytes(pairs.tobytes())
 
     def add_property(self, name: str, values: Iterable[tuple[str, object]]) -> None:
         """State a property of some entities. A later value replaces an earlier one, unless it is missing."""
@@ -115,14 +159,14 @@ class GraphBuilder:
         """The graph so far. A repeated row stands where it first stood, with its highest confidence."""
         homes = np.full(len(self.entities), NO_DOCUMENT, np.int32)
         homes[list(self._homes)] = list(self._homes.values())
-        rows = np.array(self._rows, np.int32).reshape(-1, 5)
+        rows = np.frombuffer(self._rows, np.int32).reshape(-1, 5)
         return Graph(
             Vocabulary("entity", self.entities, dict(self.entity_labels)),
             Vocabulary("relation", self.relations, dict(self.relation_labels)),
             Vocabulary("type", self.types),
             Vocabulary("document", self._documents),
-            distinct_facts(rows, np.array(self._confidences)),
-            np.unique(np.array(self._typings, np.int32).reshape(-1, 2), axis=0),
+            distinct_facts(rows, np.frombuffer(self._confidences)),
+            distinct_typings(np.frombuffer(self._typings, np.int32).reshape(-1, 2)),
             homes,
             Properties.of(self._properties.build()),
             edges_by_relation(rows, self._fact_properties.build(), list(self.relations)),
@@ -131,9 +175,27 @@ class GraphBuilder:
 
 def distinct_facts(rows: Ints, confidences: Floats) -> Facts:
     """From rows of a head, a relation, a tail, a split and a document, as `GraphBuilder.build` has it."""
-    order = order_by(*rows.T)
-    firsts = np.flatnonzero(run_starts(*rows[order].T))
-    confidence = np.maximum.reduceat(confidences[order], firsts)
-    as_stated = order_by(order[firsts])
-    head, relation, tail, split, document = rows[order[firsts][as_stated]].T.copy()
-    return Facts(head, relation, tail, confidence[as_stated], split.astype(np.int8), document)
+    # Only rows that share a hash with another need to be compared, and a hash is one column to sort by.
+    hashes = np.zeros(len(rows), np.int64)
+    for column in rows.T:
+        hashes += column
+        hashes *= _MIXER
+    hashes >>= len(rows).bit_length() + 1  # The high bits are the best mixed, and `order_by` needs the rest.
+    order = order_by(hashes)
+    follows = np.flatnonzero(~run_starts(hashes[order]))
+    is_alike = np.zeros(len(rows), np.bool_)
+    is_alike[order[follows - 1]] = is_alike[order[follows]] = True
+    alike = np.flatnonzero(is_alike)
+    del hashes, order
+
+    firsts, places = numbered_rows(*rows[alike].T)
+    is_first, confidence = np.ones(len(rows), np.bool_), confidences.copy()
+    is_first[alike] = alike[firsts[places]] == alike
+    np.maximum.at(confidence, alike[firsts[places]], confidences[alike])
+    head, relation, tail, split, document = (column[is_first] for column in rows.T)
+    return Facts(head, relation, tail, confidence[is_first], split.astype(np.int8), document)
+
+
+def distinct_typings(pairs: Ints) -> Ints:
+    """[pairs, 2] in ascending order."""
+    return pairs[numbered_rows(*pairs.T)[0]]

@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Vocabulary:
 
     def indices(self, identifiers: Iterable[str]) -> Ints:
         """Return an array with the number of each identifier, or -1 where it is not here."""
-        return np.array([self._positions.get(each, -1) for each in identifiers], np.int64)
+        return np.fromiter(map(self._positions.get, identifiers, repeat(-1)), np.int64)
 
     def name(self, index: int) -> str:
         """Return what to show a person for a number: its label, or else its identifier."""

@@ -15,6 +15,8 @@ from reasoner.graph import Facts, Graph, Vocabulary
 from reasoner.workspace.files import replacing
 
 _log = logging.getLogger(__name__)
+
+GRAPH_CACHE = "graph.npz"
 _COLUMNS = [column.name for column in fields(Facts)]
 
 

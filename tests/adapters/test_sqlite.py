@@ -1,9 +1,10 @@
-"""How the embedded store keeps properties, beyond what every store promises."""
+"""How the embedded store keeps properties and tells what it wrote, beyond what every store promises."""
 
 import pickle
 import sqlite3
 from collections import defaultdict
 from contextlib import closing, suppress
+from dataclasses import astuple
 from random import Random
 
 import pytest
@@ -11,8 +12,9 @@ import pytest
 from reasoner.adapters.parallel_edges import counterparts
 from reasoner.adapters.sqlite import SqliteStore, blobs, catalog
 from reasoner.errors import OutdatedError, StoreError
+from reasoner.graph import Split
 from tests.adapters.test_parallel_edges import random_records
-from tests.contents import properties_of
+from tests.contents import awkward_graph, properties_of
 from tests.generators import random_graph
 from tests.stores import edges_of, with_values
 
@@ -37,6 +39,27 @@ def as_sets(edges):
     return {
         fact: sorted(sorted(each.items()) for each in records) for fact, records in edges.items() if records
     }
+
+
+def as_numbered(graph):
+    names = [
+        (each.ids, [*each.labels.items()])
+        for each in (graph.entities, graph.relations, graph.types, graph.documents)
+    ]
+    return names, [
+        (each.dtype, each.tolist()) for each in (*astuple(graph.facts), graph.typings, graph.homes)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_copy_that_follows_each_addition_is_what_the_store_reads(store, seed):
+    random, copy, revision = Random(seed), None, None
+    for _ in range(25):
+        graph = random.choice([awkward_graph(random), random_graph(random, splits=list(Split))])
+        _, addition = store.add_and_tell(graph)
+        assert (addition.before, addition.after) == (revision, store.revision())
+        copy, revision = addition.onto(copy), addition.after
+        assert as_numbered(copy) == as_numbered(store.read())
 
 
 def test_the_edges_of_many_facts_join_as_those_of_each_alone_do(store):

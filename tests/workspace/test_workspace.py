@@ -13,6 +13,7 @@ import pytest
 
 from reasoner import InputError, Reasoner, StoreError, WorkspaceError, read_graph
 from reasoner.adapters.sqlite import SqliteStore, catalog, database
+from reasoner.pipelines.loading import caching
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import Workspace
 from tests.command import run, spawn
@@ -152,6 +153,22 @@ def test_a_damaged_cache_is_rebuilt(root):
     path.write_bytes(whole[:100])
     assert contents(stored(root)) == expected
     assert path.stat().st_size == len(whole)
+
+
+def test_a_load_brings_the_cache_up_to_date_so_that_the_store_is_not_read_again(root, monkeypatch):
+    stored(root)
+    monkeypatch.delattr(SqliteStore, "read")
+    with Reasoner.open(root) as kg:
+        kg.load([("b", "r", "c")])
+    assert triples_of(stored(root)) == {*FIRST, ("b", "r", "c")}
+
+
+def test_a_large_first_load_fills_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(caching, "_LARGE", 1)
+    monkeypatch.delattr(SqliteStore, "read")
+    with Reasoner.open(tmp_path) as kg:
+        kg.load(FIRST)
+    assert triples_of(stored(tmp_path)) == FIRST
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(root):

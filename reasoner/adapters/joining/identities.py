@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, compress
 
 from reasoner.adapters.formats.reading import Reading
 from reasoner.errors import InputError
@@ -39,8 +40,8 @@ def reconcile(reading: Reading, stored: Graph) -> None:
             if found:
                 problem = f"New {kind} hide others of the same name: {_listed(found, 'is the label of')}"
                 _log.warning("%s. If they mean the same, use --match-labels", problem)
-    new = [each for each in builder.entities if each not in stored.entities]
-    _warn_of_keys(new, [*stored.entities, *builder.entities], {*stored.types, *builder.types})
+    new = list(compress(builder.entities, (stored.entities.indices(builder.entities) < 0).tolist()))
+    _warn_of_keys(new, chain(stored.entities, builder.entities), {*stored.types, *builder.types})
     _warn_of_floats(new, builder.entities, stored.entities)
 
 
@@ -75,10 +76,11 @@ def _only(kind: str, namesakes: Mapping[str, Sequence[str]]) -> dict[str, str]:
     return {name: found[0] for name, found in namesakes.items()}
 
 
-def _warn_of_keys(new: Sequence[str], entities: Sequence[str], types: Collection[str]) -> None:
+def _warn_of_keys(new: Sequence[str], entities: Iterable[str], types: Collection[str]) -> None:
     """`7` beside `Product:7`."""
-    wanted, keyed = set(new), defaultdict(list)
-    for entity in dict.fromkeys(entities) if types and new else ():
+    with_keys = dict.fromkeys(each for each in entities if ":" in each) if types and new else {}
+    wanted, keyed = set(new if with_keys else ()), defaultdict(list)
+    for entity in with_keys:
         kind, _, key = entity.partition(":")
         if key in wanted and kind in types:
             keyed[key].append(entity)

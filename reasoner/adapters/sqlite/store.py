@@ -10,10 +10,11 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
+from reasoner.adapters.sqlite.additions import Addition
 from reasoner.adapters.sqlite.database import Database
 from reasoner.adapters.sqlite.properties import add_properties, remove_properties, with_properties
 from reasoner.adapters.sqlite.removing import remove_rows
-from reasoner.adapters.sqlite.tables import SCHEMA, add_rows, read_revision, read_rows
+from reasoner.adapters.sqlite.tables import SCHEMA, add_rows, has_names, read_revision, read_rows
 from reasoner.adapters.store import Added, Removal, Written
 from reasoner.errors import OutdatedError
 from reasoner.grammar.formula import Query
@@ -34,14 +35,21 @@ class SqliteStore:
         self._counter_at = lru_cache(1)(self._counter)
 
     def add(self, graph: Graph) -> Added:
-        with self._revising() as db:
-            added, numbers = add_rows(db, graph)
-            properties, parallel = add_properties(db, graph, numbers)
-        return replace(added, properties=properties, parallel=parallel)
+        return self.add_and_tell(graph)[0]
+
+    def add_and_tell(self, graph: Graph) -> tuple[Added, Addition]:
+        """`add`, which also gives what it wrote."""
+        with self._database.transaction("IMMEDIATE") as db:
+            before = read_revision(db) if has_names(db) else None
+            with _revising(db):
+                added, numbers, rows = add_rows(db, graph)
+                properties, parallel = add_properties(db, graph, numbers)
+            addition = Addition(before, read_revision(db), rows)
+        return replace(added, properties=properties, parallel=parallel), addition
 
     def remove(self, removal: Removal, dry_run: bool = False) -> None:
         if not dry_run:
-            with self._revising() as db:
+            with self._database.transaction("IMMEDIATE") as db, _revising(db):
                 remove_properties(db, remove_rows(db, removal))
 
     def read(self, since: Split = Split.TRAIN) -> Graph:
@@ -84,16 +92,16 @@ class SqliteStore:
     def close(self) -> None:
         self._database.close()
 
-    @contextmanager
-    def _revising(self) -> Iterator[Connection]:
-        """A transaction that makes a new revision if it changes anything."""
-        with self._database.transaction("IMMEDIATE") as db:
-            changes = db.total_changes
-            yield db
-            if db.total_changes > changes:
-                db.execute("UPDATE revision SET token = ?", [uuid4().hex])
-
     def _counter(self, revision: str, scope: PathScope) -> "PathCounter":
         from reasoner.graph.path_counter import PathCounter
 
         return PathCounter.within(self._graph_at(revision), scope)
+
+
+@contextmanager
+def _revising(db: Connection) -> Iterator[None]:
+    """Make a new revision if the block changes anything."""
+    changes = db.total_changes
+    yield
+    if db.total_changes > changes:
+        db.execute("UPDATE revision SET token = ?", [uuid4().hex])

@@ -1,6 +1,6 @@
 """The tables of names, types and facts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from sqlite3 import Connection
@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reasoner.adapters.sqlite.additions import in_key_order, is_uniform
 from reasoner.adapters.sqlite.database import DamageError, value
 from reasoner.adapters.store import Added
 from reasoner.graph import NO_DOCUMENT, Facts, Graph, Ints, Split, Vocabulary
+from reasoner.graph.builder import distinct_typings
 
 # Names are numbered from 0 without gaps, so the numbers in the tables are the graph's own.
 # `add` keeps identifiers distinct itself: filling an index of them would take longer than the facts do.
@@ -48,6 +50,8 @@ ON CONFLICT DO UPDATE SET confidence = excluded.confidence WHERE excluded.confid
 """
 _BATCH = 1_000
 """Rows in one statement, which is twice as quick as a statement for each."""
+_STRETCH = 32 * _BATCH
+"""Rows that share a statement, so that preparing it takes little of their time."""
 
 
 class Numbers(NamedTuple):
@@ -59,26 +63,39 @@ class Numbers(NamedTuple):
     """The last place, which is where `NO_DOCUMENT` points, maps it to itself."""
 
 
-def add_rows(db: Connection, graph: Graph) -> tuple[Added, Numbers]:
-    """Merge in all of a graph but its properties."""
-    entities, new_entities = _number(db, graph.entities)
-    relations, new_relations = _number(db, graph.relations)
-    types, _ = _number(db, graph.types)
-    numbers = Numbers(entities, relations, np.append(_number(db, graph.documents)[0], NO_DOCUMENT))
-    local = graph.homes != NO_DOCUMENT
-    homes = zip(entities[local].tolist(), numbers.documents[graph.homes[local]].tolist(), strict=True)
-    db.executemany("UPDATE entity SET home = ?2 WHERE number = ?1 AND home != ?2", homes)
-    typings = [entities[graph.typings[:, 0]], types[graph.typings[:, 1]]]
-    new_facts, raised = _merge(db, graph.facts, numbers)
+def add_rows(db: Connection, graph: Graph) -> tuple[Added, Numbers, Graph]:
+    """Merge in all of a graph but its properties. The last result is what `Addition.rows` holds."""
+    entity_names, entities, new_entities = _number(db, graph.entities)
+    relation_names, relations, new_relations = _number(db, graph.relations)
+    type_names, types, _ = _number(db, Vocabulary("type", graph.types))
+    document_names, documents, _ = _number(db, Vocabulary("document", graph.documents))
+    numbers = Numbers(entities, relations, np.append(documents, np.int32(NO_DOCUMENT)))
+    homes = np.full(len(entity_names), NO_DOCUMENT, np.int32)
+    homes[entities] = numbers.documents[graph.homes]
+    local = np.flatnonzero(homes != NO_DOCUMENT)
+    db.executemany(
+        "UPDATE entity SET home = ?2 WHERE number = ?1 AND home != ?2",
+        zip(local.tolist(), homes[local].tolist(), strict=True),
+    )
+    typings = distinct_typings(np.stack([entities[graph.typings[:, 0]], types[graph.typings[:, 1]]], 1))
+    # Rows that arrive in the key's order fill one page after another, which is far quicker.
+    facts = in_key_order(_renumbered(graph.facts, numbers), len(entity_names))
+    new_facts, raised = _merge(db, facts)
     added = Added(
         entities=new_entities,
         relations=new_relations,
         facts=new_facts,
         raised=raised,
-        types=_insert(db, "INSERT OR IGNORE INTO typing VALUES {}", typings),
+        types=_insert(db, "INSERT OR IGNORE INTO typing VALUES {}", list(typings.T)),
         labels=_label(db, graph.entities, entities) + _label(db, graph.relations, relations),
     )
-    return added, numbers
+    rows = Graph(entity_names, relation_names, type_names, document_names, facts, typings, homes)
+    return added, numbers, rows
+
+
+def has_names(db: Connection) -> bool:
+    kinds = "entity", "relation", "type", "document"
+    return any(value(db, f"SELECT EXISTS (SELECT * FROM {kind})") for kind in kinds)
 
 
 def read_rows(db: Connection, since: Split) -> Graph:
@@ -104,14 +121,14 @@ def read_revision(db: Connection) -> str:
     return str(value(db, "SELECT token FROM revision"))
 
 
-def _number(db: Connection, names: Vocabulary) -> tuple[Ints, int]:
-    """The stored number of each identifier, and how many of them were new."""
-    stored = dict(db.execute(f"SELECT id, number FROM {names.kind}"))
-    unseen = (each for each in names if each not in stored)
-    new = {identifier: number for number, identifier in enumerate(unseen, len(stored))}
-    db.executemany(f"INSERT INTO {names.kind} (id, number) VALUES (?, ?)", new.items())
-    stored |= new
-    return np.array([stored[each] for each in names], np.int32), len(new)
+def _number(db: Connection, names: Vocabulary) -> tuple[Vocabulary, Ints, int]:
+    """All that are then stored with the given labels, the number of each given one, and how many were new."""
+    stored = Vocabulary(names.kind, _ids(db, names.kind))
+    numbers = stored.indices(names).astype(np.int32)
+    new = np.array(names.ids, object)[is_new := numbers < 0]
+    numbers[is_new] = len(stored) + np.arange(len(new))
+    _insert(db, f"INSERT INTO {names.kind} (id, number) VALUES {{}}", [new, numbers[is_new]])
+    return Vocabulary(names.kind, chain(stored, new), names.labels), numbers, len(new)
 
 
 def _label(db: Connection, names: Vocabulary, numbers: Ints) -> int:
@@ -120,33 +137,60 @@ def _label(db: Connection, names: Vocabulary, numbers: Ints) -> int:
     return db.executemany(statement, labels).rowcount
 
 
-def _merge(db: Connection, facts: Facts, numbers: Numbers) -> tuple[int, int]:
-    """Store facts under the given numbers, and say how many rows were new and how many raised."""
+def _renumbered(facts: Facts, numbers: Numbers) -> Facts:
     entities, relations, documents = numbers
-    head, relation, tail = entities[facts.head], relations[facts.relation], entities[facts.tail]
-    columns = [relation, head, tail, facts.split, documents[facts.document], facts.confidence]
-    # Rows that arrive in the key's order fill one page after another, which is far quicker.
-    order = (relation.astype(np.int64) << 32 | head).argsort()
+    return Facts(
+        head=entities[facts.head],
+        relation=relations[facts.relation],
+        tail=entities[facts.tail],
+        confidence=facts.confidence.astype(np.float64, copy=False),
+        split=facts.split.astype(np.int8, copy=False),
+        document=documents[facts.document],
+    )
+
+
+def _merge(db: Connection, facts: Facts) -> tuple[int, int]:
+    """Store facts, and say how many rows were new and how many raised."""
     before = value(db, "SELECT count(*) FROM fact")
-    changed = _insert(db, _MERGE_FACT, [column[order] for column in columns])
+    changed = _insert(db, _MERGE_FACT, [getattr(facts, column) for column in _FACT.names or ()])
     new = value(db, "SELECT count(*) FROM fact") - before
     return new, changed - new
 
 
 def _insert(db: Connection, statement: str, columns: Sequence[NDArray[Any]]) -> int:
-    """Run a statement with the rows of some columns in place of its `{}`, and count the changes."""
-    changed, places = 0, f"({', '.join('?' * len(columns))})"
-    for start in range(0, len(columns[0]), _BATCH):
-        rows = list(zip(*(column[start : start + _BATCH].tolist() for column in columns), strict=True))
-        batch = statement.format(", ".join([places] * len(rows)))
-        changed += db.execute(batch, list(chain.from_iterable(rows))).rowcount
+    """Run a statement with the rows of some columns in place of its `{}`, and count the changes.
+
+    Binding a value takes about as long as storing it, so a whole number that fills a long stretch of its
+    column, as a relation's does, is written into the statement.
+    """
+    changed = 0
+    for first in range(0, len(columns[0]), _STRETCH):
+        stretch = [column[first : first + _STRETCH] for column in columns]
+        places = list(map(_place, stretch))
+        row = f"({', '.join(places)})"
+        bound = [column for column, place in zip(stretch, places, strict=True) if place == "?"]
+        for start in range(0, len(stretch[0]), _BATCH):
+            count = min(_BATCH, len(stretch[0]) - start)
+            values = [None] * (count * len(bound))
+            for at, column in enumerate(bound):
+                values[at :: len(bound)] = column[start : start + count].tolist()
+            changed += db.execute(statement.format(", ".join([row] * count)), values).rowcount
     return changed
 
 
+def _place(column: NDArray[Any]) -> str:
+    """What stands for a column's value in a statement."""
+    is_fixed = column.dtype != object and column[0] % 1 == 0 and is_uniform(column)
+    return str(int(column[0])) if is_fixed else "?"
+
+
+def _ids(db: Connection, kind: str) -> Iterator[str]:
+    return chain.from_iterable(db.execute(f"SELECT id FROM {kind} ORDER BY number"))
+
+
 def _vocabulary(db: Connection, kind: str) -> Vocabulary:
-    ids = chain.from_iterable(db.execute(f"SELECT id FROM {kind} ORDER BY number"))
     labels = db.execute(f"SELECT id, label FROM {kind} WHERE label IS NOT NULL")
-    return Vocabulary(kind, ids, dict(labels))
+    return Vocabulary(kind, _ids(db, kind), dict(labels))
 
 
 def _integers(db: Connection, statement: str) -> Ints:

@@ -14,15 +14,13 @@ from reasoner.adapters.store import Added
 from reasoner.errors import InputError, StoreError
 from reasoner.graph import Graph, Split
 from reasoner.graph.verdicts import Verdict, stated
+from reasoner.pipelines.loading import caching
 from reasoner.pipelines.loading.mixtures import may_mix, warn_of_mixtures
 from reasoner.pipelines.loading.verdicts import merging_verdicts, warn_of_rejected
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import PATIENCE_SECONDS, Workspace
 
 _log = logging.getLogger(__name__)
-
-_LARGE = 1_000_000
-"""New facts from which a load fills the graph cache itself, so that the next command need not."""
 
 
 @dataclass(frozen=True)
@@ -65,17 +63,17 @@ def load(
         if neo4j is not None:
             keep_in(workspace, neo4j)
         with merging_verdicts(workspace, graph, verdicts) as (old, new):
-            steps = [workspace.store.add(graph)] if read.accounts else []
+            stored, addition = caching.add(workspace.store, graph) if read.accounts else (Added(), None)
         rejected = stated(graph, old.rejected & new.rejected)
-        if steps and (known := len(graph.facts) - steps[0].facts - steps[0].raised):
+        if known := len(graph.facts) - stored.facts - stored.raised:
             skipped["facts that were already stored"] = known
+        steps = [stored]
         if scripts:
             absent = new.rejected and new.rejected - stated(workspace.read_graph(), new.rejected)
             steps += [run_script(workspace, script, options.encoding) for script in scripts]
             rejected |= absent and stated(workspace.read_graph(), absent)
     added = Added(*map(sum, zip(*map(astuple, steps), strict=True)))
-    if added.facts >= _LARGE:
-        snapshots.take()
+    caching.update_cache(snapshots, added, addition)
     for account in accounts:
         _log.info("%s", account)
     if suspects and added.properties:

@@ -13,6 +13,7 @@ from reasoner.adapters.formats.tables.layouts.columns import LABELS, NODES
 from reasoner.adapters.formats.tables.layouts.kinds import LABEL_TABLE, TYPE_TABLE, Kind
 from reasoner.adapters.formats.tables.layouts.layout import Layout
 from reasoner.adapters.formats.tables.layouts.words import Header, Word
+from reasoner.adapters.formats.tables.sheets.blocks import Bulk
 from reasoner.adapters.formats.tables.sheets.opening import open_sheet
 from reasoner.adapters.formats.tables.sheets.sheet import Sheet
 from reasoner.adapters.formats.tables.suspicions import suspect_types
@@ -38,7 +39,7 @@ def read_types(path: Path, reading: Reading, options: ReadOptions) -> None:
         if not layout.header and options.header is None:
             suspect_types(layout, reading.builder)
         keys = Keys(layout, "entity", reading)
-        for cells in _rows(layout, "empty types", reading):
+        for cells in _rows(layout, "empty types", reading, keys.types_in_bulk()):
             keys.state(cells)
 
 
@@ -57,11 +58,11 @@ def state_properties(sheet: Sheet, reading: Reading) -> None:
     state_rows(replace(layout, columns=NODES, places=places, dialect=header.dialect), reading)
 
 
-def _rows(layout: Layout, blank: str, reading: Reading) -> Iterator[list[str]]:
+def _rows(layout: Layout, blank: str, reading: Reading, bulk: Bulk | None = None) -> Iterator[list[str]]:
     """The rows that have both cells. Those with the first alone are counted as `blank`."""
     layout.tell(reading)
     first, second = map(layout.place, layout.columns.needed)
-    for line, cells in layout.rows(reading):
+    for line, cells in layout.rows(reading, bulk):
         if not cells[first]:
             raise layout.missing(line, cells)
         if cells[second]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables.layouts.dialects import declared_type, id_space, list_separator
 from reasoner.adapters.formats.tables.layouts.layout import Layout
+from reasoner.adapters.formats.tables.sheets.blocks import Bulk
 
 
 class Keys:
@@ -36,3 +37,12 @@ class Keys:
         for each in filter(None, (*self._common, *own)):
             self._reading.builder.add_type(entity, each)
         return entity
+
+    def types_in_bulk(self) -> Bulk | None:
+        """`state` for blocks, if a row says only that its entity has one type."""
+        if self._common or self._labels or self._separator:
+            return None
+        return Bulk(
+            lambda block: block.is_full(self.place) and block.is_full(self._typed),
+            lambda block: self._reading.builder.add_types(block.coded(self.place), block.coded(self._typed)),
+        )

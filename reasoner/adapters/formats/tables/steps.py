@@ -1,7 +1,7 @@
 """What may have to be done to the rows of a table before they are plain facts."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 
@@ -14,6 +14,7 @@ from reasoner.adapters.formats.tables.layouts.headings import Heading
 from reasoner.adapters.formats.tables.layouts.layout import Layout
 from reasoner.adapters.formats.tables.properties import choosing
 from reasoner.adapters.formats.tables.properties.gathering import Gathered
+from reasoner.adapters.formats.tables.sheets.blocks import Block
 from reasoner.adapters.formats.tables.sheets.sheet import Row
 from reasoner.adapters.formats.tables.sheets.values import Rounded
 from reasoner.adapters.formats.tables.suspicions import suspect_repeats, suspect_total
@@ -51,6 +52,16 @@ def steps_for(layout: Layout, reading: Reading) -> list[Step]:
         _describe_facts: ends and (choosing.of_facts(layout) or is_weighed),
     }
     return list(filter(needs.get, needs))
+
+
+def are_seldom_needed(steps: Sequence[Step]) -> bool:
+    """Whether some steps leave every row alone that has both its keys."""
+    return set(steps) <= {_blank_nulls, _drop_unlinked}
+
+
+def has_keys(block: Block, place: int, steps: Sequence[Step]) -> bool:
+    """Whether every row has a key in a column, which those steps will leave there."""
+    return block.is_full(place) and not (steps and any(block.holds(place, null) for null in _NULLS))
 
 
 def _is_weighed(layout: Layout, reading: Reading) -> bool:

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables.layouts.columns import Columns
 from reasoner.adapters.formats.tables.layouts.dialects import PLAIN, Dialect
+from reasoner.adapters.formats.tables.sheets.blocks import Block, Bulk
 from reasoner.adapters.formats.tables.sheets.delimited import is_quoted
 from reasoner.adapters.formats.tables.sheets.sheet import Row, Sheet, filled
 from reasoner.errors import InputError
@@ -83,12 +84,22 @@ class Layout:
         if keeps_quotes and any(is_quoted(cell) for _, cells in self.beneath for cell in cells):
             _log.warning("%s has quoted cells, and in a tab-separated file the quotes stay.", sheet.source)
 
-    def rows(self, reading: Reading) -> Iterator[Row]:
-        """Each row of data, padded so that it has every column and ends in an empty cell."""
+    def rows(self, reading: Reading, bulk: Bulk | None = None) -> Iterator[Row]:
+        """Each row of data, padded so that it has every column and ends in an empty cell.
+
+        Those that `bulk` takes are left out. It is offered only blocks that the loop here would pass whole.
+        """
         sheet, header = self.sheet, list(self.header) if self.above else None
         width = max(len(self.header) or self.columns.positional, *(at + 1 for at in self.places.values()))
         fewest = self.columns.required if sheet.separator else 0
         most, padding = sys.maxsize if self.ragged else width, [""] * (width + 1)
+
+        def is_data(block: Block) -> bool:
+            may_repeat = header and all(block.holds(*cell) for cell in enumerate(header))
+            return fewest <= block.width <= most and not may_repeat
+
+        if bulk and sheet.outlet:
+            sheet.outlet.bulk = Bulk(lambda block: is_data(block) and bulk.accepts(block), bulk.state)
         for line, cells in islice(sheet.rows, self.above, None):
             if cells == header:
                 reading.skipped["repeated headers"] += 1

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from reasoner.adapters.formats.tables.sheets.blocks import Outlet
 from reasoner.errors import InputError
 
 Row = tuple[Any, list[str]]
@@ -50,6 +51,7 @@ class Sheet:
         escaped: bool = False,
         title: str = "",
         maker: Maker = None,
+        outlet: Outlet | None = None,
     ):
         self.source = source
         """A text file, or else words for the place, or nothing for a Python object."""
@@ -63,6 +65,8 @@ class Sheet:
         self.title = title
         """Its name in a workbook."""
         self.maker = maker
+        self.outlet = outlet
+        """If it can give blocks in place of some of its rows."""
         rest = iter(rows)
         self.sample = list(islice(rest, SAMPLE))
         self.rows = chain(self.sample, rest)
