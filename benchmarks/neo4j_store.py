@@ -25,7 +25,6 @@ from reasoner.adapters.inputs import read_graph
 from reasoner.adapters.neo4j.connection import Connection
 from reasoner.adapters.neo4j.launchers import Java, waited
 from reasoner.adapters.neo4j.layout import View
-from reasoner.adapters.neo4j.reading import read_nodes
 from reasoner.adapters.neo4j.relationships import read_relationships
 from reasoner.api import Reasoner
 from reasoner.evaluation.shapes import SHAPES, to_query
@@ -89,7 +88,7 @@ def commit(kg: Reasoner, root: Path, data: Path) -> None:
             assert len(kg.graph.facts) == size + 1
 
         report_median("A commit, and the graph after it", change)
-        nodes = list(connection.read(lambda each: read_nodes(each, View())).nodes.values())
+        [[nodes]] = connection.run("MATCH (n:ReasonerEntity) RETURN collect(id(n))")
         report_median(
             "Its relationships", lambda: connection.read(lambda each: read_relationships(each, View(), nodes))
         )

@@ -23,7 +23,7 @@ services:
     environment:
       # The image would take a name that begins with NEO4J_ for a setting.
       PASSWORD: ${NEO4J_PASSWORD:?set NEO4J_PASSWORD to 8 characters or more}
-      # A load is one transaction, so the heap bounds its size.
+      # A load that does not fit in the heap takes several transactions.
       NEO4J_server_memory_heap_max__size: ${NEO4J_HEAP:-2g}
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"

@@ -208,12 +208,13 @@ def test_starting_moves_the_embedded_graph_and_stopping_keeps_it(neo4j):
 
 def test_a_server_killed_during_a_load_loses_and_doubles_nothing(neo4j, monkeypatch):
     monkeypatch.setattr("reasoner.adapters.neo4j.connection._RETRY_SECONDS", 0)
-    rows = [(f"e{n % 997}", "r", f"e{n // 997}") for n in range(50_000)]
-    writing = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery CONTAINS 'CREATE' + ' (h)'"
+    monkeypatch.setattr("reasoner.adapters.neo4j.changes.memory.room", lambda *_: 20_000_000)
+    rows = [(f"e{n % 997}", "r", f"e{n // 997}") for n in range(20_000)]
+    partly = "MATCH ()-[r]->() WITH count(r) AS facts WHERE facts > 4 RETURN facts"
     with Reasoner.open(neo4j.workspace) as kg, ThreadPoolExecutor() as pool:
         kg.load(furnished())
         loading = pool.submit(kg.load, rows)
-        assert waited(lambda: neo4j.run(writing), 120)
+        assert waited(lambda: neo4j.run(partly), 120)
         (process := Java(neo4j.workspace / "neo4j").process()).kill()
         assert isinstance(loading.exception(), StoreError)
         process.wait(60)

@@ -3,8 +3,9 @@
 import logging
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 import neo4j
@@ -110,10 +111,10 @@ class Connection:
                 kept: _Result = rollback.args[0]
                 return kept
 
-    def last_transaction(self) -> str:
-        """A token of the database and its latest commit, whoever made that."""
+    def last_transaction(self, check: Callable[[Transaction], object]) -> str:
+        """A token of the database and its latest commit, whoever made that, after a `check`."""
         with self.session() as session:
-            session.execute_write(_ping)
+            session.execute_write(check)
             return " ".join(sorted(session.last_bookmarks().raw_values))
 
     @contextmanager
@@ -133,7 +134,7 @@ class Connection:
                 # Closing the session would wait for the statement's end. Hanging up stops the statement.
                 stack.pop_all()
                 driver.close()
-                if not self._closed:
+                if driver is self._driver and not self._closed:  # A session within this one came first.
                     self._driver = _driver(self.login)
                 raise
 
@@ -151,6 +152,16 @@ class Connection:
     def close(self) -> None:
         self._closed = True
         self._driver.close()
+
+
+def for_each(
+    transaction: Transaction, rows: Iterable[Iterable[Any]], statement: str, size: int = 10_000, **shared: Any
+) -> list[list[Any]]:
+    """Run a statement for each `row`, a batch at a time, and give what it returns."""
+    returned, remaining = [], map(tuple, rows)  # The driver takes no named tuples.
+    while batch := list(islice(remaining, size)):
+        returned += transaction.run(f"UNWIND $rows AS row {statement}", shared, rows=batch).values()
+    return returned
 
 
 def _ping(runner: Session | Transaction) -> ServerInfo:

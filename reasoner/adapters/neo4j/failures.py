@@ -18,8 +18,12 @@ class LoginError(StoreError):
     """A user name or password that the server refuses."""
 
 
-def is_out_of_memory(error: driver.Neo4jError) -> bool:
-    return _title(error) in _NO_MEMORY
+class OutOfMemoryError(StoreError):
+    """A transaction that does not fit in the server's heap."""
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, driver.Neo4jError) and _title(error) in _NO_MEMORY
 
 
 def explained(error: Exception, login: Login) -> StoreError:
@@ -89,7 +93,7 @@ def _refusal(error: driver.Neo4jError, login: Login, server: str) -> StoreError:
                 if login.own
                 else "raise its setting server.memory.heap.max_size"
             )
-            return StoreError(
+            return OutOfMemoryError(
                 f"{server} ran out of memory: ask for less at once, or give it a larger heap ({heap}). "
                 f"It says: {error.message}"
             )

@@ -8,10 +8,13 @@ from reasoner.adapters.neo4j.layout import ENTITY, Identity, Node, View
 from reasoner.adapters.neo4j.neosemantics import RESOURCE, is_resource, local_name
 
 USUAL_KEYS = ("id", "name", "title")
+_OURS = Identity(ENTITY, ("id",))
 
 
 def identity(node: Node, view: View) -> Identity | None:
     """The first way to identify a node for which it has the values."""
+    if node.ours and node.properties["id"]:
+        return _OURS
     return next((each for each in _identities(node, view) if node.has(*each.properties)), None)
 
 
@@ -27,8 +30,6 @@ def word(name: str) -> str:
 
 
 def _identities(node: Node, view: View) -> Iterator[Identity]:
-    if node.ours:
-        yield Identity(ENTITY, ("id",))
     yield from (Identity(label, (name,)) for label, name in view.keys.items() if label in node.labels)
     if view.key:
         yield Identity("", (view.key,))

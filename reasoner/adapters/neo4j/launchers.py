@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,6 +27,7 @@ CONSOLE = Path("logs", "console.log")
 
 _STOP_SECONDS = 120
 _ENGINE_SECONDS = 30
+_JAVA_VARIABLES = ("JDK_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")
 _HEAP_VARIABLES = {"x": "NEO4J_server_memory_heap_max__size", "s": "NEO4J_server_memory_heap_initial__size"}
 _POM = """<project>
   <modelVersion>4.0.0</modelVersion>
@@ -59,7 +61,15 @@ class Java:
             for package in ("java.nio", "java.io", "sun.nio.ch")
         ]
         jars = _jars(version)
-        command = [java, *opens, "-cp", str(jars / "*"), _main_class(jars, version), "--console-mode"]
+        command = [
+            java,
+            *opens,
+            *_tuning(),
+            "-cp",
+            str(jars / "*"),
+            _main_class(jars, version),
+            "--console-mode",
+        ]
         with (self._home / CONSOLE).open("wb") as log:
             self._child = psutil.Popen(
                 [*command, f"--home-dir={self._home}", f"--config-dir={self._home / 'conf'}"],
@@ -176,6 +186,19 @@ def _java(oldest: int) -> str:
             f"a local Neo4j needs Docker, or Java {oldest} or newer (on PATH or in JAVA_HOME)"
         )
     return java
+
+
+def _tuning() -> list[str]:
+    """Options that make a large load quicker. They would override the user's, so any of that kind win."""
+    if "-XX:" in " ".join(os.environ.get(name, "") for name in _JAVA_VARIABLES):
+        return []
+    huge_pages = ["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []
+    return [
+        "-XX:+UseParallelGC",
+        "-XX:+UnlockExperimentalVMOptions",
+        "-XX:+TrustFinalNonStaticFields",
+        *huge_pages,
+    ]
 
 
 def _main_class(jars: Path, version: str) -> str:

@@ -17,14 +17,18 @@ ENTITY = "ReasonerEntity"
 """The label of the nodes that we write."""
 CATALOG = "ReasonerCatalog"
 """The label of the one node that lists our relations, and that writers lock."""
+JOURNAL, JOURNAL_ENTRY = "ReasonerJournal", "ReasonerJournalEntry"
+"""The labels of nodes that are there only during a change of several transactions, when nothing is read."""
 PREDICTED = "PREDICTED"
 """The type of relationships that hold predictions. They are never read as facts."""
+
+Values = Mapping[str, Any]
+"""What a node or a relationship is to be given, by key. None takes a key away."""
 
 _SPLITS = {str(split): split for split in Split}
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     element_id: str
     labels: Sequence[str]
     properties: Mapping[str, Any]
@@ -37,7 +41,7 @@ class Node:
 
     @property
     def types(self) -> list[str]:
-        return sorted(label for label in self.labels if label != ENTITY)
+        return sorted({*self.labels} - {ENTITY})
 
     @property
     def home(self) -> str | None:
@@ -57,7 +61,7 @@ class Identity(NamedTuple):
     """Whether identifiers begin with the label, as `Product:1` does."""
 
     def of(self, node: Node) -> str:
-        key = "/".join(str(node.properties[name]) for name in self.properties)
+        key = "/".join(map(str, map(node.properties.__getitem__, self.properties)))
         return f"{self.label}:{key}" if self.prefixed else key
 
 

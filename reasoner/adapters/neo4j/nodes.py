@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 
 from reasoner.adapters.neo4j.keys import identity
 from reasoner.adapters.neo4j.layout import ENTITY, Identity, Node, View
@@ -40,14 +41,12 @@ class Directory:
             self.identities[node.element_id] = found = identity(node, self._view)
             sharing[found.of(node) if found else None].append(node)
         for key, group in sharing.items():
-            owners = [node for node in group if node.ours] or group
+            owners = group if len(group) == 1 else [node for node in group if node.ours] or group
             if key is not None and len(owners) == 1:
                 self.nodes[key] = owners[0]
-        for key in sorted(sharing, key=lambda key: (key is None, key)):
-            if key not in self.nodes or len(sharing[key]) > 1:
-                self._tell_apart(
-                    key, [node for node in sharing[key] if node is not self.nodes.get(key or "")]
-                )
+        unclear = (key for key, group in sharing.items() if key is None or len(group) > 1)
+        for key in sorted(unclear, key=lambda key: (key is None, key)):
+            self._tell_apart(key, [node for node in sharing[key] if node is not self.nodes.get(key or "")])
         self.identifiers = {node.element_id: identifier for identifier, node in self.nodes.items()}
 
     def key(self, identifier: str) -> Key | None:
@@ -68,17 +67,25 @@ class Directory:
     def graph(self, relations: Mapping[str, str | None] = {}) -> Graph:
         """These nodes, and some relations with their labels, numbered by identifier. It has no facts."""
         builder = GraphBuilder()
-        for identifier, node in sorted(self.nodes.items()):
+        for identifier, node in self.in_order:
             builder.add_entity(identifier, self._label(identifier, node), node.home)
             for entity_type in node.types:
                 builder.add_type(identifier, entity_type)
-        is_rdf = any(map(is_resource, self.nodes.values()))
-        short = short_names(sorted(relations) if is_rdf else ())
-        for relation in sorted(relations):
-            builder.add_relation(relation, relations[relation] or short.get(relation))
         graph = builder.build()
-        types = Vocabulary(graph.types.kind, graph.types, short_names(graph.types if is_rdf else ()))
-        return replace(graph, types=types)
+        types = Vocabulary(graph.types.kind, graph.types, short_names(graph.types if self._is_rdf else ()))
+        return replace(graph, relations=self.relations(relations), types=types)
+
+    def relations(self, labels: Mapping[str, str | None]) -> Vocabulary:
+        """Some relations among these nodes, from the label of each that has one."""
+        names = sorted(labels)
+        short = short_names(names if self._is_rdf else ())
+        return Vocabulary(
+            "relation", names, {name: shown for name in names if (shown := labels[name] or short.get(name))}
+        )
+
+    @cached_property
+    def in_order(self) -> list[tuple[str, Node]]:
+        return sorted(self.nodes.items(), key=itemgetter(0))
 
     @cached_property
     def name_sources(self) -> dict[str, Source]:
@@ -126,7 +133,7 @@ class Directory:
 
     def _label(self, identifier: str, node: Node) -> str | None:
         if node.ours:
-            return str(node.properties["name"]) if node.has("name") else None
+            return None if (shown := node.properties.get("name")) in (None, "") else str(shown)
         if source := self.name_sources[identifier]:
             name = name_of(node, source)
         elif is_resource(node):
@@ -134,6 +141,10 @@ class Directory:
         else:
             name = found.of(node) if (found := self.identities[node.element_id]) else ""
         return name if name and name != identifier else None
+
+    @cached_property
+    def _is_rdf(self) -> bool:
+        return any(map(is_resource, self.nodes.values()))
 
     @cached_property
     def _matches(self) -> Counter[Key]:

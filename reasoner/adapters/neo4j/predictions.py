@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from reasoner.adapters.neo4j.batches import for_each
-from reasoner.adapters.neo4j.connection import Transaction
+from reasoner.adapters.neo4j.connection import Transaction, for_each
 from reasoner.adapters.neo4j.layout import PREDICTED, View
 from reasoner.adapters.neo4j.reading import read_nodes
 from reasoner.adapters.store import Written

@@ -1,12 +1,15 @@
 """From a database to arrays."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-from reasoner.adapters.neo4j.connection import Transaction
+from reasoner.adapters.neo4j.connection import Connection, Transaction, for_each
 from reasoner.adapters.neo4j.keys import key_words, word
 from reasoner.adapters.neo4j.layout import CATALOG, Node, View
 from reasoner.adapters.neo4j.names import name_properties
 from reasoner.adapters.neo4j.nodes import Directory
+from reasoner.adapters.neo4j.properties.listing import Listing, list_properties
 from reasoner.adapters.neo4j.relationships import read_relationships
 from reasoner.errors import StoreError
 from reasoner.graph import Graph
@@ -16,13 +19,22 @@ FORMAT = 2
 PLAIN_FORMAT = 1
 
 
-def read_graph(transaction: Transaction, view: View, lock: bool) -> tuple[Graph, Directory]:
-    """The graph that a view shows, and its nodes. With `lock`, wait for a load that is being committed."""
-    catalog = read_catalog(transaction, lock)
-    relations = {name: catalog[name] for name in view.relationships or catalog if name in catalog}
-    directory = read_nodes(transaction, view)
-    found = read_relationships(transaction, view, [node for _, node in sorted(directory.nodes.items())])
-    return found.within(directory.graph(dict.fromkeys(found.relations) | relations)), directory
+def read_graph(
+    connection: Connection, transaction: Transaction, view: View
+) -> tuple[Graph, Directory, Listing]:
+    """The graph that a view shows, its nodes, and the names of its properties.
+
+    The nodes keep us busy, so the server visits the relationships meanwhile, in further transactions.
+    """
+    catalog, numbers = read_catalog(transaction, lock=False), _node_numbers(transaction, view)
+    listed = {name: catalog[name] for name in view.relationships or catalog if name in catalog}
+    with ThreadPoolExecutor(1) as pool:
+        leaving = pool.submit(connection.read, lambda each: read_relationships(each, view, numbers))
+        directory = _directory(transaction, view, numbers)
+        graph, listing = directory.graph(), list_properties(transaction, view)
+    found = leaving.result().among([node for _, node in directory.in_order])
+    graph = replace(graph, relations=directory.relations(dict.fromkeys(found.relations) | listed))
+    return found.within(graph), directory, listing
 
 
 def read_catalog(transaction: Transaction, lock: bool) -> dict[str, str | None]:
@@ -40,11 +52,22 @@ def read_catalog(transaction: Transaction, lock: bool) -> dict[str, str | None]:
 
 
 def read_nodes(transaction: Transaction, view: View) -> Directory:
-    statement = f"""
-        MATCH (n:{view.nodes})
-        RETURN elementId(n), labels(n), [name IN keys(n) WHERE name IN $names | [name, n[name]]], id(n)
+    return _directory(transaction, view, _node_numbers(transaction, view))
+
+
+def _node_numbers(transaction: Transaction, view: View) -> list[int]:
+    return list(transaction.run(f"MATCH (n:{view.nodes}) RETURN collect(id(n))").value()[0])
+
+
+def _directory(transaction: Transaction, view: View, numbers: list[int]) -> Directory:
+    # The driver takes far longer over many records than over one that holds them.
+    statement = """
+        MATCH (n) WHERE id(n) = row[0]
+        WITH n, [name IN keys(n) WHERE name IN $names | [name, n[name]]] AS held
+        RETURN collect([elementId(n), labels(n), held, id(n)])
     """
-    rows = transaction.run(statement, names=_telling_properties(transaction, view))
+    names = _telling_properties(transaction, view)
+    rows = (row for (batch,) in for_each(transaction, zip(numbers), statement, names=names) for row in batch)
     return Directory((Node(node, labels, dict(values), id_) for node, labels, values, id_ in rows), view)
 
 

@@ -4,7 +4,7 @@ The server's time goes in visiting them, so a checksum of each relation would co
 """
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from reasoner.adapters.neo4j.connection import Transaction
 from reasoner.adapters.neo4j.layout import Node, View, qualities
 from reasoner.graph import Graph, Split, Vocabulary
-from reasoner.graph.arrays import Ints, locate_rows, order_by
+from reasoner.graph.arrays import Ints, equal_ranges, order_by
 from reasoner.graph.builder import distinct_facts
 
 _HEADS_AT_ONCE = 5_000
@@ -28,6 +28,14 @@ class Relationships:
     group: Ints
     head: Ints
     tail: Ints
+
+    def among(self, nodes: Sequence[Node]) -> "Relationships":
+        """Those between some nodes, with each end known by its place there and not by Neo4j's number."""
+        numbers = np.array([node.number for node in nodes], np.int64)
+        order = numbers.argsort()
+        head, tail = (equal_ranges(numbers[order], end) for end in (self.head, self.tail))
+        inside = (head[0] < head[1]) & (tail[0] < tail[1])
+        return Relationships(self.groups, self.group[inside], order[head[0][inside]], order[tail[0][inside]])
 
     @property
     def relations(self) -> set[str]:
@@ -51,22 +59,24 @@ class Relationships:
         return replace(graph, documents=sources, facts=distinct_facts(rows, levels[level[order]]))
 
 
-def read_relationships(transaction: Transaction, view: View, nodes: Sequence[Node]) -> Relationships:
-    """Those among some nodes, each of which is known by its place there."""
+def read_relationships(transaction: Transaction, view: View, nodes: Sequence[int]) -> Relationships:
+    """Those that leave some nodes, all by Neo4j's numbers."""
     statement = f"""
         UNWIND $heads AS head MATCH (h)-[r:{view.types}]->(t) WHERE id(h) = head
         WITH {view.relation("r")} AS relation, r.confidence AS confidence, r.split AS split,
              r.document AS document, collect(head) AS heads, collect(id(t)) AS tails
         RETURN collect([relation, confidence, split, document, heads, tails])
     """
-    numbers = np.array([node.number for node in nodes], np.int64)
     groups, sizes, ends = list[_Group](), array("q"), (array("q"), array("q"))
-    for batch in np.split(np.sort(numbers), range(_HEADS_AT_ONCE, len(numbers), _HEADS_AT_ONCE)):
-        for relation, *stated, heads, tails in transaction.run(statement, heads=batch.tolist()).value()[0]:
+    for batch in in_batches(np.sort(np.array(nodes, np.int64))):
+        for relation, *stated, heads, tails in transaction.run(statement, heads=batch).value()[0]:
             groups.append((relation, *qualities(*stated)))
             sizes.append(len(heads))
             ends[0].extend(heads)
             ends[1].extend(tails)
-    head, tail = (locate_rows([numbers], [np.array(each, np.int64)]) for each in ends)
-    group, inside = np.arange(len(groups)).repeat(sizes), tail >= 0
-    return Relationships(groups, group[inside], head[inside], tail[inside])
+    head, tail = (np.array(each, np.int64) for each in ends)
+    return Relationships(groups, np.arange(len(groups)).repeat(sizes), head, tail)
+
+
+def in_batches(heads: Ints) -> Iterator[list[int]]:
+    return (heads[start : start + _HEADS_AT_ONCE].tolist() for start in range(0, len(heads), _HEADS_AT_ONCE))

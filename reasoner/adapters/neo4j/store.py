@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from reasoner.adapters.neo4j.changes.turns import Turns
 from reasoner.adapters.neo4j.compiler import Cypher, compile_query, obstacle
 from reasoner.adapters.neo4j.compiler.selections import columns_of
 from reasoner.adapters.neo4j.connection import Connection, Transaction
@@ -21,8 +22,8 @@ from reasoner.adapters.neo4j.properties.listing import Listing, list_properties,
 from reasoner.adapters.neo4j.properties.reading import PropertyReader, count_parallel
 from reasoner.adapters.neo4j.properties.values import as_cell
 from reasoner.adapters.neo4j.reading import read_graph, read_nodes
-from reasoner.adapters.neo4j.removing import REJECT_INSTEAD, remove_from
-from reasoner.adapters.neo4j.writing import write_graph
+from reasoner.adapters.neo4j.removing import REJECT_INSTEAD, plan_removal
+from reasoner.adapters.neo4j.writing import plan_addition, prepare
 from reasoner.adapters.store import Added, Removal, Written
 from reasoner.errors import OutdatedError, StoreError
 from reasoner.grammar.expression import Variable
@@ -35,36 +36,40 @@ _Result = TypeVar("_Result")
 
 
 class Neo4jStore:
-    """Unless it is `writable`, no fact is written to the database, and no lock is taken."""
+    """Unless it is `writable`, no fact is written to the database, and it is locked only to await a load."""
 
     def __init__(self, login: Login, view: View, writable: bool, cache: Path | None = None):
         """`cache` is a folder in which to keep the names of the properties from one command to the next."""
         self.connection = Connection(login)
         self.connection.verify()
+        self.turns = Turns(self.connection, writable)
         self._view, self._writable, self._cache = view, writable, cache
         self._last_directory: tuple[str, Directory] | None = None
 
     def add(self, graph: Graph) -> Added:
         self.require_writable()
-        return write_graph(self.connection, self._view, graph)
+        prepare(self.connection, graph)
+        return self.turns.change(lambda each: plan_addition(each, self._view, graph))
 
     def remove(self, removal: Removal, dry_run: bool = False) -> None:
         if not self._writable:
             problem = f"{self.connection.login.uri} is attached read-only, so nothing is removed from it"
             raise StoreError(f"{problem}: {REJECT_INSTEAD}")
-        self.connection.write(
-            lambda each: remove_from(each, self._view, removal),
-            commit_if=lambda any_went: any_went and not dry_run,
-        )
+        if dry_run:
+            self.turns.read(lambda each: plan_removal(each, self._view, removal), lock=True)
+        else:
+            self.turns.change(lambda each: (None, plan_removal(each, self._view, removal)))
 
     def read(self, since: Split = Split.TRAIN) -> Graph:
         revision = self.revision()
         # Only the relationships tell all the relations, so every split is read.
-        graph, nodes = self.connection.read(lambda each: read_graph(each, self._view, lock=self._writable))
+        graph, nodes, listing = self.turns.read(
+            lambda each: read_graph(self.connection, each, self._view), lock=self._writable
+        )
         self._last_directory = revision, Directory() if nodes.all_ours else nodes
         report_mistyped_facts(self.connection)
         # A database that is being written to still gives its facts. Only a value that is read is refused.
-        listing = remembered(self._cache, revision, lambda: self.connection.read(self._list_properties))
+        remembered(self._cache, revision, lambda: listing)
         return self._furnished(
             graph.select(graph.facts.split >= since) if since else graph, revision, listing
         )
@@ -75,12 +80,12 @@ class Neo4jStore:
 
     def count_properties(self) -> tuple[int, int]:
         """How many values there are, and how many edges whose fact has another before them."""
-        return self.connection.read(
+        return self.turns.read(
             lambda each: (self._list_properties(each).values, count_parallel(each, self._view))
         )
 
     def revision(self) -> str:
-        return hashlib.sha256(f"{self.connection.last_transaction()} {self._view}".encode()).hexdigest()
+        return hashlib.sha256(f"{self.turns.last_transaction()} {self._view}".encode()).hexdigest()
 
     def can_answer(self, query: Query) -> bool:
         return obstacle(query, self.connection.release) is None
@@ -106,16 +111,16 @@ class Neo4jStore:
 
     def path_statistics(self, request: PathRequest, scope: PathScope) -> PathStatistics:
         directory = self.directory()
-        return self.connection.read(lambda each: count_paths(each, self._view, directory, request, scope))
+        return self.turns.read(lambda each: count_paths(each, self._view, directory, request, scope))
 
     def write_predictions(self, rows: Sequence[Written]) -> None:
-        self.connection.write(lambda each: write_predictions(each, self._view, rows))
+        self.turns.write(lambda each: write_predictions(each, self._view, rows))
 
     def predictions(self) -> list[Written]:
-        return self.connection.read(lambda each: read_predictions(each, self._view))
+        return self.turns.read(lambda each: read_predictions(each, self._view))
 
     def remove_predictions(self) -> int:
-        return self.connection.write(remove_predictions)
+        return self.turns.write(remove_predictions, commit_if=bool)
 
     def cypher(self, query: Query, up_to: Split, graph: Graph | None = None) -> Cypher:
         """The statement that `answers` or `rows` runs."""
@@ -125,7 +130,7 @@ class Neo4jStore:
         """The nodes by identifier, or none if they are all ours, which their `id` is enough to find."""
         revision = self.revision()
         if self._last_directory is None or self._last_directory[0] != revision:
-            self._last_directory = revision, self.connection.read(self._read_directory)
+            self._last_directory = revision, self.turns.read(self._read_directory)
         return self._last_directory[1]
 
     def require_writable(self) -> None:
@@ -155,7 +160,7 @@ class Neo4jStore:
         """The rows of a query's statement, with identifiers in the columns of entities."""
         directory = self.directory()
         cypher = self._compile(query, up_to, graph, directory)
-        rows = self.connection.read(lambda each: each.run(cypher.text, cypher.parameters).values(), seconds)
+        rows = self.turns.read(lambda each: each.run(cypher.text, cypher.parameters).values(), seconds)
         for place in entities if directory.nodes else ():
             # A node that was made while the query ran has no identifier yet.
             rows = [row for row in rows if row[place].element_id in directory.identifiers]
@@ -173,7 +178,7 @@ class Neo4jStore:
         return PropertyReader(graph, self._view, listing, run, self.directory).furnished()
 
     def _read_at(self, revision: str, work: Callable[[Transaction], _Result]) -> _Result:
-        result = self.connection.read(work)
+        result = self.connection.read(work)  # A change at any stage moves the revision.
         if self.revision() != revision:
             raise OutdatedError(
                 f"{self.connection.login.uri} has changed since its graph was read: try again"

@@ -13,8 +13,9 @@ from tests.stores import contents
 
 
 def test_names_are_static_and_share_statements_however_unevenly_they_are_used(neo4j, monkeypatch):
-    for name, value in {"_MOST_LABELS": 4, "_MOST_TYPES": 4, "_IDLE_STEPS": 48, "_BATCH": 8}.items():
-        monkeypatch.setattr(f"reasoner.adapters.neo4j.batches.{name}", value)
+    for name, value in {"_MOST_LABELS": 4, "_MOST_TYPES": 4, "_IDLE_STEPS": 48, "COMMON": 9}.items():
+        monkeypatch.setattr(f"reasoner.adapters.neo4j.changes.statements.{name}", value)
+    monkeypatch.setattr("reasoner.adapters.neo4j.changes.memory.BATCH_BYTES", 5_000)
     builder, sent = GraphBuilder(), []
     for name, uses in enumerate([1, 3, 60, 2, 1, 9, 3, 2, 1, 1]):
         for n in range(name, name + uses):
@@ -30,6 +31,7 @@ def test_names_are_static_and_share_statements_however_unevenly_they_are_used(ne
     assert b":$(" not in statements
     assert len(re.findall(rb"SET n0:T\d, n1:T\d, n2:T\d, n3:T\d", statements)) > 1
     assert b"WHEN 3 THEN" in statements
+    assert b"CREATE (x:ReasonerEntity:T2" in statements
 
 
 def test_facts_that_all_got_one_relation_on_a_faulty_server_are_warned_of(neo4j, caplog):

@@ -26,8 +26,9 @@ class Listing(NamedTuple):
 
 def list_properties(transaction: Transaction, view: View) -> Listing:
     nodes = f"MATCH (n:{view.nodes}) RETURN null, {ON_NODES.is_ours('n')}, keys(n), count(*)"
+    end = f":{view.nodes}" if view.node_labels or view.ignored else ""  # Visiting the ends doubles the time.
     relationships = f"""
-        MATCH (:{view.nodes})-[r:{view.types}]->(:{view.nodes})
+        MATCH ({end})-[r:{view.types}]->({end})
         RETURN {view.relation("r")}, {ON_RELATIONSHIPS.is_ours("r")}, keys(r), count(*)
     """
     found: dict[str, Counter[str]] = defaultdict(Counter)

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from reasoner.adapters.neo4j.batches import VALUES_BATCH, for_each
-from reasoner.adapters.neo4j.connection import Transaction
-from reasoner.adapters.neo4j.layout import Node
+from reasoner.adapters.neo4j.connection import Transaction, for_each
+from reasoner.adapters.neo4j.layout import Node, Values
 from reasoner.adapters.neo4j.properties.placement import (
     ON_NODES,
     ON_RELATIONSHIPS,
@@ -22,14 +21,16 @@ from reasoner.graph import Graph
 from reasoner.graph.graph import edge_facts
 from reasoner.graph.properties import Value
 
-_NODE = "MATCH (x) WHERE elementId(x) = row[0]"
-_RELATIONSHIP = "MATCH ()-[x]->() WHERE elementId(x) = row[0]"
+_BATCH = 1_000
+"""Any of the values may be an embedding."""
+_NODE = "MATCH (x) WHERE id(x) = row[0]"
+_RELATIONSHIP = "MATCH ()-[x]->() WHERE id(x) = row[0]"
 
 
 class Relationship(NamedTuple):
     """A stored one."""
 
-    element_id: str
+    number: int
     confidence: float
     place: int | None
     """Where it stands among our parallel edges, or None if it is someone else's."""
@@ -40,16 +41,16 @@ class Relationship(NamedTuple):
 
 
 def merge_entity_values(
-    transaction: Transaction, graph: Graph, element_ids: Sequence[str], stored: Mapping[str, Node]
-) -> int:
-    """Set the values that are new or differ, and count them. `stored` has the nodes from before the load."""
+    transaction: Transaction, graph: Graph, stored: Mapping[str, Node]
+) -> list[tuple[int, Values]]:
+    """The entities with values that are new or differ, and those values by their keys."""
     given, identifiers = graph.properties.records(), graph.entities.ids
     old = {entity: node for entity in given if (node := stored.get(identifiers[entity]))}
     keys = list({*graph.properties, *map(ON_NODES.key, graph.properties)})
-    records = _read_records(transaction, _NODE, ON_NODES, (node.element_id for node in old.values()), keys)
-    changes = []
+    records = _read_records(transaction, _NODE, ON_NODES, (node.number for node in old.values()), keys)
+    changes: list[tuple[int, Values]] = []
     for entity, record in given.items():
-        held = records.get(element_ids[entity], {})
+        held = records.get(old[entity].number, {}) if entity in old else {}
         if entity not in old or old[entity].ours:
             # Python takes 1 for 1.0 and for True, and `repr` does not.
             new = {
@@ -57,11 +58,10 @@ def merge_entity_values(
                 for name, value in record.items()
                 if name not in held or repr(value) != repr(held[name])
             }
-            changes += [(element_ids[entity], ON_NODES.keyed(new))] if new else []
+            changes += [(entity, ON_NODES.keyed(new))] if new else []
         elif differing := [name for name, value in record.items() if value != held.get(name)]:
             raise _refusal(f"{identifiers[entity]!r} is a node", differing[0])
-    for_each(transaction, changes, f"{_NODE} SET x += row[1]", VALUES_BATCH)
-    return sum(len(new) for _, new in changes)
+    return changes
 
 
 def edges_by_fact(graph: Graph) -> dict[int, list[Record]]:
@@ -79,25 +79,26 @@ def edges_by_fact(graph: Graph) -> dict[int, list[Record]]:
 class EdgeMerger:
     """It joins given edges to stored ones, a fact at a time, and counts what is new."""
 
-    _records: Mapping[str, Record]
+    _records: Mapping[int, Record]
     values: int = 0
     parallel: int = 0
-    _filled: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
+    filled: list[tuple[int, Values]] = field(default_factory=list)
+    """What stored relationships gain."""
 
     @classmethod
     def over(cls, transaction: Transaction, stored: Iterable[Relationship]) -> "EdgeMerger":
-        element_ids = (each.element_id for each in stored)
-        return cls(_read_records(transaction, _RELATIONSHIP, ON_RELATIONSHIPS, element_ids))
+        numbers = (each.number for each in stored)
+        return cls(_read_records(transaction, _RELATIONSHIP, ON_RELATIONSHIPS, numbers))
 
     def merge(
         self, fact: str, holds: bool, stored: Iterable[Relationship], given: Sequence[Record]
     ) -> list[dict[str, Any]]:
         """Note what stored relationships gain, and give the keys and values of each that is to be created."""
-        ordered = sorted(stored, key=lambda each: loading_order(each.place, each.element_id))
+        ordered = sorted(stored, key=lambda each: loading_order(each.place, str(each.number)))
         counting = [each for each in ordered if each.ours or each.confidence or not holds]
-        edges = [each for each in counting if self._records[each.element_id]]
+        edges = [each for each in counting if self._records[each.number]]
         new = []
-        twins = counterparts([self._records[each.element_id] for each in edges], given)
+        twins = counterparts([self._records[each.number] for each in edges], given)
         for record, twin in zip(given, twins, strict=True):
             if twin is None or not self._fill(fact, edges[twin], record):
                 new.append(record)
@@ -107,25 +108,20 @@ class EdgeMerger:
         placed = [
             ON_RELATIONSHIPS.keyed(record) | {PLACE: place or None} for place, record in enumerate(new, first)
         ]
-        bare = [each.element_id for each in counting if each.ours and not self._records[each.element_id]]
-        self._filled += zip(bare, placed, strict=False)
+        bare = [each.number for each in counting if each.ours and not self._records[each.number]]
+        self.filled += zip(bare, placed, strict=False)
         return placed[len(bare) :]
-
-    def write(self, transaction: Transaction) -> None:
-        for_each(transaction, self._filled, f"{_RELATIONSHIP} SET x += row[1]", VALUES_BATCH)
 
     def _fill(self, fact: str, edge: Relationship, record: Record) -> bool:
         """Give a stored edge what it lacks. False if the record must lie beside it, as one of ours."""
-        lacking = {
-            name: value for name, value in record.items() if name not in self._records[edge.element_id]
-        }
+        lacking = {name: value for name, value in record.items() if name not in self._records[edge.number]}
         if lacking and not edge.ours:
             if len(lacking) == len(record):
                 return False
             # A relationship of ours beside it would repeat the values that they share, and so double a sum.
             raise _refusal(f"{fact} is a relationship", next(iter(lacking)))
         if lacking:
-            self._filled.append((edge.element_id, ON_RELATIONSHIPS.keyed(lacking)))
+            self.filled.append((edge.number, ON_RELATIONSHIPS.keyed(lacking)))
             self.values += len(lacking)
         return True
 
@@ -134,20 +130,20 @@ def _read_records(
     transaction: Transaction,
     match: str,
     placement: Placement,
-    element_ids: Iterable[str],
+    numbers: Iterable[int],
     keys: Sequence[str] | None = None,
-) -> dict[str, dict[str, Value]]:
+) -> dict[int, dict[str, Value]]:
     """The values of some nodes or relationships by name: those under `keys`, or else all."""
     pairs = f"[key IN keys(x) WHERE coalesce(key IN $keys, true) | [key, {as_read('x[key]')}]]"
     statement = f"{match} RETURN row[0], {placement.is_ours('x')}, {pairs}"
-    rows = for_each(transaction, zip(element_ids), statement, VALUES_BATCH, keys=keys)
+    rows = for_each(transaction, zip(numbers), statement, _BATCH, keys=keys)
     return {
-        element_id: {
+        number: {
             name: value
             for key, given in held
             if (name := placement.name(key, ours)) is not None and (value := from_driver(given)) is not None
         }
-        for element_id, ours, held in rows
+        for number, ours, held in rows
     }
 
 
