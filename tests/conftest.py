@@ -1,8 +1,10 @@
 import os
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from threading import Semaphore
 
 import pytest
 from filelock import FileLock
@@ -10,6 +12,7 @@ from filelock import FileLock
 from reasoner import Reasoner
 from reasoner.adapters.inputs import read_graph
 from reasoner.evaluation.holdout import hold_out
+from reasoner.runtime import cores
 from tests.generators import EXAMPLE
 
 pytest_plugins = ["tests.server"]
@@ -46,13 +49,23 @@ def no_calibration(monkeypatch):
     monkeypatch.setattr("reasoner.fusion.calibration._ROUNDS", 0)
 
 
+@pytest.fixture
+def several_cores(monkeypatch):
+    """Four threads, whatever this machine has. Tests otherwise run on one, side by side."""
+    idle = Semaphore(3)
+    with ThreadPoolExecutor(3) as pool:
+        for name, value in (("count", 4), ("_idle", idle), ("_pool", pool)):
+            monkeypatch.setattr(cores, name, lambda value=value: value)
+        yield
+
+
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     import torch
 
     if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("there is no CUDA device")
-    return torch.device(request.param)
+    return request.param
 
 
 @pytest.fixture(scope="session")

@@ -54,7 +54,7 @@ def test_training_reaches_the_same_mrr(workspace, alone):
     arguments = shlex.split("train --dim 32 --steps 200 --rate 0.01 --minutes 1.5 --no-fuse --json -w")
     shared, single = json.loads(together(*arguments, workspace)), json.loads(run(*arguments, alone).stdout)
     assert shared["mrr"] == pytest.approx(single["mrr"], abs=0.02)
-    assert shared["mrr"] > 2 * shared["curve"][0]["mrr"]
+    assert shared["mrr"] > shared["curve"][0]["mrr"] + 0.1
 
 
 def test_a_sharded_tensor_outlives_a_rank_and_is_the_same_tensor(workspace, alone):

@@ -11,6 +11,7 @@ from reasoner.errors import ReasonerError
 from reasoner.graph import Split
 from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
+from reasoner.pipelines.options import DoubtOptions
 from reasoner.progress import OnProgress, silent
 from reasoner.workspace.predictors import PredictorOptions
 
@@ -231,10 +232,10 @@ class Benchmarking(Opened):
             >>> report.wrong == round(0.02 * report.facts)
             True
         """
+        options = DoubtOptions(minutes, seed).from_now((snapshot := self._snapshots.take()).visible)
         from reasoner.benchmark.detection import bench_detection
-        from reasoner.pipelines.judging.doubting import DoubtOptions
 
-        return bench_detection(self._snapshots.take(), DoubtOptions(minutes, seed), progress)
+        return bench_detection(snapshot, options, progress)
 
     def sample_queries(
         self,

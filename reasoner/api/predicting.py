@@ -8,6 +8,7 @@ from reasoner.api.base import Opened, restartable
 from reasoner.graph.vocabulary import find_as_typed
 from reasoner.logic.results.predictions import Predictions
 from reasoner.logic.results.scores import ScoredFacts
+from reasoner.pipelines.options import DoubtOptions
 from reasoner.progress import OnProgress, silent
 
 
@@ -106,7 +107,7 @@ class Predicting(Opened):
         Args:
             relation: Only facts of this relation.
             top: How many to give; 0 gives all.
-            minutes: The most time to spend on learning.
+            minutes: The most time to take.
             seed: Seeds every random choice. A run repeats, unless the time limit cuts it short.
 
         Returns:
@@ -117,11 +118,12 @@ class Predicting(Opened):
             >>> [(each.relation, each.known) for each in found]
             [('capital_of', True), ('capital_of', True), ('capital_of', True)]
         """
-        from reasoner.pipelines.judging.doubting import DoubtOptions, doubt
-
         snapshot = self._snapshots.take()
         number = None if relation is None else find_as_typed(snapshot.graph.relations, relation)
-        return doubt(snapshot, number, top, DoubtOptions(minutes, seed), progress)
+        options = DoubtOptions(minutes, seed).from_now(snapshot.visible)
+        from reasoner.pipelines.judging.doubting import doubt
+
+        return doubt(snapshot, number, top, options, progress)
 
     def written_predictions(self) -> list[Written]:
         """List the predictions that `predict` has written to the store.

@@ -11,7 +11,8 @@ from reasoner.benchmark.reports import Table
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.corruptions import any_peer, as_facts, common_peer, distinct_triples, wrong_facts
 from reasoner.graph import Facts
-from reasoner.pipelines.judging.doubting import DoubtOptions, cross_fitted
+from reasoner.pipelines.judging.doubting import cross_fitted
+from reasoner.pipelines.options import DoubtOptions
 from reasoner.progress import OnProgress
 from reasoner.workspace.snapshot import Snapshot
 

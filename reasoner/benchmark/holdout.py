@@ -88,7 +88,7 @@ def _train(copy: Snapshot, original: Artifact[Any], progress: OnProgress) -> Non
 
     model, keep = original.contents, partial(save, copy.workspace, MODEL, original.name)
     options = TrainOptions(model.kind, steps=model.run.curve[-1].step, seed=model.run.seed)
-    if not fit_model(copy, original.name, options, keep, progress, model.module.recipe).finished:
+    if not fit_model(copy, original.name, options, keep, progress, model.embeddings.recipe).finished:
         raise KeyboardInterrupt
 
 

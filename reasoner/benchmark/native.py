@@ -25,7 +25,7 @@ def native_shapes(snapshot: Snapshot, name: str, shapes: Sequence[str], *, named
         raise ReasonerError(
             f"only a model that was trained here has operators of its own, and {name!r} is none"
         )
-    model, lacking = artifacts.find(MODEL, name).contents.module, dict[str, list[str]]()
+    model, lacking = artifacts.find(MODEL, name).contents.embeddings, dict[str, list[str]]()
     for shape in shapes:
         if shape in CYCLES:
             lacking.setdefault("a query embedding needs a tree, not a cycle", []).append(shape)

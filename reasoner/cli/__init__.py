@@ -30,6 +30,7 @@ from reasoner.cli.commands import (
 from reasoner.cli.output import Notices, escape_what_cannot_be_encoded, report_error
 from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
+from reasoner.runtime.memory import keep_freed_memory
 
 app = typer.Typer(
     help="Answer first-order logic queries over an incomplete knowledge graph, with proofs.",
@@ -50,6 +51,7 @@ def main() -> None:
     # Importing torch makes a million objects. Collecting among them would double a short command's time.
     gc.set_threshold(500_000)
     atexit.register(_skip_last_collection)
+    keep_freed_memory()
     logger = logging.getLogger("reasoner")
     logger.addHandler(Notices())
     logger.setLevel(logging.INFO)

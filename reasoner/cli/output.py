@@ -12,7 +12,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, TextIO
 from reasoner.controls import visible, visible_in_line
 from reasoner.distributed import process_group
 from reasoner.progress import OnProgress, Progress, silent
+from reasoner.runtime import clock
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _UNWRAPPED = 10_000
+_COMPILING, _ONCE = "Compiling", "only the first time, and not counted in the minutes"
 # JSON allows these as they are, but a terminal obeys them, a reader ends a line at them, or UTF-8 has none.
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -154,6 +156,7 @@ def showing_progress() -> Iterator[OnProgress]:
     )
     display = bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     bar = display.add_task("", total=1, note="", visible=False)
+    aside = display.add_task(_COMPILING, total=None, note=_ONCE, visible=False)
     tenths: dict[str, int] = {}
 
     def show(progress: Progress) -> None:
@@ -164,5 +167,11 @@ def showing_progress() -> Iterator[OnProgress]:
             tenths[task] = tenth
             console.print(f"{task}: {progress.fraction:.0%} {note}".rstrip(), soft_wrap=True)
 
-    with display:
+    def show_compiling(compiling: bool) -> None:
+        display.update(aside, visible=compiling)
+        if compiling and not console.is_terminal and not tenths.get(_COMPILING):
+            tenths[_COMPILING] = 1
+            console.print(f"{_COMPILING}: {_ONCE}.", soft_wrap=True)
+
+    with display, clock.watched_by(show_compiling) if process_group().is_main else nullcontext():
         yield show if process_group().is_main else silent

@@ -92,6 +92,7 @@ def training_summary(trained: "Trained") -> str:
     ending += "" if trained.finished else " It was interrupted: --resume goes on."
     if trained.fused:
         ending = f" Queries use the fusion of {', '.join(trained.fused)} and the graph's structure."
+    ending += " It is far from converged." * (trained.undertrained and trained.finished)
     return (
         f"Saved {trained.name}: validation MRR {trained.mrr:.3f} after {trained.steps:,} steps in "
         f"{trained.seconds:.0f} s, from {trained.facts:,} facts of the train split{held_out}.{ending}"

@@ -8,10 +8,12 @@ import numpy as np
 from reasoner.evaluation.ranks import Metrics, Table, ranks_in
 from reasoner.graph import Adjacency, Floats, Ints
 from reasoner.progress import OnProgress, Progress, silent
+from reasoner.runtime import cores
 
 Dense = Callable[[int, Ints], Table]
 """From a directed relation and heads to [heads, entities] scores, as `Atoms.dense` is."""
 _CELLS = 2**22  # Scores asked for at once.
+_MIXED = 64  # Rows.
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class LinkRanking:
         if sample is not None and sample < len(keys):
             keys = np.sort(np.random.default_rng(seed).choice(keys, sample, replace=False))
         relations, heads = np.divmod(keys, held_out.entities)
-        size = max(4, _CELLS // held_out.entities)
+        self._rows, self._size = (relations, heads), (size := max(4, _CELLS // held_out.entities))
         by_relation = {each: heads[relations == each] for each in np.unique(relations).tolist()}
         self.queries = len(keys)
         self.batches = [
@@ -54,8 +56,17 @@ class LinkRanking:
         ]
 
     def ranks(self, dense: Dense, relation: int, heads: Ints) -> list[Floats]:
+        return self._ranks(dense(relation, heads), relation, heads)
+
+    def all_ranks(self, scores: Callable[[Ints, Ints], Table]) -> list[Floats]:
+        """By what can score rows of several relations at once, and so needs fewer batches."""
+        batches = (np.array_split(each, -(-self.queries // min(self._size, _MIXED))) for each in self._rows)
+        found = cores.spread(lambda rows: self._ranks(scores(*rows), *rows), zip(*batches, strict=True))
+        return [each for ranks in found for each in ranks]
+
+    def _ranks(self, table: Table, relation: int | Ints, heads: Ints) -> list[Floats]:
         answers, others = (_tails(facts, relation, heads) for facts in self._facts)
-        return ranks_in([dense(relation, heads)], answers, others)
+        return ranks_in([table], answers, others)
 
 
 def evaluate_links(
@@ -75,6 +86,6 @@ def evaluate_links(
     return LinkMetrics.of(ranks)
 
 
-def _tails(facts: Adjacency, relation: int, heads: Ints) -> list[Ints]:
+def _tails(facts: Adjacency, relation: int | Ints, heads: Ints) -> list[Ints]:
     offsets, edges = facts.leaving(relation, heads)
     return np.split(facts.tails[edges], offsets[1:-1])

@@ -3,7 +3,6 @@
 Their hard answers need the facts that `whole` has beyond those which the truth values take as stored.
 """
 
-import time
 from collections.abc import Callable, Sequence
 
 from reasoner.evaluation.queries import hard_ranks
@@ -16,6 +15,7 @@ from reasoner.logic.budget import Budget
 from reasoner.logic.tnorms import TNorm
 from reasoner.models.normalisation import Normalisation, Softmax
 from reasoner.models.scoring import Aligned
+from reasoner.runtime import clock
 
 _SHARPNESS = (1.0, 0.7, 0.5, 0.35, 1.4)
 _NEGATION_SCALES = (1.0, 1.5, 2.5, 4.0, 7.0)
@@ -26,7 +26,7 @@ _LARGE = 2**16  # Entities. Each query costs more on a larger graph, which so ge
 
 
 def calibrate(scorer: Aligned, train: Graph, whole: Graph, seconds: float) -> Normalisation:
-    started = time.monotonic()
+    started = clock.now()
     tensors = {
         each: AtomicTensor(train, Softmax("", scorer, train, Normalisation(each)), 2**25)
         for each in _SHARPNESS
@@ -49,11 +49,13 @@ def _best(
     deadline: float,
 ) -> float:
     """With no time to try any, the first."""
+    if clock.now() > deadline:
+        return settings[0]
     train = atoms_at(settings[0]).graph
     sampler, totals = Sampler(train, whole), dict.fromkeys(settings, 0.0)
     for seed in range(min(_ROUNDS, max(1, _ROUNDS * _LARGE // len(train.entities)))):
         for shape in shapes:
-            if time.monotonic() > deadline:
+            if clock.now() > deadline:
                 break
             cases = sampler.sample(shape, _PER_ROUND, seed)
             queries = [query_of(case, train) for case in cases]

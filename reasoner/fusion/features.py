@@ -1,17 +1,21 @@
 """The members' features side by side, by name."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from reasoner.errors import ReasonerError, WorkspaceError
-from reasoner.fusion.members.base import FusionMember, RowBatch
-from reasoner.graph import Graph, Ints, Mask
+from reasoner.fusion.members.base import FusionMember, Pairs, RowBatch
+from reasoner.fusion.roles import EVERYONE
+from reasoner.fusion.structure import LARGE
+from reasoner.graph import Floats, Graph, Ints, Mask
 from reasoner.graph.arrays import owners
+from reasoner.runtime import cores
+
+_SAMPLE = 2048  # Tails that stand for all those which no member proposes.
 
 
 class FeatureNames(NamedTuple):
@@ -24,10 +28,10 @@ class FeatureNames(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Features:
     batch: RowBatch
-    rows: Tensor
+    rows: Floats
     """[rows, row features]"""
-    pairs: Tensor
-    """[rows, pair features, entities]"""
+    pairs: Floats
+    """[rows, pair features, columns]"""
 
 
 class FeatureSet:
@@ -47,8 +51,13 @@ class FeatureSet:
             if member.score in self.names.pairs
         }
         """The members that have a score, by its place among the pair features."""
-        self.unknown_entities = np.unique(np.concatenate([each.unknown_entities for each in members]))
-        self._unknown_relations = np.concatenate([each.unknown_relations for each in members])
+        self.is_large = len(graph.entities) > LARGE
+        self.known = np.ones(len(graph.entities), np.bool_)
+        """[entities] whether every member knows each."""
+        self._known_relations = np.ones(2 * len(graph.relations), np.bool_)
+        for each in members:
+            self.known[each.unknown_entities] = self._known_relations[each.unknown_relations] = False
+        self.covers_all = bool(self.known.all() and self._known_relations.all())
 
     def require(self, names: Collection[str]) -> None:
         if unknown := [name for name in names if name not in (*self.names.rows, *self.names.pairs)]:
@@ -63,19 +72,46 @@ class FeatureSet:
 
     def covers(self, relations: int | Ints, entities: Ints) -> Mask:
         """Whether every member knows both of each pair."""
-        return ~(np.isin(relations, self._unknown_relations) | np.isin(entities, self.unknown_entities))
+        return np.asarray(self._known_relations[relations] & self.known[entities])
 
-    def compute(self, relations: Ints, heads: Ints) -> Features:
+    def compute(self, relations: Ints, heads: Ints, only: Pairs | None = None) -> Features:
+        """Of whole rows or, on a large graph, of their candidates, a sample and `only` some more pairs."""
         facts = self.graph.asserted().adjacency
         offsets, edges = facts.leaving(relations, heads)
-        batch = RowBatch(relations, heads, (owners(offsets), facts.tails[edges].astype(np.int64)))
-        rows = torch.empty(len(heads), len(self.names.rows))
-        pairs = torch.empty(len(heads), len(self.names.pairs), facts.entities)
+        stored = owners(offsets), facts.tails[edges].astype(np.int64)
+        batch = RowBatch(relations, heads, EVERYONE, facts.entities, stored)
+        batch = self._sampled(batch, only) if self.is_large else batch
+        rows = np.empty((len(heads), len(self.names.rows)), np.float32)
+        pairs = np.empty((len(heads), len(self.names.pairs), batch.width), np.float32)
         columns = dict(
-            zip((*self.names.rows, *self.names.pairs), rows.unbind(1) + pairs.unbind(1), strict=True)
+            zip((*self.names.rows, *self.names.pairs), (*rows.T, *pairs.swapaxes(0, 1)), strict=True)
         )
-        for member in self.members:
-            values = member.features(batch)
-            for name in columns.keys() & {*member.row_features, *member.pair_features}:
-                columns[name].copy_(torch.as_tensor(values[name]))
+
+        def fill(member: FusionMember) -> None:
+            for name, values in member.features(batch).items():
+                if name in columns:
+                    columns[name][...] = values
+
+        cores.spread(fill, reversed(self.members))  # Models come last, since they can share their work.
         return Features(batch, rows, pairs)
+
+    def _sampled(self, batch: RowBatch, only: Pairs | None) -> RowBatch:
+        """With totals over each row's candidates and the sample, whatever the columns and the other rows."""
+        proposed = [batch.stored, *(member.propose(batch.relations, batch.heads) for member in self.members)]
+        rows, tails = map(np.concatenate, zip(*proposed, strict=True))
+        entities, sample = batch.width, (np.arange(len(batch.heads))[:, None], self._sample)
+        if only is not None:
+            columns = np.unique(np.concatenate([tails, self._sample, only[1]]))
+            stored = batch.stored[0], columns.searchsorted(batch.stored[1])
+            batch = replace(batch, tails=columns, width=len(columns), stored=stored)
+            sample = sample[0], columns.searchsorted(self._sample)
+        weights = batch.put(batch.zeros(), (rows, tails), 1)
+        others = weights[sample] == 0
+        stands_for = (entities - weights.sum(1)) / others.sum(1).clip(1)
+        weights[sample] = np.where(others, stands_for[:, None], 1)
+        return replace(batch, weights=weights)
+
+    @cached_property
+    def _sample(self) -> Ints:
+        size = len(self.graph.entities)
+        return np.random.default_rng(0).choice(size, min(size, _SAMPLE), replace=False)

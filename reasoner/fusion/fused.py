@@ -5,17 +5,18 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from reasoner.fusion.features import FeatureNames, FeatureSet
+from reasoner.fusion.features import FeatureNames, Features, FeatureSet
 from reasoner.fusion.stacking.ceiling import held_under
 from reasoner.fusion.stacking.network import Network
+from reasoner.gpu.devices import HOST, on
+from reasoner.gpu.operations import sigmoid
 from reasoner.gpu.tensor import Estimator
-from reasoner.graph import Ints, Vocabulary
+from reasoner.graph import Floats, Ints, Vocabulary
 from reasoner.logic.atoms import CEILING, Evidence
+from reasoner.runtime import cores
 
-_CELLS = 2**19  # Read at once.
+_CELLS = 2**18  # That a thread reads at once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,35 +45,44 @@ class Fused:
     """
 
     beam_width = 6  # Probabilities fall off fast, so a wider beam adds little but time.
-    device = torch.device("cpu")  # Rules are grounded there, so the models' scores join them.
+    device = HOST  # Rules are grounded there, so the models' scores join them.
 
     def __init__(self, fusion: Fusion, features: FeatureSet, stand_in: Estimator | None = None):
         self._ceiling, self._stand_in = fusion.ceiling, stand_in
-        self._features, self.negation_scale = features, fusion.negation_scale
+        self.features, self.negation_scale = features, fusion.negation_scale
         known = Vocabulary("relation", fusion.relations).indices(features.graph.relations)
-        self._network = fusion.network.for_relations(torch.from_numpy(known))
+        self._network = fusion.network.for_relations(known)
+        self.highest = min(CEILING, fusion.ceiling if features.covers_all else 1)
+        """No truth is above it."""
 
-    @torch.no_grad()
-    def estimate(self, relations: Ints, heads: Ints) -> Tensor:
-        features, size = self._features, len(self._features.graph.entities)
-        truths, step = torch.empty(len(heads), size), max(16, _CELLS // size)
-        for part in (slice(start, start + step) for start in range(0, len(heads), step)):
-            found = features.compute(relations[part], heads[part])
-            own = torch.from_numpy(relations[part])
-            fused = torch.sigmoid(self._network(own, found.rows, found.pairs), out=truths[part])
-            held_under(fused, self._ceiling)
-            lone = self._stand_in.estimate(relations[part], heads[part]).cpu() if self._stand_in else None
-            new_rows = np.flatnonzero(~features.covers(relations[part], heads[part]))
-            for new in ((new_rows, slice(None)), (slice(None), features.unknown_entities)):
+    def estimate(self, relations: Ints, heads: Ints) -> Floats:
+        def some(rows: Ints) -> Floats:
+            return self.truths(self.features.compute(relations[rows], heads[rows]))
+
+        parts = -(-len(heads) // max(2, _CELLS // len(self.features.graph.entities)))
+        return np.concatenate(cores.spread(some, np.array_split(np.arange(len(heads)), parts)))
+
+    def truths(self, found: Features) -> Floats:
+        """[rows, columns]"""
+        features, batch = self.features, found.batch
+        truths: Floats = held_under(
+            sigmoid(self._network(batch.relations, found.rows, found.pairs)), self._ceiling
+        )
+        if not features.covers_all:
+            lone = None
+            if self._stand_in:
+                lone = on(HOST, self._stand_in.estimate(batch.relations, batch.heads))[:, batch.tails]
+            new_rows = np.flatnonzero(~features.covers(batch.relations, batch.heads))
+            for new in ((new_rows, slice(None)), (slice(None), np.flatnonzero(~features.known[batch.tails]))):
                 alone = (each.fallback(found.pairs[:, at][new]) for at, each in features.scores.items())
-                fused[new] = reduce(torch.maximum, alone, torch.zeros(()) if lone is None else lone[new])
-        return truths.clamp_(max=CEILING)
+                truths[new] = reduce(np.maximum, alone, np.float32(0) if lone is None else lone[new])
+        return np.minimum(truths, CEILING, out=truths)
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
         """Rules come first, since they explain most. Each reason carries the truth that all give together."""
         reasons = (
             replace(reason, truth=truth)
-            for member in self._features.members
+            for member in self.features.members
             if relation not in member.unknown_relations
             and not np.isin([head, tail], member.unknown_entities).any()
             for reason in member.evidence(relation, head, tail)

@@ -8,6 +8,7 @@ batch, only the numbers of those sources go to the host.
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial, reduce
 from itertools import groupby
+from typing import cast
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from torch import Tensor
 
 from reasoner.evaluation.queries import truths_of
 from reasoner.evaluation.ranks import Table
-from reasoner.gpu import devices
+from reasoner.gpu.devices import HOST
 from reasoner.gpu.scatter import scatter_max
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.grammar.expression import Constant, Term, Variable
@@ -36,7 +37,7 @@ _Demand = Callable[[], Tensor | None]
 
 def truth_tables(queries: Sequence[Query], atoms: Atoms, tnorm: TNorm, budget: Budget) -> Iterator[Table]:
     """As `truths_of`, in batches on a GPU wherever the model and the queries allow."""
-    if not isinstance(atoms, AtomicTensor) or devices.is_host(atoms.estimator.device):
+    if not isinstance(atoms, AtomicTensor) or atoms.estimator.device == HOST:
         yield from truths_of(queries, atoms, tnorm, budget)
         return
     graph, searches = atoms.graph, (Search(query, atoms, tnorm, budget) for query in queries)
@@ -101,7 +102,7 @@ class _Batch:
             case _:
                 relations, constants = self._edges(plans)
                 heads = self._atoms.graph.entities.indices([each.name for each in constants])
-                return self._atoms.table(relations, heads)
+                return cast(Tensor, self._atoms.table(relations, heads))
 
     def _edges(self, atoms: Sequence[Plan]) -> tuple[Ints, Sequence[Term]]:
         """The directed relation and the source of each query's atom."""

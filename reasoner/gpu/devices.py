@@ -1,34 +1,65 @@
-"""Choosing a device, and using what it is good at."""
+"""Where arrays live. Formulas are written once, in what NumPy and torch have in common."""
 
+import ctypes
 import os
+import sys
+from typing import Any, TypeAlias
 
-import torch
-from torch import Tensor
+import numpy as np
 
 from reasoner.errors import ReasonerError
 
+Array: TypeAlias = Any
+"""NumPy's, a torch tensor, or one of the symbols that `kernels.rowwise` traces a formula with."""
+HOST = "numpy"
+"""The device of NumPy's arrays, where queries run unless there is a GPU. Any other is one of torch's."""
 
-def pick_device(name: str) -> torch.device:
+
+def namespace(array: Array) -> Any:
+    """The library whose functions take an array."""
+    if isinstance(array, np.ndarray | np.generic):
+        return np
+    return getattr(array, "xp", None) or sys.modules["torch"]
+
+
+def device_of(array: Array) -> str:
+    return HOST if namespace(array) is np else str(array.device)
+
+
+def on(device: str, array: Array) -> Array:
+    """An array on a device, apart from any gradient. NumPy and torch's CPU share their memory."""
+    if device == HOST:
+        return array if namespace(array) is np else array.detach().cpu().numpy()
+    import torch
+
+    return torch.as_tensor(array, device=device).detach()
+
+
+def pick_device(name: str) -> str:
+    """The one of torch's that a user's choice means, for training."""
     if name not in ("auto", "cpu", "cuda"):
         raise ReasonerError(f"{name!r} is not a device: use auto, cpu or cuda")
-    if name == "cpu":
-        return torch.device("cpu")
+    if name == "cpu" or (name == "auto" and not _has_cuda_driver()):
+        return "cpu"
+    import torch
+
     if name == "cuda" and not torch.cuda.is_available():
         raise ReasonerError("torch finds no CUDA device here: use --device cpu")
     if not torch.cuda.is_available():
-        return torch.device("cpu")
+        return "cpu"
     if "LOCAL_RANK" in os.environ:  # Under torchrun, each rank takes its own.
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]) % torch.cuda.device_count())
-    return torch.device("cuda")
+    return "cuda"
 
 
-def is_host(device: torch.device) -> bool:
-    """Whether NumPy can read the device's tensors in place. If so, it is the quicker at all but scoring."""
-    return device.type == "cpu"
+def for_scoring(device: str) -> str:
+    """Where a model of that device scores once its weights are final. On a CPU, that needs no torch."""
+    return HOST if device == "cpu" else device
 
 
-def inner_products(left: Tensor, right: Tensor) -> Tensor:
-    """left @ right.T. Training takes it in bfloat16 on processors where that is several times faster."""
-    if left.requires_grad and left.device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
-        return (left.bfloat16() @ right.bfloat16().T).float()
-    return left @ right.T
+def _has_cuda_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True

@@ -1,5 +1,6 @@
 """The atomic tensor: truth values for every relation, head and tail, of which few are ever held."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -8,12 +9,10 @@ from itertools import chain, pairwise
 from typing import Protocol, TypeVar
 
 import numpy as np
-import torch
 from cachetools import LRUCache
-from torch import Tensor
 
 from reasoner.errors import ReasonerError
-from reasoner.gpu import devices
+from reasoner.gpu.devices import HOST, Array, device_of, namespace, on
 from reasoner.graph import Floats, Graph, Ints
 from reasoner.graph.arrays import offsets_of, owners
 from reasoner.logic.atoms import Atoms, Evidence, Rows
@@ -21,7 +20,7 @@ from reasoner.logic.facts import FactAtoms
 
 WIDTH = 128
 """A sparse row lists at least about this many predictions, and all of them in a graph of twice the size."""
-_CELLS = {"cpu": 2**21, "cuda": 2**26}  # Scores computed at once: a processor's cache, or 256 MB of a GPU.
+_CELLS, _GPU_CELLS = 2**21, 2**26  # Scores computed at once: a processor's cache, or 256 MB of a GPU.
 _OVERHEAD = 700  # Bytes that Python spends on a cached row.
 
 _Key = tuple[int, int]
@@ -33,10 +32,10 @@ class Estimator(Protocol):
 
     negation_scale: float
     beam_width: int
-    device: torch.device
+    device: str
 
-    def estimate(self, relations: Ints, heads: Ints) -> Tensor:
-        """[queries, entities] in a new tensor on `device`. The values at stored facts are not used."""
+    def estimate(self, relations: Ints, heads: Ints) -> Array:
+        """[queries, entities] in a new array on `device`. The values at stored facts are not used."""
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
         """The reasons for a prediction."""
@@ -47,13 +46,13 @@ class Cut:
     """The best predictions of a batch of rows, on the estimator's device."""
 
     batch: slice
-    rows: Tensor
+    rows: Array
     """[entries] ascending, and numbered within the batch."""
-    tails: Tensor
+    tails: Array
     """[entries]"""
-    truths: Tensor
+    truths: Array
     """[entries]"""
-    bars: Tensor
+    bars: Array
     """[rows] no prediction that is left out is above this."""
 
 
@@ -117,9 +116,10 @@ class AtomicTensor(Atoms):
                 truths[pairs] = listed.truths[hits.argmax(1)]
             else:
                 unlisted[head] = pairs
-        rows = self._whole_rows(np.full(len(unlisted), relation), np.array(list(unlisted), np.int64))
-        for pairs, row in zip(unlisted.values(), rows, strict=True):
-            truths[pairs] = row[tails[pairs]]
+        wanted = [tails[pairs] for pairs in unlisted.values()]
+        found = self._predicted(relation, np.array(list(unlisted), np.int64), wanted)
+        for pairs, values in zip(unlisted.values(), found, strict=True):
+            truths[pairs] = values
         return truths
 
     def evidence(self, relation: int, head: int, tail: int) -> tuple[Evidence, ...]:
@@ -132,8 +132,8 @@ class AtomicTensor(Atoms):
         for _ in self._whole_rows(relations, heads):
             pass
 
-    def table(self, relations: Ints, heads: Ints) -> Tensor:
-        """[rows, entities] whole rows that stay on the device."""
+    def table(self, relations: Ints, heads: Ints) -> Array:
+        """[rows, entities] whole rows that stay on a device of torch's."""
         table, facts = self._estimate(relations, heads).double(), self.graph.adjacency
         offsets, edges = facts.leaving(relations, heads)
         table[owners(offsets), facts.tails[edges]] = table.new_tensor(facts.truths[edges])
@@ -150,9 +150,16 @@ class AtomicTensor(Atoms):
             rows, tails = _above(table, bars)
             yield Cut(batch, rows, tails, table[rows, tails], bars)
 
-    def _estimate(self, relations: Ints, heads: Ints) -> Tensor:
-        table = self.estimator.estimate(relations, heads)
-        if not table.sum().isfinite():
+    def _estimate(self, relations: Ints, heads: Ints) -> Array:
+        return self._checked(self.estimator.estimate(relations, heads))
+
+    def _predicted(self, relation: int, heads: Ints, tails: list[Ints]) -> Iterator[Floats]:
+        """The estimates for some tails of each head."""
+        rows = self._whole_rows(np.full(len(heads), relation), heads)
+        return (row[own] for row, own in zip(rows, tails, strict=True))
+
+    def _checked(self, table: Array) -> Array:
+        if not math.isfinite(table.sum()):
             raise ReasonerError("the predictor gives truths that are NaN or infinite: make it again")
         return table
 
@@ -162,7 +169,7 @@ class AtomicTensor(Atoms):
         return row
 
     def _batches(self, count: int) -> Iterator[slice]:
-        size = max(16, _CELLS[self.estimator.device.type] // self._size // 4 * 4)
+        size = max(16, (_CELLS if self.estimator.device == HOST else _GPU_CELLS) // self._size // 4 * 4)
         return (slice(start, start + size) for start in range(0, count, size))
 
     def _whole_rows(self, relations: Ints, heads: Ints) -> Iterator[Floats]:
@@ -171,7 +178,7 @@ class AtomicTensor(Atoms):
             with self._lock:
                 found = {key: row for key in keys if (row := self._whole.get(key)) is not None}
             if missing := [key for key in dict.fromkeys(keys) if key not in found]:
-                table = self._estimate(*np.array(missing).T).cpu().numpy()
+                table = on(HOST, self._estimate(*np.array(missing).T))
                 for key, row in zip(missing, table, strict=True):
                     found[key] = self._keep(self._whole, key, row.copy())
             yield from (found[key] for key in keys)
@@ -182,7 +189,7 @@ class AtomicTensor(Atoms):
             stored = self._facts.rows(relation, heads[cut.batch])
             # All that leaves the device: one copy of each for the batch.
             rows, tails, truths, bars = (
-                each.cpu().numpy() for each in (cut.rows, cut.tails, cut.truths, cut.bars)
+                on(HOST, each) for each in (cut.rows, cut.tails, cut.truths, cut.bars)
             )
             offsets = rows.searchsorted(np.arange(len(bars) + 1))
             places = offsets[owners(stored.offsets)]
@@ -194,25 +201,23 @@ class AtomicTensor(Atoms):
             )
 
 
-def _bars(table: Tensor) -> Tensor:
+def _bars(table: Array) -> Array:
     """For each row, a value that about WIDTH of its entries exceed: the median of 2 × WIDTH maxima.
 
     That takes one vectorised pass, where a true selection would cost as much as the scoring.
     """
-    rows, size = table.shape
+    (rows, size), xp = table.shape, namespace(table)
     if size <= 2 * WIDTH:
-        return table.new_zeros(rows)
-    groups = table[:, : size - size % (2 * WIDTH)].unflatten(1, (-1, 2 * WIDTH))
-    bars: Tensor = groups.amax(1).median(1).values
-    return bars
+        return xp.zeros_like(table[:, 0])
+    maxima = xp.amax(table[:, : size - size % (2 * WIDTH)].reshape(rows, -1, 2 * WIDTH), 1)
+    return np.partition(maxima, WIDTH - 1)[:, WIDTH - 1] if xp is np else maxima.median(1).values
 
 
-def _above(table: Tensor, bars: Tensor) -> tuple[Tensor, ...]:
-    """Rows and columns. On a CPU, NumPy finds them ten times as fast as torch."""
-    if not devices.is_host(table.device):
-        return (table > bars[:, None]).nonzero(as_tuple=True)
-    places = np.flatnonzero(table.numpy() > bars.numpy()[:, None])
-    return tuple(map(torch.from_numpy, np.divmod(places, table.shape[1])))
+def _above(table: Array, bars: Array) -> tuple[Array, ...]:
+    """Rows and columns."""
+    if device_of(table) != HOST:
+        return tuple((table > bars[:, None]).nonzero(as_tuple=True))
+    return np.divmod(np.flatnonzero(table > bars[:, None]), table.shape[1])
 
 
 def _joined(parts: Sequence[Rows]) -> Rows:

@@ -9,6 +9,7 @@ from reasoner.errors import QueryError
 from reasoner.grammar.formula import Query
 from reasoner.grammar.mistakes import HOW_TO_START, MAX_LENGTH, MISSING_VALUES, MistakeError
 from reasoner.grammar.transformer import ToQuery
+from reasoner.runtime.builds import build_folder
 
 _WORDING = {
     "VARIABLE": "a variable such as ?x",
@@ -99,6 +100,5 @@ def _unexpected(error: UnexpectedToken, text: str) -> QueryError:
 @cache
 def _parser() -> Lark:
     # The basic lexer keeps keywords whole everywhere; the contextual one reads `order` as `or der`.
-    return Lark.open(
-        "efol.lark", rel_to=__file__, start="query", parser="lalr", lexer="basic", transformer=ToQuery()
-    )
+    options = {"start": "query", "parser": "lalr", "lexer": "basic", "transformer": ToQuery()}
+    return Lark.open("efol.lark", rel_to=__file__, cache=str(build_folder() / "efol.tables"), **options)

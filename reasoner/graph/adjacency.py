@@ -68,16 +68,16 @@ class Adjacency:
 
     def leaving(self, relation: int | Ints, heads: Ints) -> tuple[Ints, Ints]:
         """The edges that leave each head, as a ragged array: offsets, and positions of edges."""
-        return spans(*self._bounds(relation, heads))
+        return spans(*self.bounds(relation, heads))
 
     def degrees(self, relation: int | Ints, heads: Ints) -> Ints:
         """How many edges leave each head."""
-        starts, stops = self._bounds(relation, heads)
+        starts, stops = self.bounds(relation, heads)
         return stops - starts
 
     def locate(self, relation: int | Ints, heads: Ints, tails: Ints) -> Ints:
         """The position of each given edge, or -1 where there is none."""
-        low, stops = self._bounds(relation, heads)
+        low, stops = self.bounds(relation, heads)
         if not len(self):
             return np.full(len(heads), -1)
         high, last = stops, len(self) - 1
@@ -87,5 +87,6 @@ class Adjacency:
             low, high = np.where(later, middle + 1, low), np.where(later, high, middle)
         return np.where((low < stops) & (self.tails[np.minimum(low, last)] == tails), low, -1)
 
-    def _bounds(self, relation: int | Ints, heads: Ints) -> tuple[Ints, Ints]:
+    def bounds(self, relation: int | Ints, heads: Ints) -> tuple[Ints, Ints]:
+        """Where the edges that leave each head start, and where they stop."""
         return equal_ranges(self.keys, np.asarray(relation, np.int64) * self.entities + heads)

@@ -32,6 +32,11 @@ def owners(offsets: Ints) -> Ints:
     return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
 
 
+def ranks_within(runs: Ints) -> Ints:
+    """For sorted values, how many equal ones come before each."""
+    return np.arange(len(runs)) - runs.searchsorted(runs)
+
+
 def order_by(*columns: Ints) -> Ints:
     """The stable order of rows by the first column, then by the second, and so on.
 

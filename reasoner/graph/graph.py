@@ -164,7 +164,10 @@ class Graph:
         """
         if not len(facts) or not len(self.facts):  # No index is built for nothing.
             return np.zeros(len(facts), np.bool_)
-        return self.adjacency.locate(2 * facts.relation, facts.head, facts.tail) >= 0
+        stated = np.isin(facts.head, self.facts.head)  # Where this graph is small, few are left to look for.
+        rest = facts[stated]
+        stated[stated] = self.adjacency.locate(2 * rest.relation, rest.head, rest.tail) >= 0
+        return stated
 
     def renumbered(self, entities: Sequence[str], relations: Sequence[str]) -> "Graph":
         """Number the entities and relations in the order of the given identifiers.

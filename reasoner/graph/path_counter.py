@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from reasoner.compiled import compiled
 from reasoner.errors import InputError
 from reasoner.graph.arrays import Ints, numbered, offsets_of, order_by, run_starts
 from reasoner.graph.builder import GraphBuilder
 from reasoner.graph.graph import Graph
 from reasoner.graph.paths import Body, Link, PathRequest, PathScope, PathStatistics, context_types
 from reasoner.graph.vocabulary import Vocabulary
+from reasoner.runtime.compiled import compiled
 
 
 class PathCounter:

@@ -1,12 +1,12 @@
 """Search limits. They never change what a query means: what they skip shows in its bounds."""
 
 import math
-import time
 from dataclasses import dataclass, replace
 
 from reasoner.errors import QueryError, ReasonerError
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.printing import unparse
+from reasoner.runtime import clock
 
 
 class TooCostlyError(QueryError):
@@ -18,7 +18,7 @@ class Budget:
     beam_width: int | None = None
     """In place of `Atoms.beam_width`."""
     branches: int = 32
-    """The assignments tried for the variables that cut a cycle."""
+    """The assignments tried for the variables that cut a cycle, or twice the beam's width if fewer."""
     seconds: float = math.inf
     small: int = 256
     """A graph of at most this many entities is searched in full, as stored facts always are."""
@@ -43,7 +43,7 @@ class Spending:
 
     def __init__(self, budget: Budget):
         self.budget = budget
-        self._deadline = time.monotonic() + budget.seconds
+        self._deadline = clock.now() + budget.seconds
         self._cuts: dict[Variable | str | None, str] = {}
 
     @property
@@ -51,7 +51,7 @@ class Spending:
         return tuple(self._cuts.values())
 
     def out_of_time(self) -> bool:
-        late = time.monotonic() > self._deadline
+        late = clock.now() > self._deadline
         if late:
             self._cuts[None] = f"stopped at the timeout of {self.budget.seconds:g} s"
         return late
@@ -63,7 +63,7 @@ class Spending:
 
     def remainder(self) -> Budget:
         """The budget for one more search within the same time."""
-        return replace(self.budget, seconds=max(self._deadline - time.monotonic(), 1e-9))
+        return replace(self.budget, seconds=max(self._deadline - clock.now(), 1e-9))
 
     def cut(self, where: Variable | str, what: str) -> None:
         """Note what was skipped at a variable, or in a derived relation."""

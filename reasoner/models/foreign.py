@@ -7,7 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from reasoner.errors import InputError, ReasonerError
+from reasoner.gpu.devices import HOST, Array, on
 from reasoner.gpu.pyg import KGEModel
+from reasoner.graph import Ints
 from reasoner.models.numbering import in_order
 from reasoner.models.scorers.base import EmbeddingModel
 from reasoner.models.scoring import Scorer
@@ -39,12 +41,14 @@ class AsKGEModel(KGEModel):
     """One of our scorers for PyG's own loops of training and testing, with its directed relations."""
 
     def __init__(self, model: EmbeddingModel):
-        super().__init__(0, model.rel_emb.num_embeddings, model.recipe.dim)
-        self.model, self.node_emb, self.rel_emb = model, model.node_emb, model.rel_emb
-        self.num_nodes = model.node_emb.num_embeddings
+        super().__init__(0, len(model.weights["rel_emb.weight"]), model.recipe.dim)
+        self.num_nodes = len(model.weights["node_emb.weight"])
+        weights = {name: nn.Parameter(torch.as_tensor(each)) for name, each in model.weights.items()}
+        self.weights, self.model = nn.ParameterList(weights.values()), type(model)(model.recipe, weights)
 
     def forward(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
-        return self.model.forward(head_index, rel_type, tail_index)
+        scores: Tensor = self.model.score(head_index, rel_type, tail_index)
+        return scores
 
     def loss(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
         """The margin loss against one random tail for each fact."""
@@ -58,12 +62,17 @@ class _Foreign:
         self._model, self.entities, self.relations = model.eval(), entities, relations
         self._device = next(model.parameters()).device
 
+    @torch.no_grad()
+    def scores(self, heads: Ints, relations: Ints) -> Array:
+        return on(HOST, self._scores(on(str(self._device), heads), on(str(self._device), relations)).float())
+
+    def _scores(self, heads: Tensor, relations: Tensor) -> Tensor:
+        raise NotImplementedError
+
 
 class _PyG(_Foreign):
-    @torch.no_grad()
-    def scores(self, heads: Tensor, relations: Tensor) -> Tensor:
-        heads, relations, size = heads.to(self._device), relations.to(self._device), len(self.entities)
-        parts = []
+    def _scores(self, heads: Tensor, relations: Tensor) -> Tensor:
+        size, parts = len(self.entities), []
         for cells in torch.arange(len(heads) * size, device=self._device).split(_TRIPLES):
             source, relation, target = heads[cells // size], relations[cells // size], cells % size
             forwards = relation % 2 == 0
@@ -74,9 +83,8 @@ class _PyG(_Foreign):
 
 
 class _PyKEEN(_Foreign):
-    @torch.no_grad()
-    def scores(self, heads: Tensor, relations: Tensor) -> Tensor:
-        pairs, forwards = torch.stack([heads, relations // 2], 1).to(self._device), relations % 2 == 0
+    def _scores(self, heads: Tensor, relations: Tensor) -> Tensor:
+        pairs, forwards = torch.stack([heads, relations // 2], 1), relations % 2 == 0
         scores = torch.empty(len(heads), len(self.entities), device=self._device)
         size = max(1, _TRIPLES // len(self.entities))
         for rows in forwards.nonzero()[:, 0].split(size) if forwards.any() else ():

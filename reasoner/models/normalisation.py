@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from reasoner.gpu.devices import Array, namespace, on
 from reasoner.graph import Graph, Ints
 from reasoner.logic.atoms import CEILING, Atoms, Evidence
 from reasoner.models.scoring import Aligned
@@ -37,16 +36,16 @@ class Softmax:
         self._facts = graph.asserted().adjacency
         self.negation_scale, self.device = normalisation.negation_scale, scorer.device
 
-    def estimate(self, relations: Ints, heads: Ints) -> Tensor:
-        scores = self.scorer.scores(relations, heads).mul_(self._settings.sharpness)
-        stored = torch.from_numpy(self._facts.degrees(relations, heads).astype(np.float32)).to(scores.device)
-        shares = scores.sub_(scores.amax(1, keepdim=True).nan_to_num_(neginf=0)).exp_()
-        truths = shares.mul_((stored.clamp_(min=1) / shares.sum(1).clamp_(min=1))[:, None]).clamp_(
-            max=CEILING
-        )
+    def estimate(self, relations: Ints, heads: Ints) -> Array:
+        scores = self.scorer.scores(relations, heads)
+        xp, stored = namespace(scores), self._facts.degrees(relations, heads).clip(1).astype(np.float32)
+        scores -= xp.nan_to_num(xp.amax(scores, 1), neginf=0)[:, None]
+        scores *= self._settings.sharpness
+        truths = xp.exp(scores, out=scores)
+        truths *= (on(self.device, stored) / truths.sum(1).clip(1))[:, None]
         if self._settings.epsilon:
-            truths.masked_fill_(truths < self._settings.epsilon, 0)
-        return truths
+            truths *= truths >= self._settings.epsilon
+        return xp.clip(truths, None, CEILING, out=truths)
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
         return (Evidence("model", truth, model=self.name),)

@@ -1,6 +1,6 @@
 """The settings of a model and of its training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, assert_never
 
 
@@ -16,7 +16,9 @@ class Recipe:
     radius_scale: float = 0.02
     """λ_τ for SpherE, and the weight of the inside distance for boxes, cones and cylinders."""
     spread: float = 0.05
-    """Entities start within this share of ±ρ, where ρ = (γ + 2) / dim."""
+    """Entities start within this share of ±ρ."""
+    spectral: bool = False
+    """Whether a spectral embedding of the graph is added to that start. Only SpherE can."""
     modulus_weight: float = 3.0
     """SpherE's first w_m. A start near the origin needs a large one for distances to reach the margin."""
     phase_weight: float = 1.0
@@ -36,7 +38,7 @@ class Recipe:
     adversarial: float = 1.0
     """In the margin loss, negatives weigh softmax(this × score); 0 weighs them equally."""
     relation_weight: float = 4.0
-    """The weight of ComplEx's softmax over relations."""
+    """The weight of ComplEx's softmax over relations, which only the softmax loss has."""
     balance: float = 0.75
     """A fact is drawn in proportion to (the answers of its query)^−balance; 1 draws queries evenly."""
     subsampling: bool = False
@@ -49,8 +51,17 @@ class Recipe:
     steps: int | None = None
 
     @property
+    def rho(self) -> float:
+        """ρ, the scale of an embedding's numbers."""
+        return (self.margin + 2) / self.dim
+
+    @property
     def multi_hop(self) -> bool:
         return self.one_hop < 1
+
+    def halved(self) -> "Recipe":
+        """With half of the dimensions. Under a margin each number is then larger, and must move faster."""
+        return replace(self, dim=self.dim // 2, rate=self.rate * (1.7 if self.loss == "margin" else 1))
 
     def rate_at(self, fraction: float) -> float:
         """The learning rate once this share of training is done."""

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from reasoner.gpu.devices import Array
 from reasoner.graph import Graph, Ints, Split, Vocabulary
 from reasoner.models.lessons import Lessons
 from reasoner.models.normalisation import Normalisation
 from reasoner.models.scaling import Scaling
 from reasoner.models.scorers.base import EmbeddingModel
 from reasoner.models.scoring import EmbeddingScorer
-from reasoner.models.training.trainer import Run
+from reasoner.models.tables import Keeping
+from reasoner.models.training.run import Run
 
 
 @dataclass(eq=False)
@@ -21,7 +21,8 @@ class SavedModel:
 
     kind: str
     """A key of `SCORERS`."""
-    module: EmbeddingModel
+    embeddings: EmbeddingModel
+    """On the host."""
     entities: list[str]
     relations: list[str]
     held_out: Ints
@@ -30,7 +31,7 @@ class SavedModel:
     """How many facts it was trained on. All are from the train split."""
     run: Run
     normalisation: Normalisation = field(default_factory=Normalisation)
-    paused: dict[str, Tensor] = field(default_factory=dict)
+    paused: dict[str, Array] = field(default_factory=dict)
     """After Ctrl-C, the latest weights and the optimiser's moments."""
     scaling: Scaling | None = None
     """None in a model of format 1, whose truth values are its softmax's."""
@@ -42,9 +43,11 @@ class SavedModel:
     """After an update, the digest of the file that training wrote."""
     _scorer: EmbeddingScorer | None = field(default=None, init=False)
 
-    def scorer(self, device: torch.device) -> EmbeddingScorer:
-        """For once the weights are final. It is made once, so that all predictors share its tables."""
-        self._scorer = self._scorer or EmbeddingScorer(self.module.to(device), self.entities, self.relations)
+    def scorer(self, device: str, keeping: Keeping | None = None) -> EmbeddingScorer:
+        """For once the weights are final. It is made once, so that all predictors share its table."""
+        self._scorer = self._scorer or EmbeddingScorer(
+            self.embeddings.on(device), self.entities, self.relations, keeping
+        )
         return self._scorer
 
     def saw_the_same(self, other: "SavedModel") -> bool:

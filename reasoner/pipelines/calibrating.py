@@ -1,21 +1,24 @@
 """Making a trained model's scores truth values, on facts that it never saw."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reasoner.evaluation.holdout import FEWEST, hold_out, missing_facts
 from reasoner.fusion.calibration import calibrate, negation_scale
-from reasoner.fusion.platt import Scaled, fit_scaling, scaling_features
+from reasoner.fusion.platt import fit_scaling, scaling_features
+from reasoner.fusion.scaled import Scaled
 from reasoner.fusion.stacking.examples import draw_examples
+from reasoner.gpu.devices import for_scoring
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import VISIBLE, Graph
 from reasoner.graph.graph import rejected_facts
 from reasoner.models.scoring import Aligned, EmbeddingScorer
 from reasoner.models.trained import SavedModel
 from reasoner.models.training.learner import Learner
-from reasoner.models.training.trainer import Run, Trainer
+from reasoner.models.training.run import Run
+from reasoner.models.training.trainer import Trainer
 from reasoner.progress import OnProgress, silent
+from reasoner.runtime import clock
 
 Fold = tuple[EmbeddingScorer, Graph]
 """A model, and the facts that it never saw."""
@@ -34,27 +37,28 @@ def further_folds(whole: Graph, held_out: int) -> list[Graph]:
 
 
 def cross_validated(
-    model: SavedModel, whole: Graph, folds: Sequence[Graph], seconds: float, progress: OnProgress
+    model: SavedModel, whole: Graph, folds: Sequence[Graph], seconds: float, device: str, progress: OnProgress
 ) -> Iterator[Fold]:
     """A model like this one for each fold, trained for as many steps. The graphs have its numbering."""
-    like = model.module
+    like = model.embeddings
     for number, held_out in enumerate(folds, 1):
-        module = like.seeded(len(model.entities), 2 * len(model.relations), like.recipe, model.run.seed)
+        fresh = like.seeded(len(model.entities), 2 * len(model.relations), like.recipe, model.run.seed)
         run = Run(model.run.seed, steps_left=model.run.best.step, seconds_left=seconds)
-        trainer = Trainer(
-            Learner(module.to(like.node_emb.weight.device)), whole.without(held_out), held_out, run
-        )
+        trainer = Trainer(Learner(fresh, device), whole.without(held_out), held_out, run)
         trainer.train(f"Cross-validating, fold {number} of {len(folds)}", progress)
         if run.done < 1:
             return
-        yield EmbeddingScorer(module, model.entities, model.relations), held_out
+        yield (
+            EmbeddingScorer(trainer.learner.model.on(for_scoring(device)), model.entities, model.relations),
+            held_out,
+        )
 
 
 def calibrate_model(
     model: SavedModel, graph: Graph, whole: Graph, folds: Sequence[Fold], seconds: float
 ) -> None:
     """Set the model's scaling and softmax. Its own fold is first, and `whole` is what queries see."""
-    started, samples, facts = time.monotonic(), [], 0
+    started, samples, facts = clock.now(), [], 0
     missing = missing_facts(graph, whole, folds[0][1])
     rejected = rejected_facts(graph.up_to(VISIBLE)).adjacency
     for trained, fold in folds:
@@ -76,5 +80,5 @@ def calibrate_model(
         model.scaling = replace(
             model.scaling, negation_scale=negation_scale(atoms, whole, started + 0.6 * seconds)
         )
-        left = max(0.4 * seconds, started + seconds - time.monotonic())
+        left = max(0.4 * seconds, started + seconds - clock.now())
         model.normalisation = calibrate(scorer, seen, whole, left)

@@ -1,7 +1,6 @@
 """Fitting a fusion, from choosing its members and its facts to saving the result."""
 
 import logging
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
@@ -12,14 +11,15 @@ from reasoner.fusion.calibration import negation_scale
 from reasoner.fusion.features import FeatureSet
 from reasoner.fusion.fused import Fused, Fusion
 from reasoner.fusion.members import graph_members
+from reasoner.fusion.shortlist import tensor_of
 from reasoner.fusion.stacking.ceiling import ceiling_of
 from reasoner.fusion.stacking.examples import ENOUGH, draw_examples
 from reasoner.fusion.stacking.fitting import does_without, fit, logits_of
-from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import Graph
 from reasoner.graph.graph import rejected_facts
 from reasoner.pipelines.options import FuseOptions
 from reasoner.progress import OnProgress
+from reasoner.runtime import clock
 from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, save
 from reasoner.workspace.artifacts.base import Artifact
 from reasoner.workspace.artifacts.catalog import Catalog
@@ -44,7 +44,7 @@ class Fitted:
 
 def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgress) -> Fitted:
     """Join the artifacts in `use`. With none, it takes the usual ones, less a model that does not help."""
-    started, seconds, whole = time.monotonic(), 60 * options.minutes, snapshot.visible.asserted()
+    started, seconds, whole = clock.now(), 60 * options.minutes, snapshot.visible.asserted()
     artifacts, use = snapshot.artifacts, options.use
     joined = _named(artifacts, use, whole) if use else _usual(artifacts, options.keep, whole)
     held_out = _unseen_by(joined, whole)
@@ -72,7 +72,7 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
     needed = [
         each for each in joined if each is joined[0] or each.kind is not MODEL or each.name in options.keep
     ]
-    if not use and needed != joined:
+    if not use and needed != joined and clock.now() < started + 0.65 * seconds:
         fewer = FeatureSet(seen, [*(members[each] for each in needed), *others]).without(options.without)
         if does_without(examples, features, fewer, share, started + 0.7 * seconds):
             _log.info("The fusion leaves out %r, which does not help it.", joined[1].name)
@@ -82,12 +82,12 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
         network, features.names, seen.relations.ids, held_out.size, share, without=options.without
     )
     fusion = replace(fusion, ceiling=ceiling_of(logits_of(network, examples), examples, share))
-    atoms = AtomicTensor(seen, Fused(fusion, features), 2**26)
+    atoms = tensor_of(seen, Fused(fusion, features), 2**26)
     fusion = replace(fusion, negation_scale=negation_scale(atoms, whole, started + 0.97 * seconds))
 
     origins = {each.name: each.origin for each in joined}
     save(snapshot.workspace, FUSION, name, SavedFusion(fusion, origins))
-    return Fitted(name, tuple(origins), held_out.size, time.monotonic() - started)
+    return Fitted(name, tuple(origins), held_out.size, clock.now() - started)
 
 
 def _named(artifacts: Catalog, names: Sequence[str], whole: Graph) -> list[Artifact[Any]]:

@@ -1,7 +1,6 @@
 """Training, mining and fusing in a workspace: which follows which, and how they share a time limit."""
 
 import math
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import moved
 from reasoner.graph import Graph, Split
 from reasoner.pipelines.options import FuseOptions, TrainOptions
+from reasoner.pipelines.time_limit import FUSING, MINING, RANKING, TRAINING, Step, TimeLimit
 from reasoner.pipelines.upkeep.ranking import Comparison, rank_predictors, tell_default
 from reasoner.pipelines.upkeep.refitting import planned_refits, warn_of_outdated
 from reasoner.progress import OnProgress
@@ -26,8 +26,11 @@ if TYPE_CHECKING:
     from reasoner.pipelines.fusing import Fitted
     from reasoner.pipelines.training import Trained
 
-_ALL = {"sphere": 0.27, "complex": 0.55}  # The models of "all", each with its share of the time that is left.
-_FUSION_SHARE, _FUSION_SECONDS = 0.2, 180
+# The models of "all": each one's share of the time that is left, and its most dimensions. SpherE adds less
+# to a fusion than ComplEx, and takes more of a query's time.
+_ALL = {"sphere": (0.09, 128), "complex": (0.36, math.inf)}
+_MINING_SHARE = 0.72
+_FUSION_SHARE, _FUSION_SECONDS, _RANKING_SHARE = 0.2, 180, 0.015
 
 
 @dataclass(frozen=True)
@@ -38,28 +41,30 @@ class Jobs:
     progress: OnProgress
 
     def train(self, name: str | None, options: TrainOptions, *, fuse: bool) -> "Trained":
-        deadline, kind = time.monotonic() + options.seconds, options.model.lower()
-        if kind == "all":
+        if (kind := options.model.lower()) == "all":
             plain = TrainOptions(
                 options.model, minutes=options.minutes, seed=options.seed, resume=options.resume
             )
             if name or options not in (plain, replace(plain, queries="one-hop")):
                 raise ReasonerError("training all takes only minutes and a seed: train one model to set more")
-            trained, saved = self._train_all(options, deadline), [*_ALL, "rules"]
+            limit = self._limit(options.seconds, *[TRAINING] * len(_ALL), MINING, *self._after(fuse=fuse))
+            trained, saved = self._train_all(options, limit), [*_ALL, "rules"]
         else:
+            limit = self._limit(options.seconds, TRAINING, *self._after(fuse=fuse))
             if options.resume and not options.minutes:  # It may need all the time, to finish its schedule.
-                deadline += _FUSION_SECONDS
-            elif fuse:
-                options = replace(options, minutes=_before_fusing(options.seconds))
+                limit.end += _FUSION_SECONDS
+            else:
+                options = replace(options, minutes=self._minutes_for(TRAINING, limit, fuse=fuse))
             trained, saved = self._train(name or kind, options), [name or kind]
-        return replace(trained, fused=self._follow_up(saved, deadline, fuse=fuse and trained.finished))
+        return replace(trained, fused=self._follow_up(saved, limit, fuse=fuse and trained.finished))
 
     def mine(self, name: str, options: MiningOptions, use: str | None, *, fuse: bool) -> RuleSet:
-        deadline = time.monotonic() + options.seconds
-        if fuse := fuse and bool(self.snapshot.artifacts.of(MODEL)):
-            options = replace(options, minutes=_before_fusing(options.seconds))
+        fuse = fuse and bool(self.snapshot.artifacts.of(MODEL))
+        limit = self._limit(options.seconds, MINING, *self._after(fuse=fuse))
+        if options.minutes or fuse:  # Given minutes also allow more rounds.
+            options = replace(options, minutes=self._minutes_for(MINING, limit, fuse=fuse))
         rules, finished = self._mine(name, options, use)
-        self._follow_up([name], deadline, fuse=fuse and finished)
+        self._follow_up([name], limit, fuse=fuse and finished)
         return rules
 
     def save_rules(self, name: str, rules: RuleSet, *, fuse: bool) -> None:
@@ -68,29 +73,44 @@ class Jobs:
             saved = saved._replace(basis=basis_for(saved, self.snapshot.visible))
         with reserved(self.snapshot.workspace, RULE_SET, name):
             save(self.snapshot.workspace, RULE_SET, name, saved)
-        self._follow_up([name], time.monotonic() + _FUSION_SECONDS, fuse=fuse, usual=False)
+        self._follow_up([name], self._limit(_FUSION_SECONDS), fuse=fuse, usual=False)
 
     def fuse(self, name: str, options: FuseOptions) -> "Fitted":
+        return self._fuse(name, replace(options, minutes=self._limit(60 * options.minutes, FUSING).left / 60))
+
+    def _fuse(self, name: str, options: FuseOptions) -> "Fitted":
         from reasoner.pipelines.fusing import fuse
 
         with self._making(FUSION, name, patience=min(60 * options.minutes, _FUSION_SECONDS)) as snapshot:
             return fuse(snapshot, name, options, self.progress)
 
-    def _train_all(self, options: TrainOptions, deadline: float) -> "Trained":
+    def _limit(self, seconds: float, *steps: Step) -> TimeLimit:
+        return TimeLimit(seconds, self.snapshot.visible.asserted(), steps)
+
+    def _after(self, *, fuse: bool) -> list[Step]:
+        """What follows once a model or a rule set is saved."""
+        return [FUSING] if fuse else [RANKING] * bool(self.snapshot.artifacts.names)
+
+    def _minutes_for(self, step: Step, limit: TimeLimit, *, fuse: bool) -> float | None:
+        if math.isinf(limit.left):
+            return None
+        share = 1 - (min(_FUSION_SHARE, _FUSION_SECONDS / limit.left) if fuse else _RANKING_SHARE)
+        return limit.share(step, share, self._after(fuse=fuse)) / 60
+
+    def _train_all(self, options: TrainOptions, limit: TimeLimit) -> "Trained":
         """Each step has its share of the time that is left, so what one spares goes to the next."""
         runs = []
         for kind in _ALL if options.resume else ():
             self.snapshot.artifacts.find(MODEL, kind)  # Before the first is changed.
-        for kind, share in _ALL.items():
-            runs.append(
-                self._train(kind, replace(options, model=kind, minutes=share * _minutes_to(deadline)))
-            )
+        for done, (kind, (share, most_dim)) in enumerate(_ALL.items(), 1):
+            minutes = limit.share(TRAINING, share, [*[TRAINING] * (len(_ALL) - done), MINING, FUSING]) / 60
+            runs.append(self._train(kind, replace(options, model=kind, minutes=minutes, most_dim=most_dim)))
             if not runs[-1].finished:
                 return runs[-1]
         # The rules must not see the facts that the fusion will weigh them by.
         model = self.snapshot.with_new_artifacts().artifacts.find(MODEL, "sphere").contents
         graph = moved(self.snapshot.graph, model.validation_facts(self.snapshot.visible), Split.VALID)
-        mining = MiningOptions(minutes=0.6 * _minutes_to(deadline), seed=options.seed)
+        mining = MiningOptions(minutes=limit.share(MINING, _MINING_SHARE, [FUSING]) / 60, seed=options.seed)
         return replace(
             max(runs, key=lambda run: run.mrr), finished=self._mine("rules", mining, None, graph)[1]
         )
@@ -110,17 +130,20 @@ class Jobs:
             return mine(snapshot, name, options, use, self.progress, graph)
 
     def _follow_up(
-        self, saved: Sequence[str], deadline: float, *, fuse: bool, usual: bool = True
+        self, saved: Sequence[str], limit: TimeLimit, *, fuse: bool, usual: bool = True
     ) -> tuple[str, ...]:
         """The members of the last fusion that came of it, if any. What was learned is saved either way."""
         members: tuple[str, ...] = ()
         comparison, now = Comparison(), self.snapshot.with_new_artifacts()
         if process_group().is_main:
             with suppress(KeyboardInterrupt):
-                comparison, fit = rank_predictors(now), replace(self, snapshot=now).fuse
+                comparison, fit = (
+                    rank_predictors(now, _RANKING_SHARE * limit.seconds),
+                    replace(self, snapshot=now)._fuse,
+                )
                 refits = planned_refits(now.artifacts, saved, usual=usual) if fuse else []
                 for done, refit in enumerate(refits):
-                    members = refit.run(fit, _minutes_to(deadline) / (len(refits) - done)) or members
+                    members = refit.run(fit, limit.left / 60 / (len(refits) - done)) or members
             artifacts = now.with_new_artifacts().artifacts
             warn_of_outdated(artifacts, saved)
             tell_default(artifacts, comparison, saved)
@@ -135,12 +158,3 @@ class Jobs:
             raise ReasonerError(f"a plugged-in model is named {name!r}: choose another name")
         with reserved(self.snapshot.workspace, kind, name, patience):
             yield self.snapshot.with_new_artifacts()
-
-
-def _minutes_to(deadline: float) -> float:
-    return max(1, deadline - time.monotonic()) / 60
-
-
-def _before_fusing(seconds: float) -> float | None:
-    """The minutes of a time limit that are left to the job that a fusion follows."""
-    return None if math.isinf(seconds) else (seconds - min(_FUSION_SHARE * seconds, _FUSION_SECONDS)) / 60

@@ -1,11 +1,13 @@
-"""What a user can choose about training and fusing. Importing this needs no torch."""
+"""What a user can choose about training, fusing and doubting. Importing this needs no torch."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reasoner.errors import ReasonerError
+from reasoner.graph import Graph
+from reasoner.pipelines.time_limit import DOUBTING, TimeLimit
 
 _USUAL_MINUTES = 5
 
@@ -28,6 +30,8 @@ class TrainOptions:
     radius_scale: float | None = None
     queries: str | None = None
     """one-hop, which a new model takes by default, or multi-hop."""
+    most_dim: float = math.inf
+    """The fast recipe's dimension is halved until it is no more."""
 
     def __post_init__(self) -> None:
         if self.queries not in (None, "one-hop", "multi-hop"):
@@ -70,3 +74,19 @@ class FuseOptions:
     def __post_init__(self) -> None:
         if not self.minutes > 0:
             raise ReasonerError(f"minutes must be a number above 0, not {self.minutes}")
+
+
+@dataclass(frozen=True)
+class DoubtOptions:
+    minutes: float = 5.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.minutes > 0:
+            raise ReasonerError(f"minutes must be a number above 0, not {self.minutes}")
+        if not 0 <= self.seed < 2**63:
+            raise ReasonerError(f"seed must be a number from 0 up, not {self.seed}")
+
+    def from_now(self, graph: Graph) -> "DoubtOptions":
+        """With the minutes that are left once the job has started."""
+        return replace(self, minutes=TimeLimit(60 * self.minutes, graph.asserted(), [DOUBTING]).left / 60)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import torch
+import numpy as np
 
 from reasoner.errors import ReasonerError
 from reasoner.plotting.charts import Panel, line_charts, polar_view
@@ -42,9 +42,6 @@ def plot_polar(snapshot: Snapshot, use: str | None, names: Sequence[str], path: 
     for entity in map(entities.find, names):
         if entities.ids[entity] not in model.entities:
             raise ReasonerError(f"{artifact.name!r} has not seen {entities.name(entity)!r}: train it again")
-        with torch.no_grad():
-            modulus, half_phase, _ = model.module.embed(
-                torch.tensor(model.entities.index(entities.ids[entity]))
-            )
-        points.append((entities.name(entity), modulus.numpy(), 2 * half_phase.numpy()))
+        modulus, half_phase, _ = model.embeddings.embed(np.array(model.entities.index(entities.ids[entity])))
+        points.append((entities.name(entity), modulus, 2 * half_phase))
     polar_view(points, path)

@@ -1,6 +1,5 @@
 """The likeliest missing facts, by a best-first search of the atomic tensor's rows."""
 
-import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from reasoner.graph import Graph, Ints, directed
 from reasoner.logic.results.predictions import Barred, Predictions, TopPredictions
 from reasoner.pipelines.inspecting.checking import breaking
 from reasoner.progress import OnProgress, Progress
+from reasoner.runtime import clock
 from reasoner.workspace.predictors import Predictor, PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
@@ -65,7 +65,7 @@ def best_first(
     predictor: Predictor, options: PredictOptions, progress: OnProgress, barred: Barred | None = None
 ) -> Predictions:
     """Facts are looked for from one end: the entity's, or else the end with fewer entities."""
-    atoms, graph, started = predictor.atoms, predictor.atoms.graph, time.monotonic()
+    atoms, graph, started = predictor.atoms, predictor.atoms.graph, clock.now()
     best = TopPredictions(
         atoms, options.top or _MOST, options.min_score, barred, started + _GRACE * options.seconds
     )
@@ -77,7 +77,7 @@ def best_first(
         rows, tails = np.nonzero(table >= best.least)
         added = best.offer(relation, heads[rows], tails, table[rows, tails])
         fruitless = 0 if added else fruitless + table.size
-        spent = (time.monotonic() - started) / options.seconds
+        spent = (clock.now() - started) / options.seconds
         progress(Progress("Predicting", min(1, max(spent, done / len(batches)))))
         if spent > 1 or (fruitless > _PATIENCE and options.entity is None):
             break

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,12 +9,11 @@ from functools import partial
 
 import numpy as np
 import psutil
-import torch
 
 from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import validation_split
-from reasoner.gpu.devices import pick_device
+from reasoner.gpu.devices import for_scoring, pick_device
 from reasoner.graph import Graph, Ints, Split
 from reasoner.models.lessons import Changes, Lessons
 from reasoner.models.recipe import Recipe
@@ -23,11 +21,14 @@ from reasoner.models.scaling import Scaling
 from reasoner.models.scorers import SCORERS
 from reasoner.models.trained import SavedModel
 from reasoner.models.training.learner import Learner
-from reasoner.models.training.trainer import Check, Run, Trainer
+from reasoner.models.training.run import Check, Run
+from reasoner.models.training.spectral import start_spectrally
+from reasoner.models.training.trainer import Trainer
 from reasoner.models.updating.growth import grown, start_among_peers
 from reasoner.pipelines.calibrating import calibrate_model, cross_validated, further_folds
 from reasoner.pipelines.options import TrainOptions
 from reasoner.progress import OnProgress, Progress
+from reasoner.runtime import clock
 from reasoner.workspace.artifacts import MODEL, save
 from reasoner.workspace.artifacts.model import resumable
 from reasoner.workspace.snapshot import Snapshot
@@ -35,6 +36,7 @@ from reasoner.workspace.snapshot import Snapshot
 _log = logging.getLogger(__name__)
 _LARGEST_TABLE = 2**27  # Numbers. On a graph too large for it, the fast recipe takes fewer dimensions.
 _CALIBRATION_SHARE, _CALIBRATION_SECONDS = 0.07, 40
+_ENDING_SECONDS = 1.5e-6  # For each fact: to save the model, and to index the graph for calibrating.
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Trained:
     """The members of the fusion that was fitted afterwards, if one was."""
     calibration: str = ""
     """What the model's own scores are, in words: calibrated on which facts, or not probabilities."""
+    undertrained: bool = False
+    """Whether it stopped far from convergence."""
 
 
 def train(snapshot: Snapshot, name: str, options: TrainOptions, progress: OnProgress) -> Trained:
@@ -82,7 +86,7 @@ def fit_model(
     start: SavedModel | Recipe | None = None,
 ) -> Trained:
     """`start` is a model to go on from, or a recipe in place of the one that the options name."""
-    started, graph, device = time.monotonic(), snapshot.visible.asserted(), pick_device(snapshot.device)
+    started, graph, device = clock.now(), snapshot.visible.asserted(), pick_device(snapshot.device)
     model = start if isinstance(start, SavedModel) else _untrained(graph, options, start)
     valid = model.validation_facts(graph).renumbered(model.entities, model.relations)
     whole = graph.renumbered(model.entities, model.relations)
@@ -100,23 +104,27 @@ def fit_model(
     if not len(valid.facts):
         _log.warning("The graph is too small to hold facts out, so validation is on the training facts.")
 
+    if model is not start:
+        left = options.seconds - (clock.now() - started)
+        start_spectrally(model.embeddings, seen.adjacency, model.run.seed, left)
     trainer = _trainer(model, stated, valid if len(valid.facts) else seen, device)
-    seconds = _plan(model.run, options, trainer.usual_steps, paper=model.module.recipe.decay != "linear")
+    seconds = _plan(model.run, options, trainer.usual_steps, paper=model.embeddings.recipe.decay != "linear")
     reserve = min(_CALIBRATION_SHARE * seconds, _CALIBRATION_SECONDS)
     further = further_folds(whole, valid.size)
-    each = max(1e-3, (seconds - reserve - (time.monotonic() - started)) / (1 + len(further)))
+    spare = seconds - reserve - _ENDING_SECONDS * seen.size - (clock.now() - started)
+    each = max(1e-3, spare / (1 + len(further)))
     model.run.seconds_left = each
     trainer.train(f"Training {name}", progress)
 
     finished = model.run.done == 1
     model.paused = {} if finished else trainer.learner.checkpoint()
-    model.module.load_state_dict(trainer.best_weights)
+    model.embeddings = trainer.best
     model.scaling = Scaling()
     if process_group().is_main:
         keep(model)
     folds = [
-        (model.scorer(device), valid),
-        *cross_validated(model, whole, further * finished, each, progress),
+        (model.scorer(for_scoring(device)), valid),
+        *cross_validated(model, whole, further * finished, each, device, progress),
     ]
     if process_group().is_main:
         with suppress(KeyboardInterrupt):
@@ -126,10 +134,17 @@ def fit_model(
             keep(model)
     if finished:
         process_group().barrier()
-    elapsed, run = time.monotonic() - started, model.run
+    elapsed, run = clock.now() - started, model.run
     steps, held_out = trainer.learner.steps, len(model.held_out)
     counts = steps, elapsed, model.facts, held_out
-    return Trained(name, run.best.mrr, *counts, finished, tuple(run.curve), calibration=str(model.scaling))
+    if (undertrained := steps < trainer.enough_steps) and finished and run.steps_left:
+        _log.warning(
+            "Time ran out far from convergence: %r has had %s steps, and needs at least %s. "
+            "`reasoner train --resume` goes on.",
+            *(name, f"{steps:,}", f"{trainer.enough_steps:,}"),
+        )
+    trained = Trained(name, run.best.mrr, *counts, finished, tuple(run.curve))
+    return replace(trained, calibration=str(model.scaling), undertrained=undertrained)
 
 
 def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> SavedModel:
@@ -151,18 +166,19 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
     relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
     # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
     held_out = _triples(validation_split(graph.renumbered(entities, relations)).only(Split.TRAIN))
-    usual = SCORERS[kind].recipe_for(options.recipe, len(entities), len(facts), multi_hop=options.multi_hop)
-    while (
-        options.recipe == "fast" and len(entities) * SCORERS[kind].entity_parts * usual.dim > _LARGEST_TABLE
-    ):
-        usual = replace(usual, dim=usual.dim // 2)
+    usual = SCORERS[kind].recipe_for(
+        options.recipe, len(entities), len(facts), multi_hop=options.multi_hop, seconds=options.seconds
+    )
+    most = min(options.most_dim, _LARGEST_TABLE / (len(entities) * SCORERS[kind].entity_parts))
+    while options.recipe == "fast" and usual.dim > most:
+        usual = usual.halved()
     recipe = replace(recipe or usual, **options.changes)
     if (needed := 40 * (len(entities) + 2 * len(relations)) * recipe.dim) > psutil.virtual_memory().total:
         raise ReasonerError(
             f"a dimension of {recipe.dim} is too large: it takes about {needed / 1e9:,.0f} GB"
         )
-    module = SCORERS[kind].seeded(len(entities), 2 * len(relations), recipe, options.seed)
-    return SavedModel(kind, module, entities, relations, held_out, 0, Run(options.seed))
+    embeddings = SCORERS[kind].seeded(len(entities), 2 * len(relations), recipe, options.seed)
+    return SavedModel(kind, embeddings, entities, relations, held_out, 0, Run(options.seed))
 
 
 def _triples(graph: Graph) -> Ints:
@@ -171,7 +187,7 @@ def _triples(graph: Graph) -> Ints:
 
 def _resumed(model: SavedModel, options: TrainOptions, graph: Graph) -> SavedModel:
     """With the names that have come since. Of the facts that have those, the usual share is held out too."""
-    recipe = model.module.recipe
+    recipe = model.embeddings.recipe
     changed = [name for name, value in options.changes.items() if value != getattr(recipe, name)]
     if options.queries and options.multi_hop != recipe.multi_hop:
         changed.append("kind of queries")
@@ -186,12 +202,12 @@ def _resumed(model: SavedModel, options: TrainOptions, graph: Graph) -> SavedMod
         held = _triples(validation_split(graph.renumbered(model.entities, model.relations)).only(Split.TRAIN))
         model.held_out = np.concatenate([model.held_out, held[(held >= (*known, known[0])).any(1)]])
         new_entities = np.arange(len(model.entities)) >= known[0]
-        start_among_peers(model.module, model.training_facts(graph).adjacency, new_entities)
+        start_among_peers(model.embeddings, model.training_facts(graph).adjacency, new_entities)
     return model
 
 
-def _trainer(model: SavedModel, seen: Graph, valid: Graph, device: torch.device) -> Trainer:
-    learner = Learner(model.module.to(device), model.run.curve[-1].step if model.run.curve else 0)
+def _trainer(model: SavedModel, seen: Graph, valid: Graph, device: str) -> Trainer:
+    learner = Learner(model.embeddings, device, model.run.curve[-1].step if model.run.curve else 0)
     trainer = Trainer(learner, seen, valid, model.run)
     if model.paused:
         learner.restore(model.paused)

@@ -20,7 +20,7 @@ def variant(
 ) -> Artifact[SavedModel]:
     """A model like the original, of the same name and trained for as many steps. It is kept in the cache."""
     model = original.contents
-    settings = {"seed": model.run.seed, **vars(model.module.recipe)}
+    settings = {"seed": model.run.seed, **vars(model.embeddings.recipe)}
     if all(settings[name] == value for name, value in change.items()):
         return original
     title = ", ".join(f"{name} {value}" for name, value in change.items())
@@ -31,6 +31,6 @@ def variant(
             model.kind, steps=model.run.curve[-1].step, **{"seed": model.run.seed, **change}
         )
         name, keep = f"{original.name}, {title}", partial(MODEL.write, path)
-        if not fit_model(snapshot, name, options, keep, progress, model.module.recipe).finished:
+        if not fit_model(snapshot, name, options, keep, progress, model.embeddings.recipe).finished:
             raise KeyboardInterrupt
     return replace(original, path=path, stamp=Stamp.of(path) or original.stamp)

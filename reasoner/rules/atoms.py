@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
 
 from reasoner.errors import InputError
+from reasoner.gpu.operations import sigmoid
 from reasoner.graph import NO_DOCUMENT, Facts, Floats, Graph, Ints, Split
-from reasoner.graph.arrays import offsets_of, owners
+from reasoner.graph.arrays import offsets_of, owners, ranks_within
 from reasoner.logic.atoms import CEILING, Atoms, Evidence, Rows, Step
 from reasoner.logic.facts import FactAtoms
 from reasoner.rules.cardinality import Cardinality
 from reasoner.rules.clause import Clause, Term
 from reasoner.rules.grounding.edges import Edges
-from reasoner.rules.grounding.measuring import THOROUGH
+from reasoner.rules.grounding.measuring import THOROUGH, stored_marks
 from reasoner.rules.grounding.plans import Plans
 from reasoner.rules.grounding.scoring import pool_of, pooled, worth
 from reasoner.rules.grounding.search import Groundings, Limits, ground
@@ -67,7 +67,7 @@ class RuleAtoms(Atoms):
     def predictions(self, relation: int, heads: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Chunks of every pair that a rule connects, stored or not: position of the head, tail and truth."""
         program = self._program(relation)
-        for found in ground(self._edges, program.plans, heads, Limits()) if program.rules else ():
+        for found in self._ground(relation, heads) if program.rules else ():
             yield found.rows, found.tails, self._truths(program, found, heads)
 
     def rows(self, relation: int, heads: Ints) -> Rows:
@@ -76,7 +76,7 @@ class RuleAtoms(Atoms):
         for rows, tails, truths in self.predictions(relation, heads):
             new = np.flatnonzero(self.graph.adjacency.locate(relation, heads[rows], tails) < 0)
             new = new[np.lexsort((-truths[new], rows[new]))]
-            ranks = np.arange(len(new)) - rows[new].searchsorted(rows[new])
+            ranks = ranks_within(rows[new])
             listed, next_best = new[ranks < _ROW], new[ranks == _ROW]
             parts.append((rows[listed], tails[listed], truths[listed]))
             rest[rows[next_best]] = truths[next_best]
@@ -109,7 +109,7 @@ class RuleAtoms(Atoms):
         if stored := self._facts.evidence(relation, head, tail):
             return stored
         program, heads = self._program(relation), np.array([head])
-        found = next(ground(self._edges, program.plans, heads, Limits()))
+        found = next(self._ground(relation, heads))
         entries = np.flatnonzero(found.tails[found.pairs] == tail)
         if not len(entries) or not (
             truth := float(self._truths(program, found, heads)[found.tails == tail][0])
@@ -125,14 +125,19 @@ class RuleAtoms(Atoms):
             for rule in (replace(program.rules[plan], _edges=self._edges) for plan in plans[order[:_REASONS]])
         )
 
+    def _ground(self, relation: int, heads: Ints) -> Iterator[Groundings]:
+        """With a mark on each stored pair."""
+        marks = stored_marks(self.graph.adjacency, relation, heads)
+        return ground(self._edges, self._program(relation).plans, heads, Limits(), marks)
+
     def _truths(self, program: _Program, found: Groundings, heads: Ints) -> Floats:
         terms = pooled(found, np.tile(program.weights, (2, 1)), program.pools, self._model.features)
-        if not np.isfinite(terms).all():
+        if not np.isfinite(totals := np.einsum("ij->i", terms)).all():
             raise InputError(
                 f"the weights of the rules for {program.rules[0].relation} are too large to add up"
             )
-        kinds = self._edges.kinds
-        truths = expit(program.biases[kinds[heads[found.rows]], kinds[found.tails]] + terms.sum(axis=1))
+        kinds, sources = self._edges.kinds, heads[found.rows]
+        truths = sigmoid(program.biases[kinds[sources], kinds[found.tails]] + totals)
         if not program.weights.all():
             truths *= np.bincount(found.pairs, program.weights[found.plans] != 0, len(truths)) > 0
             np.maximum.at(truths, found.pairs, program.confidences[found.plans] * found.truths)
@@ -141,8 +146,10 @@ class RuleAtoms(Atoms):
             pairs, bounds = found.pairs[entries], program.reliabilities[found.plans[entries]]
             np.maximum.at(truths, pairs, raised(truths[pairs], bounds) * found.truths[entries])
         if program.cardinality:
-            lost = program.cardinality.taken(heads[found.rows], found.tails) @ program.penalties
-            truths = np.where(lost > 0, expit(logit(truths) - lost), truths)
+            by_source, by_tail = program.cardinality.taken(sources, found.tails, found.marks > 0)
+            lost = by_source * program.penalties[0] + by_tail * program.penalties[1]
+            odds = truths * np.exp(-lost)
+            truths = np.where(lost > 0, odds / np.maximum(odds + (1 - truths), 1e-300), truths)
         return np.asarray(truths * CEILING)
 
     def _program(self, relation: int) -> _Program:

@@ -11,17 +11,15 @@ class Cardinality:
     """How many facts of one directed relation each entity has, as their source and as their tail."""
 
     def __init__(self, stored: Adjacency, relation: int):
-        self._stored, self._relation = stored, relation
         self._out, self._in = _degrees(stored, relation), _degrees(stored, inverse(relation))
 
-    def taken(self, sources: Ints, tails: Ints) -> Mask:
-        """[pairs, 2] whether the source has another tail, and whether the tail has another source."""
-        counts = np.stack([self._out[sources], self._in[tails]], axis=1)
-        # A stored pair is not its own rival, which matters only where it could be an end's one fact.
-        doubtful = np.flatnonzero((counts.min(axis=1) == 1) & (sources != tails))
-        edges = self._stored.locate(self._relation, sources[doubtful], tails[doubtful])
-        counts[doubtful[edges >= 0]] -= self._stored.truths[edges[edges >= 0], None] > 0
-        return counts > 0
+    def taken(self, sources: Ints, tails: Ints, stored: Mask) -> tuple[Mask, Mask]:
+        """Whether each pair's source has another tail, and its tail another source.
+
+        A pair that is `stored`, and above 0, is not its own rival.
+        """
+        own = stored & (sources != tails)
+        return self._out[sources] > own, self._in[tails] > own
 
     def penalties(self) -> tuple[float, float]:
         """What a second tail, and a second source, take from a pair's log-odds."""

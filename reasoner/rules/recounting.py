@@ -12,6 +12,7 @@ from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.io.storage import Saved
 from reasoner.rules.measures import Measures
 from reasoner.rules.rule import Rule
+from reasoner.runtime import cores
 
 _SHARED_EFFORT, _LEAST_EFFORT = 1_000_000_000, 100_000
 """Edges tried. Rules of several atoms share the first figure, and each has at least the second."""
@@ -42,8 +43,6 @@ def _counted(
     rules: dict[int, Rule], graph: Graph, types: Sequence[str], split: Split
 ) -> Iterator[dict[int, Rule]]:
     """A head's rules at a time, on all cores."""
-    import numba
-
     from reasoner.rules.grounding.measuring import THOROUGH, USUAL, measure
 
     shared = _SHARED_EFFORT // max(1, sum(len(rule.clause.body) > 1 for rule in rules.values()))
@@ -60,7 +59,7 @@ def _counted(
             place: _with(rule, each) for (place, rule), each in zip(groups[key].items(), found, strict=True)
         }
 
-    with ThreadPoolExecutor(numba.get_num_threads()) as pool:
+    with ThreadPoolExecutor(cores.count()) as pool:
         yield from pool.map(count, groups)
 
 

@@ -4,8 +4,6 @@ A fit takes every missing fact for a false one. Where a subject lacks all of its
 just those pairs from the stored ones, and on a small graph its prior outweighs the few examples.
 """
 
-from scipy.special import bdtrc
-
 from reasoner.graph import Floats
 from reasoner.rules.measures import Measures, chance_support, least_confidence
 
@@ -17,6 +15,8 @@ _FALSE_DISCOVERIES = 0.05
 
 def reliability_of(measures: Measures, tried: int) -> float:
     """A lower bound on the confidence, if that is likely and not the luck of one of `tried` bodies, or 0."""
+    from scipy.special import bdtrc  # Applying rules needs no SciPy.
+
     bound = least_confidence(measures, errors=1)
     if bound <= _LIKELY or measures.support < _LEAST_CONFIDENCE * measures.body_pairs:
         return 0.0

@@ -1,20 +1,18 @@
 """A predictor: whatever `use` can name, made ready to give truth values on one graph."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reasoner.errors import ReasonerError
-from reasoner.graph import Graph, Split
-from reasoner.logic.atoms import Atoms
+from reasoner.graph import Graph, Ints, Split
+from reasoner.logic.atoms import Atoms, Rows
 from reasoner.workspace.digests import digest
 
 if TYPE_CHECKING:
-    import torch
-
-    from reasoner.gpu.tensor import AtomicTensor, Estimator
+    from reasoner.gpu.tensor import Estimator
     from reasoner.models.normalisation import Normalisation
     from reasoner.models.scaling import Scaling
     from reasoner.models.scoring import Aligned, Scorer
@@ -72,14 +70,13 @@ class Setting:
     graph: Graph
     options: PredictorOptions
     device: str
-    tensors: Path
-    """The folder of tensors that were built ahead."""
+    cache: Path
+    """The workspace's folder of caches."""
 
     @property
-    def torch_device(self) -> "torch.device":
-        from reasoner.gpu.devices import pick_device
-
-        return pick_device(self.device)
+    def tensors(self) -> Path:
+        """The folder of tensors that were built ahead."""
+        return self.cache / "tensors"
 
     def key(self, artifact_digest: str, *member_digests: str) -> str:
         options = self.options.normalise, self.options.epsilon
@@ -95,19 +92,22 @@ class Setting:
         scaling: "Scaling | None" = None,
     ) -> Predictor:
         """One model alone."""
+        from reasoner.gpu.tensor import AtomicTensor
         from reasoner.models.scoring import Aligned
 
         aligned = Aligned(scorer, self.graph)
         self.notice_unknown(name, aligned, others=())
         if scaling and not scaling.facts and self.options.normalise == "fitted":
             _log.warning("The scores of %r are %s.", name, scaling)
-        atoms = self.tensor(self.estimator(name, aligned, fitted, scaling), key)
+        atoms = AtomicTensor(
+            self.graph, self.estimator(name, aligned, fitted, scaling), built=self.built(key)
+        )
         return Predictor(name, atoms, learned_from, key, aligned)
 
     def estimator(
         self, name: str, scorer: "Aligned", fitted: "Normalisation | None", scaling: "Scaling | None"
     ) -> "Estimator":
-        from reasoner.fusion.platt import Scaled
+        from reasoner.fusion.scaled import Scaled
         from reasoner.models.normalisation import PAPER, Normalisation, Softmax
 
         if scaling and self.options.normalise == "fitted":
@@ -117,13 +117,11 @@ class Setting:
             normalisation = replace(normalisation, epsilon=self.options.epsilon)
         return Softmax(name, scorer, self.graph, normalisation)
 
-    def tensor(self, estimator: "Estimator", key: str | None) -> "AtomicTensor":
-        from reasoner.gpu.tensor import AtomicTensor
+    def built(self, key: str | None) -> "Callable[[int, Ints], Rows | None] | None":
+        """What gives the rows of a predictor that were built ahead."""
         from reasoner.workspace.tensors import BuiltTensor
 
-        return AtomicTensor(
-            self.graph, estimator, built=BuiltTensor(self.tensors / key).rows if key else None
-        )
+        return BuiltTensor(self.tensors / key).rows if key else None
 
     def notice_unknown(self, name: str, scorer: "Aligned", others: Sequence[str]) -> None:
         """`others` are the predictors that stand in for the model."""

@@ -125,7 +125,7 @@ class Snapshot:
         return self._open(str(options.use), self.setting(self.visible, options))
 
     def setting(self, graph: Graph, options: PredictorOptions | None = None) -> Setting:
-        return Setting(graph, options or PredictorOptions(), self.device, self.workspace.cache / "tensors")
+        return Setting(graph, options or PredictorOptions(), self.device, self.workspace.cache)
 
     def _open(self, name: str, setting: Setting) -> Predictor:
         if plugged := self.artifacts.plugged.get(name):

@@ -25,7 +25,7 @@ from reasoner.workspace.database import (
     write_address,
 )
 from reasoner.workspace.files import replacing
-from reasoner.workspace.graph_cache import read_graph_cache, write_graph_cache
+from reasoner.workspace.graph_cache import GRAPH_CACHE, read_graph_cache, write_graph_cache
 from reasoner.workspace.verdicts import VerdictFile
 
 _log = logging.getLogger(__name__)
@@ -33,7 +33,6 @@ _log = logging.getLogger(__name__)
 FORMAT = 2
 """Format 2 adds properties and verdicts, which a release of format 1 would pass over in silence."""
 PATIENCE_SECONDS = 60
-_GRAPH_CACHE = "graph.npz"
 
 
 @dataclass
@@ -136,7 +135,7 @@ class Workspace:
 
     def read_graph(self, since: Split = Split.TRAIN) -> Graph:
         """What is stored, from the cache if that has the store's revision. Earlier splits may be left out."""
-        store, path = self.store, self.cache / _GRAPH_CACHE
+        store, path = self.store, self.cache / GRAPH_CACHE
         if (graph := read_graph_cache(path, revision := store.revision())) is not None:
             with suppress(OutdatedError):
                 return store.with_properties(graph, revision)
@@ -148,7 +147,7 @@ class Workspace:
     def forget_graph(self) -> None:
         """Delete the cache of an earlier revision, which nothing would read, but which names what is gone."""
         with suppress(OSError):
-            (self.cache / _GRAPH_CACHE).unlink()
+            (self.cache / GRAPH_CACHE).unlink()
 
     @contextmanager
     def lock(self, name: str, patience: float = 0) -> Iterator[None]:

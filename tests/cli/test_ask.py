@@ -26,7 +26,8 @@ def test_json_has_the_promised_keys_and_a_proof_that_mirrors_the_formula(geograp
     result = json.loads(run("ask", NEIGHBOURS, "--json", "--explain", "-w", geography).stdout)
     first, last = result["answers"][0], result["answers"][-1]
     assert (result["variables"], len(result["answers"])) == (["x"], 10)
-    assert list(first) == ["ids", "names", "score", "bounds", "known", "values", "threat", "proof"]
+    threatened = next(each for each in result["answers"] if "threat" in each)
+    assert list(threatened) == ["ids", "names", "score", "bounds", "known", "values", "threat", "proof"]
     assert (first["known"], last["known"]) == (True, False)
     proof = first["proof"]
     assert (proof["op"], proof["variable"], proof["truth"]) == ("exists", "c", first["score"])
@@ -168,7 +169,7 @@ def test_a_known_answer_that_scores_nothing_is_not_lost_in_silence(odd):
 def test_a_verdict_is_worded_by_its_score(odd, geography):
     for formula, workspace, verdict in [
         ("borders(Chad, Paris)", geography, r"Unlikely: \S+, predicted."),
-        ("not borders(Chad, Paris)", geography, r"Yes: 0.9\d+, known.\nIt is threatened .*\(Chad, Paris\).*"),
+        ("not borders(Chad, Tunisia)", geography, r"Yes: 0.9\d+, known.\nIt is threatened .*Tunisia.*"),
         ("not s(a, b)", odd.path, r"Likely: 0.500, predicted."),
         ("s(a, b) and s(b, c)", odd.path, r"Doubtful: 0.400, known."),
     ]:

@@ -2,7 +2,6 @@ import math
 
 import numpy as np
 import pytest
-import torch
 
 from reasoner.fusion.calibration import calibrate
 from reasoner.graph import GraphBuilder, Split
@@ -18,7 +17,7 @@ class Overconfident:
     def __init__(self, logits, factor, graph):
         self.entities, self.relations = graph.entities.ids, graph.relations.ids
         both_ways = np.stack([logits, logits.transpose(0, 2, 1)], 1).reshape(-1, SIZE, SIZE)
-        self._scores = torch.from_numpy(factor * both_ways).float()
+        self._scores = (factor * both_ways).astype(np.float32)
 
     def scores(self, heads, relations):
         return self._scores[relations, heads]

@@ -1,9 +1,9 @@
 import math
 from contextlib import closing
+from itertools import product
 
 import numpy as np
 import pytest
-import torch
 
 from reasoner import Reasoner
 from reasoner.benchmark.reliability import Reliability, binned
@@ -13,6 +13,7 @@ from reasoner.fusion.members import graph_members
 from reasoner.fusion.stacking.examples import POSITIVE, draw_examples
 from reasoner.fusion.stacking.fitting import fit
 from reasoner.fusion.stacking.network import Network
+from reasoner.gpu.devices import HOST, on
 from reasoner.graph import Split
 from reasoner.graph.graph import rejected_facts
 from reasoner.progress import silent
@@ -42,19 +43,25 @@ def examples(features, graph):
 
 
 def test_the_network_equals_its_formula_however_many_cells_it_is_given():
-    torch.manual_seed(0)
-    network = Network(3, 4, 5).requires_grad_(False)
-    for each in (*network.parameters(), *network.buffers()):
-        each.uniform_(0.5, 1).mul_(torch.randn_like(each).sign())
-    relations, rows, cells = torch.tensor([4, 0]), torch.randn(2, 3), torch.randn(2, 4, 9000)
-    row = (rows - network.row_scale[0]) / network.row_scale[1]
-    x = (cells.transpose(1, 2) - network.cell_scale[0]) / network.cell_scale[1]
-    given = network.row_output(network.row_layer(row).relu()) + network.own[relations]
-    b, u, c = given[:, :1] + network.row_direct(row), given[:, None, 1:5], given[:, None, 5:]
-    expected = b + (u * x).sum(2) + (network.cell_layer(x) + c).relu() @ network.cell_output[0]
-    for count in (7, 9000):
-        found = network(relations, rows, cells[..., :count])
-        torch.testing.assert_close(found, expected[:, :count], atol=2e-3, rtol=1e-4)
+    random = np.random.default_rng(0)
+    shapes = {name: each.shape for name, each in Network.seeded(3, 5, 5).weights.items()}
+    w = {
+        name: np.float32(random.uniform(0.5, 1, each) * random.choice([-1, 1], each))
+        for name, each in shapes.items()
+    }
+    relations, rows, cells = (
+        np.array([4, 0]),
+        *(random.standard_normal(each, np.float32) for each in ((2, 3), (2, 5, 900))),
+    )
+    row = (rows - w["row_scale"][0]) / w["row_scale"][1]
+    x = (cells.swapaxes(1, 2) - w["cell_scale"][0]) / w["cell_scale"][1]
+    given = (row @ w["row_layer.weight"].T + w["row_layer.bias"]).clip(0) @ w["row_output.weight"].T
+    given += w["row_output.bias"] + w["own"][relations]
+    b, u, c = given[:, :1] + row @ w["row_direct.weight"].T, given[:, None, 1:6], given[:, None, 6:]
+    expected = b + (u * x).sum(2) + (x @ w["cell_layer.weight"].T + c).clip(0) @ w["cell_output"][0]
+    for count, device in product((7, 900), (HOST, "cpu")):
+        found = Network(w).on(device)(*(on(device, each) for each in (relations, rows, cells[..., :count])))
+        np.testing.assert_allclose(found, expected[:, :count], atol=2e-3, rtol=1e-4)
 
 
 def test_the_weights_of_a_sample_add_up_to_the_cells_that_it_stands_for(examples, graph):
@@ -72,12 +79,12 @@ def test_a_feature_is_found_by_its_name_in_any_order_and_company(features, examp
     rows, pairs = (
         [own.index(name) for name in wanted] for own, wanted in zip(features.names, names, strict=True)
     )
-    torch.testing.assert_close(part.rows, whole.rows[:, rows])
-    torch.testing.assert_close(part.pairs, whole.pairs[:, pairs])
-    assert torch.equal(examples.narrowed(features.names, names).pairs, examples.pairs[:, pairs])
+    np.testing.assert_allclose(part.rows, whole.rows[:, rows])
+    np.testing.assert_allclose(part.pairs, whole.pairs[:, pairs])
+    assert np.array_equal(examples.narrowed(features.names, names).pairs, examples.pairs[:, pairs])
     facts = features.graph.adjacency
     for row, head in enumerate(heads):
-        assert set(part.pairs[row, 0].nonzero()[:, 0].tolist()) == set(facts.tails[facts.heads == head])
+        assert set(part.pairs[row, 0].nonzero()[0].tolist()) == set(facts.tails[facts.heads == head])
 
 
 @pytest.mark.parametrize("share", [0.25, 0.5])
@@ -89,7 +96,7 @@ def test_probabilities_add_up_to_the_number_of_missing_facts(features, examples,
     )
     total = 0
     for relation in range(0, 2 * len(graph.relations), 2):
-        truths = estimator.estimate(np.full(len(everyone), relation), everyone).numpy()
+        truths = estimator.estimate(np.full(len(everyone), relation), everyone)
         stored = train.facts[train.facts.relation == relation // 2]
         total += truths.sum() - truths[stored.head, stored.tail].sum()
     assert total == pytest.approx(graph.only(Split.VALID).size / share, rel=0.3)

@@ -25,7 +25,7 @@ class SameInitial(GraphMember):
 
     def features(self, batch):
         initials = np.array([name[0] for name in self.graph.entities])
-        return {"same_initial": initials[batch.heads, None] == initials}
+        return {"same_initial": initials[batch.heads, None] == initials[batch.tails]}
 
     def evidence(self, relation, head, tail):
         alike = self.graph.entities.ids[head][0] == self.graph.entities.ids[tail][0]
@@ -89,7 +89,7 @@ def test_a_fusion_of_format_1_has_the_scores_that_its_names_would_give(fused, jo
         kg.fuse(joined, minutes=0.02, without=["head_room", "tail_room", "pair_precedent"])
         expected, path = kg.ask("?x : borders(Chad, ?x)", top=0), root / "fusions" / "fusion.safetensors"
         record = {key: value for key, value in recorded(path).items() if key != "features"}
-        write_tensors(path, record, FUSION.read(path).fusion.network.state_dict())
+        write_tensors(path, record, FUSION.read(path).fusion.network.weights)
         assert kg.ask("?x : borders(Chad, ?x)", top=0, use="fusion") == expected
 
 

@@ -25,12 +25,6 @@ from tests.generators import random_graph, random_query
 from tests.gpu.tensors import tensor_of
 
 
-@pytest.fixture
-def gpu(device, monkeypatch):
-    monkeypatch.setattr(devices, "is_host", lambda device: False)
-    return device
-
-
 def sampled(entities, shape, count):
     whole = random_graph(Random(0), entities=entities, facts=(40 if shape == "3in" else 8) * entities)
     train = whole.select(np.arange(7 * len(whole.facts) // 8))
@@ -41,10 +35,10 @@ def sampled(entities, shape, count):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("entities", "sources"), [(40, None), (600, 3), (600, 16)])
-def test_a_batch_has_the_truth_values_of_the_executor(gpu, shape, entities, sources, monkeypatch):
+def test_a_batch_has_the_truth_values_of_the_executor(device, shape, entities, sources, monkeypatch):
     graph, _, queries = sampled(entities, shape, 8)
     monkeypatch.setattr(batched, "_CELLS", 2 * len(graph.facts))
-    atoms, budget = tensor_of(graph, Normalisation(negation_scale=2), device=gpu), Budget(sources)
+    atoms, budget = tensor_of(graph, Normalisation(negation_scale=2), device=device), Budget(sources)
     for tnorm in TNorm:
         tables = list(batched.truth_tables(queries, atoms, tnorm, budget))
         assert 1 < len(tables) < len(queries)
@@ -52,13 +46,13 @@ def test_a_batch_has_the_truth_values_of_the_executor(gpu, shape, entities, sour
         np.testing.assert_allclose(torch.cat(tables).cpu(), expected, rtol=1e-4, atol=1e-7)
 
 
-def test_queries_that_are_no_trees_go_to_the_executor_in_their_turn(gpu):
+def test_queries_that_are_no_trees_go_to_the_executor_in_their_turn(device):
     random = Random(0)
     graph = random_graph(random, entities=5)
     queries = [resolve(random_query(random, graph), graph) for _ in range(300)]
     arguments = (
         [each for each in queries if len(each.variables) == 1],
-        tensor_of(graph, device=gpu),
+        tensor_of(graph, device=device),
         TNorm.PRODUCT,
         Budget(),
     )
@@ -95,9 +89,9 @@ class HostReads(TorchFunctionMode):
         return function(*args, **kwargs or {})
 
 
-def test_more_queries_in_a_batch_take_no_more_copies_to_the_host(gpu):
+def test_more_queries_in_a_batch_take_no_more_copies_to_the_host(device):
     graph, cases, queries = sampled(600, "3p", 60)
-    atoms, counts = tensor_of(graph, device=gpu), []
+    atoms, counts = tensor_of(graph, device=device), []
     for size in (20, 60):
         with HostReads() as reads:
             hard_ranks(cases[:size], batched.truth_tables(queries[:size], atoms, TNorm.PRODUCT, Budget()))
@@ -116,5 +110,5 @@ def test_benchmarks_report_the_same_figures_from_the_device(workspace, device, m
         return [result.metrics.mrr for report in reports for result in report.results.values()]
 
     expected = figures("cpu")
-    monkeypatch.setattr(devices, "is_host", lambda device: False)
-    assert figures(device.type) == pytest.approx(expected, abs=1e-4)
+    monkeypatch.setattr(devices, "for_scoring", lambda device: device)
+    assert figures(device) == pytest.approx(expected, abs=1e-4)

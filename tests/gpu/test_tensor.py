@@ -75,7 +75,7 @@ def test_a_model_is_matched_by_identifier_and_predicts_nothing_for_unknown_entit
     graph = random_graph(Random(0), facts=2)
     known = ["gone", "e4", "e0", "e2"]
     aligned = tensor_of(graph, entities=known).estimator.scorer
-    own = aligned.scorer.scores(torch.tensor([2]), torch.tensor([1]))[0].tolist()
+    own = aligned.scorer.scores(np.array([2]), np.array([1]))[0].tolist()
     assert aligned.dense(1, np.array([0, 1])).tolist() == [
         [own[2], -np.inf, own[3], -np.inf, own[1], -np.inf],
         [-np.inf] * 6,

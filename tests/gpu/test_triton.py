@@ -9,7 +9,7 @@ import sysconfig
 import pytest
 import torch
 
-from reasoner.gpu.kernels.pairwise import Targets, _triton_launches
+from reasoner.gpu.kernels.autograd import _triton_launches, plain, with_triton
 from reasoner.models.scorers import cone, cyle, gqe, query2box, sphere
 
 triton = pytest.importorskip("triton", reason="Triton comes with torch's CUDA build")
@@ -40,7 +40,7 @@ def test_kernels_equal_the_plain_formula_forwards_and_backwards(kernel, queries,
     planes = [torch.randn(size, dim, device=device, requires_grad=True) for size in sizes]
     assert _triton_launches(torch.device(device))
     seeds = torch.randn(rows, count, device=device)
-    sums = [way(planes[:queries], Targets(*planes[queries:])) for way in (kernel.with_triton, kernel.plain)]
+    sums = [way(kernel.term, planes[:queries], planes[queries:]) for way in (with_triton, plain)]
     torch.testing.assert_close(*sums, atol=1e-4, rtol=1e-4)
     torch.testing.assert_close(
         *(torch.autograd.grad(each, planes, seeds) for each in sums), atol=1e-3, rtol=1e-4
@@ -91,7 +91,7 @@ def test_without_what_triton_builds_with_the_plain_formula_runs_after_one_notice
     else:
         pytest.skip("there is no C compiler")
     _triton_launches.cache_clear()
-    queries, targets = [torch.empty(2, 4, device="meta")], Targets(torch.empty(3, 4, device="meta"))
+    queries, targets = [torch.empty(2, 4, device="meta")], [torch.empty(3, 4, device="meta")]
     assert [gqe.manhattan(queries, targets).shape for _ in range(2)] == [(2, 3)] * 2
     (notice,) = caplog.messages
     assert "plain formulas run instead" in notice

@@ -86,7 +86,7 @@ def test_a_pykeen_model_with_inverse_relations_takes_its_factorys_dicts():
     model = TransE(triples_factory=factory, random_seed=0)
     scorer = foreign_scorer(model, factory.entity_to_id, factory.relation_to_id)
     pairs = torch.tensor([[2, 2], [2, 3]])  # From c, PyKEEN's own numbers for s and for its inverse.
-    assert torch.allclose(scorer.scores(*pairs.T), model.score_t(pairs))
+    assert np.allclose(scorer.scores(*pairs.T.numpy()), model.score_t(pairs).detach())
     with pytest.raises(InputError, match="leave out the inverse relations"):
         foreign_scorer(model, factory.entity_to_id, ["r", "r_inverse", "s", "s_inverse"])
 

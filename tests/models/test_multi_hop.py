@@ -46,12 +46,12 @@ def structure(node, anchors, relations):
 def test_answers_negatives_and_weights_are_those_of_a_traversal(shape):
     batch = MultiHopBatches(GRAPH, model_of("betae", GRAPH), 0).of_shape(shape, np.random.default_rng(0))
     traversal, counts = Traversal(GRAPH), []
-    for anchors, relations, tail, offsets in zip(
-        batch.anchors.T, batch.relations.T, batch.tails, batch.offsets, strict=True
+    for anchors, relations, tail, excluded in zip(
+        batch.anchors.T, batch.relations.T, batch.tails, batch.excluded, strict=True
     ):
         answers = traversal.answers(structure(batch.form, anchors, relations))
         assert tail in answers
-        assert set(batch.negatives[offsets < 0]) == answers.intersection(batch.negatives)
+        assert set(batch.negatives[excluded]) == answers.intersection(batch.negatives)
         counts.append(len(answers))
         for node in nodes(batch.form):
             match node:
@@ -81,8 +81,13 @@ def test_a_graph_without_a_longer_query_trains_on_its_facts():
 @pytest.mark.parametrize("kind", ["gqe", "query2box", "betae", "cone", "cyle"])
 def test_ranks_share_a_batch_even_if_some_get_no_query(kind):
     model = model_of(kind, GRAPH, batch=3)
-    batch, learner = MultiHopBatches(GRAPH, model, 0).of_shape("2i", np.random.default_rng(0)), Learner(model)
+    batch, learner = (
+        MultiHopBatches(GRAPH, model, 0).of_shape("2i", np.random.default_rng(0)),
+        Learner(model, "cpu"),
+    )
     parts = [learner.loss(batch.part(rank, 4)) for rank in range(4)]
     assert (sum(parts) / 4).item() == pytest.approx(learner.loss(batch).item(), rel=1e-4)
     parts[3].backward()
-    assert all(each.grad is not None for each in model.parameters())  # Or the ranks would wait for ever.
+    assert all(
+        each.grad is not None for each in learner.model.weights.values()
+    )  # Or the ranks would wait for ever.

@@ -7,23 +7,23 @@ from random import Random
 
 import numpy as np
 import pytest
-import torch
+from torch.autograd import grad
 
+from reasoner.gpu.devices import HOST
 from reasoner.graph.graph import rejected_facts
 from reasoner.models.lessons import Lessons
 from reasoner.models.recipe import Recipe
 from reasoner.models.scorers import SCORERS
 from reasoner.models.trained import SavedModel
 from reasoner.models.training.batches import Batches
-from reasoner.models.training.learner import Learner, loss_of
-from reasoner.models.training.trainer import Run
+from reasoner.models.training.learner import Learner
+from reasoner.models.training.run import Run
 from reasoner.models.updating.folding import FocusedBatches
 from reasoner.models.updating.rows import Rows
 from reasoner.models.updating.updater import updated
 from reasoner.progress import silent
 from tests.generators import graph_of, random_graph
 
-CPU = torch.device("cpu")
 # Each of four teams likes its own three things, but p0 does not yet like t0.
 FACTS = [(f"p{person}", "likes", f"t{thing}") for person in range(40) for thing in range(person % 4, 12, 4)][
     1:
@@ -38,7 +38,7 @@ def train(kind, facts):
     )
     module = SCORERS[kind].seeded(len(graph.entities), 2, recipe, seed=0)
     learner, batches = (
-        Learner(module),
+        Learner(module, "cpu"),
         Batches(graph.asserted().adjacency, recipe, 0, rejected_facts(graph).adjacency),
     )
     for step in range(100):
@@ -53,23 +53,24 @@ def trained(kind):
 
 
 def update(kind, facts):
-    return updated(deepcopy(trained(kind)), graph_of(*facts), CPU, "", silent)
+    copy = replace(trained(kind), embeddings=deepcopy(trained(kind).embeddings))
+    return updated(copy, graph_of(*facts), "cpu", "", silent)
 
 
 def ranked(model, head, relation="likes"):
     query = model.entities.index(head), 2 * model.relations.index(relation)
-    scores = model.scorer(CPU).scores(*torch.tensor(query)[:, None])[0]
-    return [model.entities[each] for each in scores.argsort(descending=True)]
+    scores = model.scorer(HOST).scores(*np.array(query)[:, None])[0]
+    return [model.entities[each] for each in (-scores).argsort()]
 
 
 @pytest.mark.parametrize("kind", SCORERS)
 def test_every_scorer_places_new_names_and_leaves_the_old_rows_as_they_were(kind):
     owns = [(f"p{each}", "owns", "t3") for each in range(4, 40, 4)]
-    before = trained(kind).module.state_dict()
+    before = trained(kind).embeddings.weights
     folded = update(kind, [*FACTS, ("new", "likes", "t1"), ("new", "likes", "t5"), *owns[1:]])
     assert set(ranked(folded.model, "new")[:3]) == {"t1", "t5", "t9"}
     assert ranked(folded.model, "p4", "owns")[0] == "t3"
-    for name, weights in folded.model.module.state_dict().items():
+    for name, weights in folded.model.embeddings.weights.items():
         moved = (weights[tuple(map(slice, before[name].shape))] != before[name]).reshape(
             -1, *weights.shape[1:]
         )
@@ -82,8 +83,8 @@ def test_a_rejected_fact_falls_in_training_and_in_an_update(kind):
     usual = trained(kind)
 
     def margin(model):
-        ends = torch.tensor([model.entities.index(each) for each in ("p0", "t0", "t4")])
-        scores = model.scorer(CPU).scores(ends[:1], torch.tensor([0]))[0]
+        ends = np.array([model.entities.index(each) for each in ("p0", "t0", "t4")])
+        scores = model.scorer(HOST).scores(ends[:1], np.array([0]))[0]
         return float(scores[ends[2]] - scores[ends[1]])
 
     for model in (train(kind, facts), update(kind, facts).model):
@@ -99,20 +100,19 @@ def test_a_name_with_no_facts_left_is_taken_out_and_the_others_keep_their_rows()
     model = update("sphere", [each for each in FACTS if each[0] != "p1"]).model
     assert "p1" not in model.entities
     assert ranked(model, "p2")[:3] == ranked(trained("sphere"), "p2")[:3]
-    assert updated(model, graph_of(*(each for each in FACTS if each[0] != "p1")), CPU, "", silent) is None
+    assert updated(model, graph_of(*(each for each in FACTS if each[0] != "p1")), "cpu", "", silent) is None
 
 
 @pytest.mark.parametrize("loss", ["margin", "softmax"])
 def test_focused_batches_estimate_the_gradient_that_training_gives_the_free_rows(loss):
     graph = random_graph(Random(0), entities=40, facts=600)
-    recipe = Recipe(4, 0.1, margin=1, spread=1, negatives=16, loss=loss, adversarial=0)
+    recipe = Recipe(4, 0.1, margin=1, spread=1, negatives=16, loss=loss, adversarial=0, relation_weight=0)
     free = Rows(np.arange(40) < 3, np.zeros(2, np.bool_))
-    model = SCORERS["gqe"].seeded(40, 4, recipe, seed=0)
+    learner = Learner(SCORERS["gqe"].seeded(40, 4, recipe, seed=0), "cpu")
 
     def gradient(batches):
-        model.zero_grad()
-        sum(loss_of(model, batches.draw(step)) for step in range(300)).backward()
-        own = model.node_emb.weight.grad.to_dense()[:3].flatten()
+        total = sum(learner.loss(batches.draw(step)) for step in range(300))
+        own = grad(total, learner.model.weights["node_emb.weight"])[0].to_dense()[:3].flatten()
         return own / own.norm()
 
     plain = Batches(graph.asserted().adjacency, recipe, 0, rejected_facts(graph).adjacency)

@@ -114,7 +114,7 @@ def test_a_model_whose_scores_are_not_finite_is_refused_by_every_verb(workspace,
 def test_a_fusion_whose_weights_are_not_finite_is_refused(fused, tmp_path):
     path = shutil.copytree(fused, tmp_path / "copy") / "fusions" / "fusion.safetensors"
     saved = FUSION.read(path)
-    saved.fusion.network.cell_output[0, 0] = torch.nan
+    saved.fusion.network.weights["cell_output"][0, 0] = torch.nan
     FUSION.write(path, saved)
     with Reasoner.open(tmp_path / "copy") as kg, pytest.raises(ReasonerError, match="NaN or infinite"):
         kg.ask("?x : borders(Chad, ?x)")

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-import torch
 
 from reasoner import Reasoner, ReasonerError
 from reasoner.evaluation.corruptions import distinct_triples
@@ -67,7 +66,7 @@ def test_the_signals_for_a_fact_are_the_same_whether_or_not_it_is_stored(fact):
     seen = whole.without(graph_of(fact))
     triple = distinct_triples(whole.without(seen))
     stored, missing = (
-        FoldLearning(each, 0, torch.device("cpu")).signals(seen, triple, np.inf, lambda _: None)[0]
+        FoldLearning(each, 0, "cpu").signals(seen, triple, np.inf, lambda _: None)[0]
         for each in (whole, seen)
     )
     np.testing.assert_equal(stored, missing)

@@ -3,9 +3,9 @@ from random import Random
 
 import numpy as np
 import pytest
-import torch
 
 from reasoner import Reasoner
+from reasoner.gpu.devices import HOST
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.logic.atoms import Evidence
 from reasoner.logic.probability import fact_truths, pooled
@@ -19,7 +19,7 @@ from tests.generators import random_graph
 class Lopsided:
     """An estimator whose two ends of a fact have nothing to do with each other."""
 
-    negation_scale, beam_width, device = 1.0, 4, torch.device("cpu")
+    negation_scale, beam_width, device = 1.0, 4, HOST
 
     def __init__(self, graph, seed):
         size, random = len(graph.entities), np.random.default_rng(seed)
@@ -29,7 +29,7 @@ class Lopsided:
 
     def estimate(self, relations, heads):
         self.rows += len(heads)
-        return torch.from_numpy(self.table[relations, heads])
+        return self.table[relations, heads]
 
     def evidence(self, relation, head, tail, truth):
         return (Evidence("model", truth, f"way {relation % 2}"),)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 
 from reasoner import Reasoner
 from reasoner.fusion.features import FeatureSet
@@ -164,8 +163,8 @@ def test_a_rejected_fact_is_no_link_and_adds_to_no_degree():
         FeatureSet(graph, graph_members(graph)).compute(relations, heads)
         for graph in (graph_of(*facts), graph_of(*facts, ("a", "r", "d", 0), ("b", "r", "a", 0)))
     )
-    assert torch.equal(plain.rows, judged.rows)
-    assert torch.equal(plain.pairs, judged.pairs)
+    assert np.array_equal(plain.rows, judged.rows)
+    assert np.array_equal(plain.pairs, judged.pairs)
 
 
 def test_rejections_lower_their_like_in_a_fusion_and_in_a_calibration(workspace, monkeypatch):

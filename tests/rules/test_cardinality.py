@@ -47,7 +47,8 @@ def test_only_another_fact_that_holds_is_a_rival():
     graph = graph_of(("a", "r", "b"), ("c", "r", "d", 0.0), ("d", "r", "d"), ("a", "s", "d"))
     heads, tails = graph.entities.indices("aacc"), graph.entities.indices("bdbd")
     cardinality = Cardinality(graph.adjacency, 0)
-    assert cardinality.taken(heads, tails).tolist() == [[0, 0], [1, 0], [0, 1], [0, 0]]
+    stored = np.array([True, False, False, False])
+    assert np.transpose(cardinality.taken(heads, tails, stored)).tolist() == [[0, 0], [1, 0], [0, 1], [0, 0]]
     assert cardinality.penalties() == pytest.approx([np.log(1.5 / 0.5)] * 2)
 
 

@@ -154,3 +154,12 @@ def test_a_rule_turns_into_a_query():
     graph = graph_of(("a", "part of", "b"), ("b", "r", "c"))
     (rule,) = RuleSet().rescore(graph).add('r(X,Y) <= "part of"(X,A), r(A,Y)')
     assert parse_query(rule.query()) == parse_query('?x, ?y : "part of"(?x, ?a) and r(?a, ?y) and ?x != ?y')
+
+
+def test_a_source_with_more_entries_than_there_is_room_for_loses_none():
+    graph = graph_of(*((head, "r1", f"t{each}") for head in "ab" for each in range(700)))
+    edges, sources = Edges(graph), graph.entities.indices("ab")
+    plans = Plans.of([parse("r0(X,Y) <= r1(X,Y)")], edges)[np.zeros(500, np.int64)]
+    chunks = list(ground(edges, plans, sources, Limits()))
+    assert [len(each.tails) for each in chunks] == [700, 700]
+    assert all((np.bincount(each.pairs) == 500).all() and (each.paths == 1).all() for each in chunks)

@@ -32,6 +32,7 @@ def test_saved_files_follow_the_umask(kg, umask, mode, no_calibration):
 
 @pytest.mark.skipif(not MAPS.exists(), reason="only Linux lists what a process has mapped")
 def test_no_file_stays_mapped_so_that_windows_can_replace_it(kg):
+    """A large model's table is mapped, but its name is a digest, and so nothing replaces it."""
     kg.build_tensor(use="complex")
     for use in ("fusion", "complex"):
         assert kg.ask("?x : borders(Chad, ?c) and borders(?c, ?x)", use=use)

@@ -76,6 +76,8 @@ def ask(
         )
     if file and (as_csv or plan or cypher or why_not or draw):
         raise ReasonerError("--file prints answers as JSON, and takes no other form of output")
+    if query and device == "auto":  # Starting a GPU takes longer than one query.
+        device = "cpu"
     # Neo4j's driver imports these if it can, which takes a quarter of the time of a query on stored facts.
     with _hiding(("pandas", "pyarrow") if known else ()), opened(workspace, device) as kg:
 

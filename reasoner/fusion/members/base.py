@@ -1,19 +1,23 @@
 """The seam between the signals and their fusion."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from torch import Tensor
 
-from reasoner.graph import Floats, Graph, Ints, Mask
+from reasoner.fusion.roles import Entities
+from reasoner.graph import Floats, Graph, Ints, Mask, inverse
 from reasoner.logic.atoms import Evidence
 
 LOWEST = -30.0
 """Logarithms are held above this."""
 
-FeatureValues = Mapping[str, Tensor | Floats | Mask]
+FeatureValues = Mapping[str, Floats | Mask]
+Pairs = tuple[Ints, Ints]
+"""The position of a row, and a tail."""
+NO_PAIRS = np.arange(0), np.arange(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +28,61 @@ class RowBatch:
     """[rows] directed."""
     heads: Ints
     """[rows]"""
-    stored: tuple[Ints, Ints]
-    """The row and the tail of each stored fact."""
+    tails: Entities
+    """The entities that its columns are for, in order: all of them or, on a large graph, some."""
+    width: int
+    """How many those are."""
+    stored: Pairs
+    """The row and the column of each stored fact."""
+    weights: Floats | None = None
+    """[rows, columns] on a large graph, how many tails each pair stands for in its row's totals."""
 
-    def log_totals(self, shares: Tensor) -> tuple[Tensor, Tensor]:
+    def zeros(self) -> Floats:
+        return np.zeros((len(self.heads), self.width), np.float32)
+
+    def columns(self, tails: Ints) -> Ints:
+        """Of tails that have one."""
+        return tails if isinstance(self.tails, slice) else self.tails.searchsorted(tails)
+
+    def put(self, table: Floats, pairs: Pairs, values: Floats | float) -> Floats:
+        """Set the entries of those pairs that have a column."""
+        rows, tails = pairs
+        if not isinstance(self.tails, slice):
+            columns = self.tails.searchsorted(tails).clip(max=self.width - 1)
+            here = self.tails[columns] == tails
+            rows, tails, values = rows[here], columns[here], np.broadcast_to(values, here.shape)[here]
+        table[rows, tails] = values
+        return table
+
+    def at_heads(self, values: Callable[[int, Entities], Floats]) -> Floats:
+        """[..., rows] from the numbers that a directed relation has at some entities."""
+        places = {each: np.flatnonzero(self.relations == each) for each in set(self.relations.tolist())}
+        found = np.concatenate([values(each, self.heads[own]) for each, own in places.items()], -1)
+        return found[..., np.concatenate([*places.values()]).argsort()]
+
+    def at_tails(self, values: Callable[[int, Entities], Floats]) -> Floats:
+        """[..., rows or 1, columns] the same at the other end of each row's relation."""
+        found = {each: values(inverse(each), self.tails) for each in set(self.relations.tolist())}
+        if len(found) == 1:
+            return found.popitem()[1][..., None, :]
+        return np.stack([found[each] for each in self.relations.tolist()], -2)
+
+    def peaks(self, scores: Floats) -> Floats:
+        """[rows] the highest score that counts in each row's totals, or 0 if none is finite."""
+        counted = scores if self.weights is None else np.where(self.weights > 0, scores, -np.inf)
+        peaks = counted.max(1)
+        return np.where(peaks > -np.inf, peaks, 0)
+
+    def log_totals(self, shares: Floats) -> tuple[Floats, Floats]:
         """The logarithm of each row's sum, with its stored tails and without. It sets those to 1."""
-        whole = shares.sum(1)
-        shares.numpy()[self.stored] = 0
-        unstored = shares.sum(1).clamp_(min=np.exp(LOWEST))
-        shares.numpy()[self.stored] = 1
-        return whole.log_(), unstored.log_()
+
+        def totals() -> Floats:
+            sums = (shares if self.weights is None else shares * self.weights).sum(1)
+            return np.asarray(np.log(np.maximum(sums, math.exp(LOWEST))))
+
+        whole, shares[self.stored] = totals(), 0
+        unstored, shares[self.stored] = totals(), 1
+        return whole, unstored
 
 
 class FusionMember(Protocol):
@@ -52,15 +101,22 @@ class FusionMember(Protocol):
     """Directed. Where either is involved its features mean nothing, and `fallback` stands in."""
 
     def features(self, batch: RowBatch) -> FeatureValues:
-        """[rows] for each row feature, and what broadcasts to [rows, entities] for each pair feature."""
+        """[rows] for each row feature, and what broadcasts to [rows, columns] for each pair feature."""
+
+    def propose(self, relations: Ints, heads: Ints) -> Pairs:
+        """Likely pairs of some rows, if it can find those without looking at every tail.
+
+        Those of a row must not depend on the other rows.
+        """
+        return NO_PAIRS
 
     def evidence(self, relation: int, head: int, tail: int) -> tuple[Evidence, ...]:
         """Its reasons for a predicted fact. The fusion fills in their truth."""
         return ()
 
-    def fallback(self, scores: Tensor) -> Tensor:
+    def fallback(self, scores: Floats) -> Floats:
         """The truths that it gives alone, from its `score`, where another member cannot tell."""
-        return scores.new_zeros(())
+        return np.zeros((), np.float32)
 
 
 class GraphMember(FusionMember):

@@ -1,8 +1,9 @@
 """A trained scorer as a member."""
 
-import torch
+import numpy as np
 
 from reasoner.fusion.members.base import LOWEST, FeatureValues, FusionMember, RowBatch
+from reasoner.gpu.devices import HOST, on
 from reasoner.logic.atoms import Evidence
 from reasoner.models.scoring import Aligned
 
@@ -20,12 +21,16 @@ class EmbeddingMember(FusionMember):
         self.unknown_entities, self.unknown_relations = scorer.unknown_entities, scorer.unknown_relations
 
     def features(self, batch: RowBatch) -> FeatureValues:
-        both = self._scorer.scores(batch.relations, batch.heads, both_ways=self._scorer.reversible)
-        scores, *reverse = both.cpu().split(len(batch.heads))
-        peaks = scores.amax(1, keepdim=True).nan_to_num_(neginf=0)
-        whole, unstored = batch.log_totals(torch.exp(scores.sub_(peaks).clamp_(min=LOWEST)))
-        rows = peaks[:, 0] + unstored, whole - unstored
-        pairs = scores.sub_(unstored[:, None]), *(each.clamp_(min=LOWEST) for each in reverse)
+        tails, count = None if isinstance(batch.tails, slice) else batch.tails, len(batch.heads)
+        both = on(
+            HOST, self._scorer.scores(batch.relations, batch.heads, tails, both_ways=self._scorer.reversible)
+        )
+        scores, peaks = both[:count], batch.peaks(both[:count])
+        scores -= peaks[:, None]
+        np.maximum(both, LOWEST, out=both)
+        whole, unstored = batch.log_totals(np.exp(scores if batch.weights is None else np.minimum(scores, 0)))
+        scores -= unstored[:, None]
+        rows, pairs = (peaks + unstored, whole - unstored), np.split(both, len(self.pair_features))
         return dict(zip((*self.row_features, *self.pair_features), (*rows, *pairs), strict=True))
 
     def evidence(self, relation: int, head: int, tail: int) -> tuple[Evidence, ...]:

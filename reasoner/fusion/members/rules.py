@@ -1,14 +1,17 @@
 """A rule set as a member."""
 
-import numpy as np
-import torch
-from torch import Tensor
+from collections.abc import Iterator
 
-from reasoner.fusion.members.base import FeatureValues, FusionMember, RowBatch
+import numpy as np
+
+from reasoner.fusion.members.base import NO_PAIRS, FeatureValues, FusionMember, Pairs, RowBatch
+from reasoner.graph import Floats, Ints
+from reasoner.graph.arrays import ranks_within
 from reasoner.logic.atoms import Evidence
 from reasoner.rules.atoms import RuleAtoms
 
 _FAINT = 1e-6
+_PROPOSED = 256  # For a row.
 
 
 class RuleMember(FusionMember):
@@ -21,16 +24,30 @@ class RuleMember(FusionMember):
         self.pair_features = (self.score,)
 
     def features(self, batch: RowBatch) -> FeatureValues:
-        shares = torch.zeros(len(batch.heads), len(self._rules.graph.entities))
-        for relation in np.unique(batch.relations).tolist():
-            places = np.flatnonzero(batch.relations == relation)
-            for rows, tails, truths in self._rules.predictions(relation, batch.heads[places]):
-                shares.numpy()[places[rows], tails] = truths / _FAINT
-        totals = batch.log_totals(shares.add_(1))
-        return dict(zip((*self.row_features, *self.pair_features), (*totals, shares.log_()), strict=True))
+        shares = batch.zeros()
+        for rows, tails, truths in self._predictions(batch.relations, batch.heads):
+            batch.put(shares, (rows, tails), truths / _FAINT)
+        shares += 1
+        totals = batch.log_totals(shares)
+        return dict(zip((*self.row_features, *self.pair_features), (*totals, np.log(shares)), strict=True))
+
+    def propose(self, relations: Ints, heads: Ints) -> Pairs:
+        parts = [NO_PAIRS]
+        for rows, tails, truths in self._predictions(relations, heads):
+            order = np.lexsort((tails, -truths, rows))
+            best = order[ranks_within(rows[order]) < _PROPOSED]
+            parts.append((rows[best], tails[best]))
+        rows, tails = map(np.concatenate, zip(*parts, strict=True))
+        return rows, tails
 
     def evidence(self, relation: int, head: int, tail: int) -> tuple[Evidence, ...]:
         return self._rules.evidence(relation, head, tail)
 
-    def fallback(self, scores: Tensor) -> Tensor:
-        return scores.expm1() * _FAINT
+    def fallback(self, scores: Floats) -> Floats:
+        return np.expm1(scores) * _FAINT
+
+    def _predictions(self, relations: Ints, heads: Ints) -> Iterator[tuple[Ints, Ints, Floats]]:
+        for relation in set(relations.tolist()):
+            places = np.flatnonzero(relations == relation)
+            for rows, tails, truths in self._rules.predictions(relation, heads[places]):
+                yield places[rows], tails, truths

@@ -1,10 +1,15 @@
 """The graph's own structure as a member."""
 
+from functools import cache
+
 import numpy as np
 
-from reasoner.fusion.members.base import FeatureValues, GraphMember, RowBatch
+from reasoner.fusion.members.base import FeatureValues, GraphMember, Pairs, RowBatch
 from reasoner.fusion.structure import PROFILE, structure_of
-from reasoner.graph import inverse
+from reasoner.graph import Graph, Ints, inverse
+from reasoner.graph.arrays import ranks_within
+
+_COMMON, _NEAR, _FAN = 1024, 128, 4
 
 
 class StructureMember(GraphMember):
@@ -13,12 +18,29 @@ class StructureMember(GraphMember):
     row_features = tuple(f"head_{name}" for name in PROFILE)
     pair_features = ("linked", "self_loop", *(f"tail_{name}" for name in PROFILE))
 
+    def __init__(self, graph: Graph):
+        super().__init__(graph)
+        self._commonest = cache(self._commonest_tails)
+
     def features(self, batch: RowBatch) -> FeatureValues:
-        structure, relations = structure_of(self.graph), batch.relations.tolist()
-        linked, self_loop = np.zeros((2, len(relations), len(self.graph.entities)), np.bool_)
-        linked[structure.neighbours(batch.heads)] = self_loop[np.arange(len(relations)), batch.heads] = True
-        heads = [structure.profile(each)[:, head] for each, head in zip(relations, batch.heads, strict=True)]
-        differing = relations if len(set(relations)) > 1 else relations[:1]
-        tails = [structure.profile(inverse(each)) for each in differing]
-        values = *np.stack(heads, 1), linked, self_loop, *np.stack(tails, 1)
+        structure = structure_of(self.graph)
+        linked = batch.put(batch.zeros(), structure.neighbours(batch.heads), 1)
+        self_loop = batch.put(batch.zeros(), (np.arange(len(batch.heads)), batch.heads), 1)
+        values = *batch.at_heads(structure.profile), linked, self_loop, *batch.at_tails(structure.profile)
         return dict(zip((*self.row_features, *self.pair_features), values, strict=True))
+
+    def propose(self, relations: Ints, heads: Ints) -> Pairs:
+        """The relation's commonest tails, the head, and some of the entities within two hops of it."""
+        common = list(map(self._commonest, relations.tolist()))
+        parts = [(np.arange(len(heads)).repeat(list(map(len, common))), np.concatenate(common))]
+        parts.append((np.arange(len(heads)), heads))
+        for _ in range(2):
+            places, tails = structure_of(self.graph).neighbours(parts[-1][1], _FAN)
+            kept = ranks_within(rows := parts[-1][0][places]) < _NEAR
+            parts.append((rows[kept], tails[kept]))
+        rows, tails = map(np.concatenate, zip(*parts, strict=True))
+        return rows, tails
+
+    def _commonest_tails(self, relation: int) -> Ints:
+        tails, counts = structure_of(self.graph).sources(inverse(relation))
+        return tails[np.argsort(-counts, kind="stable")[:_COMMON]]

@@ -5,8 +5,8 @@ missing. `share` is the label frequency: the chance that a true fact which is no
 """
 
 import math
-import time
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
@@ -15,67 +15,73 @@ from reasoner.errors import ReasonerError
 from reasoner.fusion.features import FeatureSet
 from reasoner.fusion.stacking.examples import POSITIVE, Examples
 from reasoner.fusion.stacking.network import Network
+from reasoner.gpu.devices import Array
+from reasoner.gpu.kernels.adam import Update
+from reasoner.models.training.learner import taking_steps
 from reasoner.progress import OnProgress, Progress, silent
+from reasoner.runtime import clock
 
-_RATE = 0.02
+_RATE, _STEEPEST = 0.02, 5
 _BATCH = 512
 _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 30, 150, 3000
 # Gaussian priors, as 1 / (2σ²). They weigh against a sum over facts, so few facts give a plain model.
 _OWN, _SHARED = 20.0, 3.0
 
 
+@taking_steps()
 def fit(
     examples: Examples, features: FeatureSet, share: float, deadline: float, progress: OnProgress = silent
 ) -> Network:
     steps = min(_MOST_STEPS, max(_FEWEST_STEPS, _EPOCHS * len(examples) // _BATCH))
-    with torch.random.fork_rng([]), torch.enable_grad():
-        torch.manual_seed(0)
-        facts = max(1.0, float(examples.weights[:, :POSITIVE].sum()))
-        network = _initial(examples, features, facts / float(examples.weights.sum()) / share)
-        optimiser = torch.optim.Adam(network.parameters(), fused=True)
-        # Heavy examples are drawn more often and weigh less each time, which steadies the gradient.
-        importance = (examples.weights[:, :POSITIVE].sum(1) + examples.rejected + 0.3).sqrt()
-        draws = torch.multinomial(importance, steps * _BATCH, replacement=True).view(steps, _BATCH)
-        started = time.monotonic()
+    facts = max(1.0, float(examples.weights[:, :POSITIVE].sum()))
+    network = _initial(examples, features, facts / float(examples.weights.sum()) / share)
+    learning, tensors = network.on("cpu"), examples.on("cpu")
+    moving = [each.requires_grad_() for name, each in learning.weights.items() if not name.endswith("scale")]
+    moments = [each.new_zeros(2, *each.shape) for each in moving]
+    # Heavy examples are drawn more often and weigh less each time, which steadies the gradient.
+    importance = np.sqrt(examples.weights[:, :POSITIVE].sum(1) + examples.rejected + 0.3, dtype=np.float64)
+    chances = importance / importance.sum()
+    draws = np.random.default_rng(0).choice(len(examples), (steps, _BATCH), p=chances)
+    started = clock.now()
+    with torch.enable_grad():
         for step, batch in enumerate(draws):
-            spent = (time.monotonic() - started) / max(1e-9, deadline - started)
+            spent = (clock.now() - started) / max(1e-9, deadline - started)
             if (done := max(step / steps, min(step / _FEWEST_STEPS, spent))) >= 1:
                 break
-            optimiser.param_groups[0]["lr"] = _RATE * (1 - done)
-            some = examples[batch]
-            misfits = _annealed_losses(logits_of(network, some), some, share, done)
-            total = (misfits / importance[batch]).mean() * importance.sum()
-            optimiser.zero_grad()
-            ((total + _prior(network)) / facts).backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 5)
-            optimiser.step()
+            some = tensors[torch.from_numpy(batch)]
+            misfits = _annealed_losses(logits_of(learning, some), some, share, done)
+            total = (misfits / torch.from_numpy(chances[batch])).mean()
+            gradients = torch.autograd.grad((total + _prior(learning)) / facts, moving)
+            norm = float(torch.stack([each.norm() for each in gradients]).norm())
+            update = Update.adam(_RATE * (1 - done), step + 1)
+            for weights, gradient, own in zip(moving, gradients, moments, strict=True):
+                update.apply(weights.data, gradient * (_STEEPEST / max(_STEEPEST, norm)), *own)
             progress(Progress("Fusing", 0.8 + 0.2 * done))
-    if not all(each.isfinite().all() for each in network.state_dict().values()):
+    if not all(np.isfinite(each).all() for each in network.weights.values()):
         raise ReasonerError("the fit gave weights that are not finite")
-    return network.requires_grad_(False)
+    return network
 
 
 def does_without(
     examples: Examples, features: FeatureSet, fewer: FeatureSet, share: float, deadline: float
 ) -> bool:
     """Whether a network fitted on fewer features makes a fifth of the examples likelier, unseen."""
-    order, halfway = torch.arange(len(examples)), (time.monotonic() + deadline) / 2
-    train, valid = order.tensor_split([len(order) * 4 // 5])
+    order, halfway = np.arange(len(examples)), (clock.now() + deadline) / 2
+    train, valid = np.split(order, [len(order) * 4 // 5])
 
     def loss(tried: FeatureSet, until: float) -> float:
         narrowed = examples.narrowed(features.names, tried.names)
-        network, unseen = fit(narrowed[train], tried, share, until), narrowed[valid]
+        network, unseen = fit(narrowed[train], tried, share, until).on("cpu"), narrowed[valid].on("cpu")
         return float(losses(logits_of(network, unseen), unseen, share).sum())
 
     return loss(fewer, halfway) < loss(features, deadline)
 
 
-def logits_of(network: Network, examples: Examples) -> Tensor:
-    logits: Tensor = network(examples.relations, examples.rows, examples.pairs)
-    return logits
+def logits_of(network: Network, examples: Examples) -> Array:
+    return network(examples.relations, examples.rows, examples.pairs)
 
 
-def losses(logits: Tensor, examples: Examples, share: float) -> Tensor:
+def losses(logits: Tensor, examples: Examples, share: float) -> Array:
     """[examples] −log likelihood, where a pair is held out with probability share × σ(logit)."""
     positive, unlabelled = logits[:, :POSITIVE], logits[:, POSITIVE:]
     missing = logsigmoid(unlabelled) + (math.log1p(-share) if share < 1 else -1e4)
@@ -84,7 +90,7 @@ def losses(logits: Tensor, examples: Examples, share: float) -> Tensor:
     return -(examples.weights * likelihoods).sum(1)
 
 
-def _annealed_losses(logits: Tensor, examples: Examples, share: float, done: float) -> Tensor:
+def _annealed_losses(logits: Tensor, examples: Examples, share: float, done: float) -> Array:
     """From the plain log loss of being held out to `losses`, over the first half of a fit.
 
     Under `losses` a pair that is sure and unlabelled has no gradient, so wrong pairs that start out sure stay
@@ -96,30 +102,25 @@ def _annealed_losses(logits: Tensor, examples: Examples, share: float, done: flo
 
 def _initial(examples: Examples, features: FeatureSet, prevalence: float) -> Network:
     """A network that ranks by the mean of the scores that give a warm start, and by the factors."""
-    network = Network(len(features.names.rows), len(features.names.pairs), 2 * len(features.graph.relations))
-    pairs = examples.pairs[:, :, POSITIVE:]
-    warm = torch.tensor(
-        [at for at, member in features.scores.items() if member.warm_start], dtype=torch.int64
-    )
-    network.row_scale[:] = torch.stack([examples.rows.mean(0), examples.rows.std(0, correction=0) + 0.3])
-    network.cell_scale[:] = torch.stack([pairs.mean((0, 2)), pairs.std((0, 2), correction=0) + 0.3])
-    network.row_output.bias.data[0] = math.log(prevalence)
-    network.row_output.bias.data[1 + warm] = 0.7 * network.cell_scale[1, warm] / len(warm)
+    names = features.names
+    network = Network.seeded(len(names.rows), len(names.pairs), 2 * len(features.graph.relations))
+    weights, pairs = network.weights, examples.pairs[:, :, POSITIVE:]
+    weights["row_scale"][:] = examples.rows.mean(0), examples.rows.std(0) + 0.3
+    weights["cell_scale"][:] = pairs.mean((0, 2), np.float64), pairs.std((0, 2), np.float64) + 0.3
+    biases, deviations = weights["row_output.bias"], weights["cell_scale"][1]
+    warm = np.array([at for at, member in features.scores.items() if member.warm_start], np.int64)
+    biases[0], biases[1 + warm] = math.log(prevalence), 0.7 * deviations[warm] / max(1, len(warm))
     for name in (name for member in features.members for name in member.log_factors):
-        if name in features.names.rows:
-            at = features.names.rows.index(name)
-            network.row_direct.weight.data[0, at] = network.row_scale[1, at]
-        elif name in features.names.pairs:
-            at = features.names.pairs.index(name)
-            network.row_output.bias.data[1 + at] = network.cell_scale[1, at]
+        if name in names.rows:
+            at = names.rows.index(name)
+            weights["row_direct.weight"][0, at] = weights["row_scale"][1, at]
+        elif name in names.pairs:
+            at = names.pairs.index(name)
+            biases[1 + at] = deviations[at]
     return network
 
 
-def _prior(network: Network) -> Tensor:
-    shared = (
-        network.row_layer.weight,
-        network.row_output.weight,
-        network.cell_layer.weight,
-        network.cell_output,
-    )
-    return _OWN * network.own.square().sum() + _SHARED * sum(each.square().sum() for each in shared)
+def _prior(network: Network) -> Array:
+    shared = "row_layer.weight", "row_output.weight", "cell_layer.weight", "cell_output"
+    squares = {name: network.weights[name].square().sum() for name in ("own", *shared)}
+    return _OWN * squares["own"] + _SHARED * sum(squares[name] for name in shared)

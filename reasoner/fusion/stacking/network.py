@@ -3,66 +3,89 @@
 from collections.abc import Mapping
 from typing import Self
 
-import torch
-from torch import Tensor, nn
+import numpy as np
+
+from reasoner.gpu.devices import HOST, Array, device_of, on
+from reasoner.gpu.kernels.hidden_layer import with_hidden_layer
+from reasoner.gpu.operations import linear, relu
+from reasoner.graph import Ints
 
 HIDDEN = 24
 _ROW_HIDDEN = 32
-_CACHED = 2**17  # Hidden values that are held at once over all entities.
 
 
-class Network(nn.Module):
+class Network:
     """logit = b + u·x + v·relu(W x + c), for a pair's standardised features x.
 
     W and v are shared. The row's features and its relation give b, u and c: so b says how many facts a
     head is likely to be missing, and u how far each member is to be trusted there. The names of
-    the parameters are those in saved fusions, where a pair is called a cell.
+    the weights are those in saved fusions, where a pair is called a cell.
     """
 
-    def __init__(self, row_features: int, pair_features: int, relations: int):
-        super().__init__()
-        self._parts = [1, pair_features, HIDDEN]
-        self.row_layer = nn.Linear(row_features, _ROW_HIDDEN)
-        self.row_output = nn.Linear(_ROW_HIDDEN, sum(self._parts))
-        self.row_direct = nn.Linear(row_features, 1, bias=False)
-        self.own = nn.Parameter(torch.zeros(relations, sum(self._parts)))
-        """What each directed relation adds to b, u and c."""
-        self.cell_layer = nn.Linear(pair_features, HIDDEN, bias=False)
-        self.cell_output = nn.Parameter(torch.zeros(1, HIDDEN))
-        self.row_scale = nn.Buffer(torch.ones(2, row_features))
-        self.cell_scale = nn.Buffer(torch.ones(2, pair_features))
-        """Means, and standard deviations."""
-        for each in (self.row_output.weight, self.row_output.bias, self.row_direct.weight):
-            nn.init.zeros_(each)
+    def __init__(self, weights: Mapping[str, Array]):
+        self.weights = weights
+        rows, pairs = weights["row_scale"].shape[1], weights["cell_scale"].shape[1]
+        if {name: each.shape for name, each in weights.items()} != _shapes(rows, pairs, len(weights["own"])):
+            raise ValueError("the weights do not fit together")
 
     @classmethod
-    def of(cls, state: Mapping[str, Tensor]) -> Self:
-        with torch.random.fork_rng([]):
-            network = cls(state["row_scale"].shape[1], state["cell_scale"].shape[1], len(state["own"]))
-        network.load_state_dict(state)
-        return network.requires_grad_(False)
+    def seeded(cls, row_features: int, pair_features: int, relations: int) -> Self:
+        """One that gives 0 for everything."""
+        random, shapes = np.random.default_rng(0), _shapes(row_features, pair_features, relations)
+        weights = {name: np.zeros(shape, np.float32) for name, shape in shapes.items()}
+        weights["row_scale"][1] = weights["cell_scale"][1] = 1
+        inputs = {
+            "row_layer.weight": row_features,
+            "row_layer.bias": row_features,
+            "cell_layer.weight": pair_features,
+        }
+        for name, count in inputs.items():
+            weights[name][:] = random.uniform(-1, 1, shapes[name]) / count**0.5
+        return cls(weights)
 
-    def for_relations(self, numbers: Tensor) -> Self:
+    def on(self, device: str) -> Self:
+        return type(self)({name: on(device, each) for name, each in self.weights.items()})
+
+    def for_relations(self, numbers: Ints) -> Self:
         """A copy for another order of the relations. One that is new, with the number -1, adds nothing."""
-        own = nn.functional.pad(self.own.unflatten(0, (-1, 2)), (0, 0, 0, 0, 0, 1))
-        return self.of({**self.state_dict(), "own": own[numbers].flatten(0, 1)})
+        own = self.weights["own"]
+        both_ways = np.pad(own.reshape(-1, 2, own.shape[1]), ((0, 1), (0, 0), (0, 0)))
+        return type(self)({**self.weights, "own": both_ways[numbers].reshape(-1, own.shape[1])})
 
-    def forward(self, relations: Tensor, rows: Tensor, pairs: Tensor) -> Tensor:
+    def __call__(self, relations: Array, rows: Array, pairs: Array) -> Array:
         """[rows, tails] from [rows], [rows, features] and [rows, features, tails]."""
-        rows = (rows - self.row_scale[0]) / self.row_scale[1]
-        given = self.row_output(self.row_layer(rows).relu()) + self.own[relations]
-        bias, direct, shifts = given.split(self._parts, 1)
+        weights, count, on_host = self.weights, pairs.shape[1], device_of(pairs) == HOST
+        # In 32 bits, BLAS would round a row's numbers differently in batches of different sizes.
+        rows = rows.astype(np.float64) if on_host else rows
+        rows = (rows - weights["row_scale"][0]) / weights["row_scale"][1]
+        hidden = relu(linear(rows, weights["row_layer.weight"], weights["row_layer.bias"]))
+        given = (
+            linear(hidden, weights["row_output.weight"], weights["row_output.bias"])
+            + weights["own"][relations]
+        )
         # The pairs are many, so it is the weights that take on their standardisation.
-        mean, deviation = self.cell_scale
-        direct, layer = direct / deviation, self.cell_layer.weight / deviation
-        bias, shifts = bias + self.row_direct(rows) - (direct @ mean)[:, None], shifts - layer @ mean
-        logits: Tensor = torch.baddbmm(bias[:, None], direct[:, None], pairs)[:, 0]
-        if pairs.shape[2] * HIDDEN * len(pairs) < _CACHED or self.own.requires_grad:
-            hidden: Tensor = (layer @ pairs + shifts[..., None]).relu()
-            return logits + (self.cell_output @ hidden)[:, 0]
-        for row, shift, features in zip(logits, shifts[..., None], pairs, strict=True):
-            for part, some in zip(
-                row.split(_CACHED // HIDDEN), features.split(_CACHED // HIDDEN, 1), strict=True
-            ):
-                part.addmv_(torch.addmm(shift, layer, some).relu_().T, self.cell_output[0])
-        return logits
+        mean, deviation = weights["cell_scale"]
+        direct, layer = given[:, 1 : 1 + count] / deviation, weights["cell_layer.weight"] / deviation
+        bias = given[:, 0] + rows @ weights["row_direct.weight"][0] - direct @ mean
+        shifts, output = given[:, 1 + count :] - layer @ mean, weights["cell_output"]
+        if not on_host:
+            hidden = relu(layer @ pairs + shifts[..., None])
+            return bias[:, None] + (direct[:, None] @ pairs + output @ hidden)[:, 0]
+        units = np.concatenate([direct[..., None], np.tile(layer.T, (len(pairs), 1, 1))], 2)
+        return with_hidden_layer(pairs, units, np.hstack([bias[:, None], shifts]), output[0])
+
+
+def _shapes(rows: int, pairs: int, relations: int) -> dict[str, tuple[int, ...]]:
+    given = 1 + pairs + HIDDEN  # b, u and c.
+    return {
+        "row_layer.weight": (_ROW_HIDDEN, rows),
+        "row_layer.bias": (_ROW_HIDDEN,),
+        "row_output.weight": (given, _ROW_HIDDEN),
+        "row_output.bias": (given,),
+        "row_direct.weight": (1, rows),
+        "own": (relations, given),  # What each directed relation adds.
+        "cell_layer.weight": (HIDDEN, pairs),
+        "cell_output": (1, HIDDEN),
+        "row_scale": (2, rows),  # Means, and standard deviations.
+        "cell_scale": (2, pairs),
+    }

@@ -1,16 +1,19 @@
 """An optimiser that touches only the rows of a table that a batch touched."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from reasoner.compiled import parallel, prange
 from reasoner.graph import Floats, Ints
+from reasoner.graph.arrays import order_by, run_starts
+from reasoner.runtime import cores
+from reasoner.runtime.standalone import standalone
 
 # Added to every square. It stands in for Adam's ε, and keeps slow denormal numbers out.
 _FLOOR = 1e-24
+_ONE_ROW = np.arange(1), np.arange(1), np.arange(2)
 
 
 @dataclass(frozen=True)
@@ -36,15 +39,25 @@ class Update:
         return cls(rate, 0.0, 1.0)
 
     def apply(self, weights: Tensor, gradient: Tensor, mean: Tensor, square: Tensor) -> None:
-        """Change a parameter and its two moments in place."""
-        if not gradient.is_sparse or gradient.device.type != "cpu":
+        """Change a parameter and its two moments in place. It uses the gradient up."""
+        if weights.device.type != "cpu":
             self.apply_plain(weights, gradient, mean, square)
             return
-        rows = gradient._indices()[0].numpy()
-        order = rows.argsort(kind="stable")
-        starts = np.flatnonzero(np.diff(rows[order], prepend=-1, append=-1))
-        tables = weights.numpy(), mean.numpy(), square.numpy(), gradient._values().contiguous().numpy()
-        _update_rows(*tables, rows, order, starts, np.array(astuple(self), np.float32))
+        if gradient.is_sparse:
+            rows, values = gradient._indices()[0].numpy(), gradient._values()
+            order, width = order_by(rows), weights.shape[1]
+            starts = np.append(np.flatnonzero(run_starts(rows[order])), len(rows))
+        else:
+            rows, order, starts, values, width = *_ONE_ROW, gradient, weights.numel()
+        own, means, squares, gradients = (
+            each.numpy().reshape(-1, width) for each in (weights, mean, square, values)
+        )
+        tables = own, means, squares, np.ascontiguousarray(gradients)
+        settings = np.array([self.size, self.momentum, self.memory], np.float32)
+        cores.spread(
+            lambda part: _update_rows(*tables, rows, order, starts[part.start : part.stop + 1], settings),
+            cores.shares(len(starts) - 1, 16 * values.numel()),
+        )
 
     def apply_plain(self, weights: Tensor, gradient: Tensor, mean: Tensor, square: Tensor) -> None:
         """The definition, on any device."""
@@ -60,29 +73,33 @@ class Update:
             weights.addcmul_(mean, torch.rsqrt(square), value=-self.size)
 
 
-@parallel
+@standalone
 def _update_rows(
     weights: Floats,
-    mean: Floats,
-    square: Floats,
-    gradient: Floats,
+    means: Floats,
+    squares: Floats,
+    gradients: Floats,
     rows: Ints,
     order: Ints,
     starts: Ints,
     settings: Floats,
 ) -> None:
-    size, momentum, memory = settings
+    """In that order, the gradients of a row follow each other."""
+    size, momentum, memory = settings[0], settings[1], settings[2]
     fresh, floor = np.float32(1) - momentum, np.float32(_FLOOR)
-    for group in prange(len(starts) - 1):
+    for group in range(len(starts) - 1):
         first = order[starts[group]]
-        row = rows[first]
+        gradient, row = gradients[first], rows[first]
         for repeat in range(starts[group] + 1, starts[group + 1]):
-            other = order[repeat]
-            for k in range(weights.shape[1]):
-                gradient[first, k] += gradient[other, k]
-        for k in range(weights.shape[1]):
-            g = gradient[first, k]
-            m = momentum * mean[row, k] + fresh * g
-            v = memory * square[row, k] + g * g + floor
-            mean[row, k], square[row, k] = m, v
-            weights[row, k] -= size * m / np.sqrt(v)
+            other = gradients[order[repeat]]
+            for k in range(len(gradient)):
+                gradient[k] += other[k]
+        own, mean, square = weights[row], means[row], squares[row]
+        for k in range(len(gradient)):
+            g = gradient[k]
+            m = momentum * mean[k] + fresh * g if momentum else g
+            v = memory * square[k] + g * g + floor
+            if momentum:  # Adagrad need not wait for that table.
+                mean[k] = m
+            square[k] = v
+            own[k] -= size * m / np.sqrt(v)

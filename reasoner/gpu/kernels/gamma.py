@@ -6,54 +6,61 @@ torch takes each number by itself, through a loop and branches. Here every numbe
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from reasoner.compiled import compiled
+from reasoner.gpu.devices import HOST, Array, device_of, namespace, on
 from reasoner.graph import Floats
+from reasoner.runtime.standalone import standalone
 
 _f = np.float32
 _LN_ROOT_TAU = math.log(math.tau) / 2
 
 
-def lgamma(values: Tensor) -> Tensor:
+def lgamma(values: Array) -> Array:
     """As `torch.lgamma`."""
     return _polygamma(values, -1)
 
 
-def digamma(values: Tensor) -> Tensor:
+def digamma(values: Array) -> Array:
     """As `torch.digamma`."""
     return _polygamma(values, 0)
 
 
-def _polygamma(values: Tensor, order: int) -> Tensor:
+def _polygamma(values: Array, order: int) -> Array:
     """The derivative of ψ of this order, which for −1 is ln Γ."""
-    if values.device.type != "cpu" or values.dtype != torch.float32:
+    if (device := device_of(values)) == HOST:
+        values = np.ascontiguousarray(values, _f)
+        result = np.log(values + 3)  # The logarithms are NumPy's, since a compiled loop takes them singly.
+        _SERIES[order](values.ravel(), result.ravel())
+        return result - np.log(((values + 3) * values + 2) * values) if order < 0 else result
+    if device != "cpu" or values.dtype != namespace(values).float32:
         return values.lgamma() if order < 0 else values.polygamma(order)
-    return _stirling(values.contiguous(), order)
+    return _with_gradient()(values, order)
 
 
-class _Stirling(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, values: Tensor, order: int) -> Tensor:
-        ctx.save_for_backward(values)
-        ctx.order = order
-        result = (values + 3).log_()  # The logarithms are torch's, since a compiled loop takes them singly.
-        _SERIES[order](values.detach().numpy().ravel(), result.numpy().ravel())
-        return result.sub_((values + 3).mul_(values).add_(2).mul_(values).log_()) if order < 0 else result
+@cache
+def _with_gradient() -> Callable[[Array, int], Array]:
+    import torch
 
-    @staticmethod
-    def backward(ctx: Any, seeds: Tensor) -> tuple[Tensor, None]:
-        return _polygamma(ctx.saved_tensors[0], ctx.order + 1).mul_(seeds), None
+    class Stirling(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx: Any, values: Array, order: int) -> Array:
+            ctx.save_for_backward(values)
+            ctx.order = order
+            return on("cpu", _polygamma(on(HOST, values), order))
+
+        @staticmethod
+        def backward(ctx: Any, seeds: Array) -> tuple[Array, None]:
+            return _polygamma(ctx.saved_tensors[0], ctx.order + 1).mul_(seeds), None
+
+    apply: Callable[[Array, int], Array] = Stirling.apply
+    return apply
 
 
-_stirling: Callable[[Tensor, int], Tensor] = _Stirling.apply
-
-
-@compiled
+@standalone
 def _shifted_lgamma(values: Floats, logs: Floats) -> None:
     """ln(x + 3) becomes ln Γ(x + 3)."""
     for at in range(len(values)):
@@ -63,7 +70,7 @@ def _shifted_lgamma(values: Floats, logs: Floats) -> None:
         logs[at] = (y - _f(0.5)) * logs[at] - y + _f(_LN_ROOT_TAU) + series
 
 
-@compiled
+@standalone
 def _digamma(values: Floats, logs: Floats) -> None:
     """ln(x + 3) becomes ψ(x)."""
     for at in range(len(values)):
@@ -73,7 +80,7 @@ def _digamma(values: Floats, logs: Floats) -> None:
         logs[at] -= series + _f(1) / x + _f(1) / (x + _f(1)) + _f(1) / (x + _f(2))
 
 
-@compiled
+@standalone
 def _trigamma(values: Floats, result: Floats) -> None:
     for at in range(len(values)):
         x = values[at]

@@ -6,10 +6,10 @@ Called on `Traced` values, which have the same few methods, it writes the body o
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 Term = Callable[..., Any]
-_Pullback = Callable[["Traced"], "Traced"]
+_Pullback = Callable[[Any], Any]
 
 
 class Writer(Protocol):
@@ -34,56 +34,65 @@ class Traced:
         self.operands = operands
         """Each operand, with the function that carries a gradient back to it."""
 
-    def __add__(self, other: "Traced | float") -> "Traced":
+    def __add__(self, other: Self | float) -> Self:
         addend = self._lift(other)
         value = self.writer.add(self.value, addend.value)
-        return Traced(self.writer, value, (self, lambda g: g), (addend, lambda g: g))
+        return type(self)(self.writer, value, (self, lambda g: g), (addend, lambda g: g))
 
-    def __mul__(self, other: "Traced | float") -> "Traced":
+    def __mul__(self, other: Self | float) -> Self:
         factor = self._lift(other)
         value = self.writer.multiply(self.value, factor.value)
-        return Traced(self.writer, value, (self, lambda g: g * factor), (factor, lambda g: g * self))
+        return type(self)(self.writer, value, (self, lambda g: g * factor), (factor, lambda g: g * self))
 
-    def __neg__(self) -> "Traced":
-        return Traced(self.writer, self.writer.negate(self.value), (self, lambda g: -g))
+    def __neg__(self) -> Self:
+        return type(self)(self.writer, self.writer.negate(self.value), (self, lambda g: -g))
 
-    def __sub__(self, other: "Traced | float") -> "Traced":
+    def __sub__(self, other: Self | float) -> Self:
         return self + -other
 
-    def __rsub__(self, other: float) -> "Traced":
+    def __rsub__(self, other: float) -> Self:
         return -self + other
 
-    __rmul__ = __mul__
+    __radd__, __rmul__ = __add__, __mul__
 
-    def __lt__(self, other: "Traced | float") -> Any:
+    def __lt__(self, other: Self | float) -> Any:
         return self.writer.less(self.value, self._lift(other).value)
 
-    def where(self, condition: Any, other: "Traced | float") -> "Traced":
+    def where(self, condition: Any, other: Self | float) -> Self:
         otherwise, zero = self._lift(other), self._lift(0)
-        return Traced(
+        return type(self)(
             self.writer,
             self.writer.select(condition, self.value, otherwise.value),
             (self, lambda g: g.where(condition, zero)),
             (otherwise, lambda g: zero.where(condition, g)),
         )
 
-    def minimum(self, other: "Traced") -> "Traced":
+    def minimum(self, other: Self | float) -> Self:
         return self.where(self < other, other)
 
-    def relu(self) -> "Traced":
+    def maximum(self, other: Self | float) -> Self:
+        return self._lift(other).where(self < other, self)
+
+    def relu(self) -> Self:
         return self.where(self._lift(0) < self, 0)
 
-    def square(self) -> "Traced":
-        return Traced(self.writer, (self * self).value, (self, lambda g: (g + g) * self))
+    def square(self) -> Self:
+        return type(self)(self.writer, (self * self).value, (self, lambda g: (g + g) * self))
 
-    def abs(self) -> "Traced":
-        def pullback(g: Traced) -> Traced:
-            return Traced(self.writer, self.writer.signed(g.value, self.value))
+    def abs(self) -> Self:
+        def pullback(g: Self) -> Self:
+            return type(self)(self.writer, self.writer.signed(g.value, self.value))
 
-        return Traced(self.writer, self.writer.absolute(self.value), (self, pullback))
+        return type(self)(self.writer, self.writer.absolute(self.value), (self, pullback))
 
-    def _lift(self, other: "Traced | float") -> "Traced":
-        return other if isinstance(other, Traced) else Traced(self.writer, self.writer.constant(float(other)))
+    def fitted(self, gradient: Self) -> Self:
+        """A gradient in this value's own shape, where values of several shapes are broadcast together."""
+        return gradient
+
+    def _lift(self, other: Self | float) -> Self:
+        if isinstance(other, int | float):
+            return type(self)(self.writer, self.writer.constant(float(other)))
+        return other
 
 
 def gradients(output: Traced, seed: Traced, inputs: Sequence[Traced]) -> list[Traced]:
@@ -100,6 +109,6 @@ def gradients(output: Traced, seed: Traced, inputs: Sequence[Traced]) -> list[Tr
     found = {output: seed}
     for node in reversed(ordered):
         for operand, pullback in node.operands:
-            part = pullback(found[node])
+            part = operand.fitted(pullback(found[node]))
             found[operand] = found[operand] + part if operand in found else part
-    return [found[each] for each in inputs]
+    return [found[each] if each in found else each.fitted(each._lift(0)) for each in inputs]

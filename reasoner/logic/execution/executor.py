@@ -16,13 +16,23 @@ from reasoner.logic.execution.pointwise import Pointwise
 from reasoner.logic.execution.projection import Hop, filtered_rows
 from reasoner.logic.execution.truths import Truths, strongest
 from reasoner.logic.planning.orientation import Orientation
-from reasoner.logic.planning.plan import All, Either, Eliminate, Negate, Plan, as_formula, branching_depth
+from reasoner.logic.planning.plan import (
+    All,
+    Either,
+    Eliminate,
+    Negate,
+    Plan,
+    as_formula,
+    atoms_of,
+    branching_depth,
+)
 from reasoner.logic.recursion.predicates import Predicates
 from reasoner.logic.tnorms import TNorm
 from reasoner.logic.values.bindings import Bindings
 
 _TRUE = Truths.exactly(np.ones(1))
 _ANY = Demand()
+_AHEAD = 16  # Branches whose rows are predicted together.
 
 
 class Executor:
@@ -30,7 +40,7 @@ class Executor:
         self._atoms, self._orientation, self._tnorm, self._spending = atoms, orientation, tnorm, spending
         self._graph, self._size = atoms.graph, len(atoms.graph.entities)
         self._beam_width, self._pruned = atoms.beam_width, atoms.pruned
-        self._branches = float(spending.budget.branches)
+        self._branches = float(min(spending.budget.branches, 2 * atoms.beam_width))
         self._selector = BeamSelector(atoms, orientation)
         self.pointwise = Pointwise(atoms, orientation, tnorm)
 
@@ -162,7 +172,9 @@ class Executor:
         order = order if len(order) else own.found.argmax(0, keepdims=True)
         later = np.maximum.accumulate(np.append(own.upper[order], untried)[::-1])[::-1][1:]
         best = None
-        for entity, remaining in zip(order[:, None], later.tolist(), strict=True):
+        for place, (entity, remaining) in enumerate(zip(order[:, None], later.tolist(), strict=True)):
+            if self._pruned and not place % _AHEAD:
+                self._prepare(node, order[place : place + _AHEAD])
             link = self.run(node.link, focus, {**given, node.variable: int(entity[0])}, demand)
             link = replace(link, witnesses={**link.witnesses, node.variable: entity})
             branch = own.at(entity).join(link, self._tnorm.both)
@@ -173,6 +185,13 @@ class Executor:
             self._spending.cut(node.variable, f"tried only its best {len(order)} values")
         assert best is not None
         return best.at_most(remaining)
+
+    def _prepare(self, node: Eliminate, values: Ints) -> None:
+        """Ask for the rows that some values of a variable will need, since a batch of them is cheaper."""
+        stored = (each for each in atoms_of(node.link) if not self._atoms.program.derives(each))
+        edges = (self._atoms.edge(each, self._orientation) for each in stored)
+        relations = np.array([relation for relation, source, _ in edges if source == node.variable], np.int64)
+        self._atoms.prepare(relations.repeat(len(values)), np.tile(values, len(relations)))
 
     def _stored_witnesses(
         self, node: Eliminate, focus: Variable | None, given: Given, demand: Demand

@@ -8,34 +8,34 @@ Comparisons have no say in this, so one changes no score but to 0.
 """
 
 import math
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from reasoner.grammar.expression import Constant, Term, Variable
 from reasoner.grammar.formula import Atom, Compare, Query, leaves, terms
 from reasoner.graph import Graph, directed
 
+_Node = TypeVar("_Node")
+
 
 class Orientation:
     def __init__(self, query: Query):
-        import networkx as nx  # Slow, and a query that joins answer has no plan.
-
-        links = nx.Graph()
+        links: dict[Variable, set[Variable]] = {}
         anchors = []
         for leaf in sorted(leaves(query.formula), key=lambda each: isinstance(each, Compare)):
             variables = [term for term in terms(leaf) if isinstance(term, Variable)]
-            if isinstance(leaf, Compare):
-                links.add_nodes_from(variables)
-            else:
-                nx.add_path(links, variables)
+            for each in variables:
+                links.setdefault(each, set()).update(() if isinstance(leaf, Compare) else variables)
             if isinstance(leaf, Atom) and len(variables) == 1:
                 anchors.append(variables[0])
-        steps = nx.multi_source_dijkstra_path_length(links, anchors) if anchors else {}
+        steps = distances(links, anchors)
         self.from_constants: dict[Variable, float] = {each: steps.get(each, math.inf) for each in links}
         """The atoms between each variable and the nearest one that is joined to a constant."""
         # A part of the query with no answer variable is read towards the far end from its constants.
         depths: dict[Variable, int] = {}
         for root in (*query.variables, *sorted(links, key=lambda each: -self.from_constants[each])):
             if root not in depths:
-                depths |= nx.single_source_shortest_path_length(links, root)
+                depths |= distances(links, [root])
         order = sorted(links, key=lambda each: (-depths[each], self.from_constants[each]))
         self.rank = {variable: place for place, variable in enumerate(order)}
         """Atoms are read from lower ranks to higher ones."""
@@ -49,3 +49,14 @@ class Orientation:
         """The directed relation, the source and the target of an atom of a stored relation."""
         backwards, source, target = self.ends(atom)
         return directed(graph.relations.index(atom.relation), backwards), source, target
+
+
+def distances(links: Mapping[_Node, Iterable[_Node]], starts: Iterable[_Node]) -> dict[_Node, int]:
+    """By breadth-first search. NetworkX would take a query a tenth of a second to import."""
+    found = dict.fromkeys(starts, 0)
+    waiting = list(found)
+    for node in waiting:
+        new = [each for each in links[node] if each not in found]
+        found |= dict.fromkeys(new, found[node] + 1)
+        waiting += new
+    return found

@@ -7,7 +7,7 @@ connective is monotone, so neither changes a truth value. Normal forms would, an
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import islice
 
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.formula import (
@@ -29,7 +29,7 @@ from reasoner.grammar.formula import (
     terms,
 )
 from reasoner.grammar.printing import unparse
-from reasoner.logic.planning.orientation import Orientation
+from reasoner.logic.planning.orientation import Orientation, distances
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,10 @@ def parts_of(plan: Plan) -> tuple[Plan, ...]:
             return own, link
         case _:
             return ()
+
+
+def atoms_of(plan: Plan) -> list[Atom]:
+    return [plan] if isinstance(plan, Atom) else [each for part in parts_of(plan) for each in atoms_of(part)]
 
 
 def as_formula(plan: Plan) -> Formula | None:
@@ -267,19 +271,19 @@ class _Planner:
         self, group: list[_Conjunct], variables: set[Variable], focus: Variable | None
     ) -> Variable:
         """The variable to eliminate last: the focus's neighbour in a tree, or else one that cuts a cycle."""
-        import networkx as nx
-
-        links = nx.Graph()
+        links: dict[Variable, set[Variable]] = {}
         for conjunct in group:
             present = [each for each in conjunct.free if each in variables or each == focus]
-            links.add_nodes_from(present)
-            links.add_edges_from(combinations(present, 2))
+            for each in present:
+                links.setdefault(each, set()).update(other for other in present if other != each)
         rank, from_constants = self._orientation.rank, self._orientation.from_constants
-        if focus not in links:
-            root: Variable = max(links, key=rank.__getitem__)
-            return root
-        block: set[Variable] = next(each for each in nx.biconnected_components(links) if focus in each)
-        return min(block - {focus}, key=lambda each: (from_constants[each], -links.degree[each], rank[each]))
+        if focus is None or focus not in links:
+            return max(links, key=rank.__getitem__)
+        if len(block := links[focus]) > 1:
+            import networkx as nx
+
+            block = next(each for each in nx.biconnected_components(nx.Graph(links)) if focus in each)
+        return min(block - {focus}, key=lambda each: (from_constants[each], -len(links[each]), rank[each]))
 
     def _urgency(self, plan: Plan) -> tuple[bool, bool, float]:
         far = self._orientation.from_constants[plan.variable] if isinstance(plan, Eliminate) else -1
@@ -288,12 +292,13 @@ class _Planner:
 
 def _groups(conjuncts: Sequence[_Conjunct], variables: set[Variable]) -> list[list[_Conjunct]]:
     """The conjuncts, grouped where they share any of `variables`."""
-    from networkx.utils import UnionFind
-
-    joined = UnionFind()
+    links: dict[int | Variable, list[int | Variable]] = {each: [] for each in variables}
     for place, conjunct in enumerate(conjuncts):
-        joined.union(place, *variables.intersection(conjunct.free))
-    groups: dict[object, list[_Conjunct]] = {}
-    for place, conjunct in enumerate(conjuncts):
-        groups.setdefault(joined[place], []).append(conjunct)
-    return list(groups.values())
+        links[place] = [*variables.intersection(conjunct.free)]
+        for each in links[place]:
+            links[each].append(place)
+    groups, left = [], dict(enumerate(conjuncts))
+    while left:
+        joined = distances(links, [next(iter(left))])
+        groups.append([left.pop(place) for place in sorted(each for each in joined if isinstance(each, int))])
+    return groups

@@ -76,6 +76,10 @@ class Predicates(Atoms):
             return self._atoms.truth(relation, heads, tails)
         return self._derived.truths(reading, heads, tails, self._effort())
 
+    def prepare(self, relations: Ints, heads: Ints) -> None:
+        """Of stored relations."""
+        self._atoms.prepare(relations, heads)
+
     def evidence(self, relation: int, head: int, tail: int) -> tuple[Evidence, ...]:
         """Of a stored relation. A derived fact has `premises`."""
         return self._atoms.evidence(relation, head, tail)

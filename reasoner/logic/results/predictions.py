@@ -1,6 +1,5 @@
 """Missing facts, with their scores and reasons."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -13,6 +12,7 @@ from reasoner.graph import Floats, Graph, Ints, Mask, inverse
 from reasoner.logic.atoms import Atoms, Evidence
 from reasoner.logic.probability import MOST_GAIN, at_most, fact_evidence, pooled
 from reasoner.logic.results.tabular import Tabular
+from reasoner.runtime import clock
 
 if TYPE_CHECKING:
     from reasoner.logic.results.proofs import Proof
@@ -188,7 +188,7 @@ class TopPredictions:
         while self._waiting:
             offers, self._waiting, count = self._waiting, [], 2 * count
             for offer in sorted(offers, key=lambda each: -each.truths[0]):
-                if time.monotonic() < self._deadline:
+                if clock.now() < self._deadline:
                     self._read(offer, count)
                 elif at_most(offer.truths[:1]) >= self._bar:
                     self.exact = False

@@ -4,20 +4,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from reasoner.gpu.devices import Array, namespace
 from reasoner.gpu.kernels.gamma import digamma, lgamma
+from reasoner.gpu.kernels.pairwise import inner_products
+from reasoner.gpu.operations import chunks, relu
 from reasoner.models.recipe import Recipe, published
 from reasoner.models.scorers.base import (
     PERCEPTRON_RECIPE,
     WIDE_AND_RANDOM,
     Connectives,
-    Distances,
     EmbeddingModel,
     Region,
 )
-from reasoner.models.scorers.networks import Attention, perceptron
+from reasoner.models.scorers.networks import Start, attended, perceptron
 
 
 class _Betas(Connectives):
@@ -25,15 +26,15 @@ class _Betas(Connectives):
 
     negates = True
 
-    def __init__(self, dim: int):
-        super().__init__(dim)
-        self.attention = Attention(2 * dim, 2 * dim, dim)
+    @staticmethod
+    def start(start: Start, dim: int) -> None:
+        start.attention(2 * dim, 2 * dim, dim)
 
     def intersect(self, branches: Region) -> Region:
-        return self.attention.means(*branches)
+        return attended(self.weights, *branches)
 
     def negate(self, region: Region) -> Region:
-        return tuple(part.reciprocal() for part in region)
+        return tuple(1 / part for part in region)
 
 
 class BetaE(EmbeddingModel):
@@ -57,50 +58,61 @@ class BetaE(EmbeddingModel):
     connectives_kind = _Betas
     entity_parts = 2
 
-    def __init__(self, entities: int, relations: int, recipe: Recipe):
-        super().__init__(entities, relations, recipe)
-        shift = torch.cat([torch.eye(recipe.dim), -torch.eye(recipe.dim)])  # From β to α.
-        start = torch.cat([torch.eye(2 * recipe.dim), shift], 1) if recipe.identity_start else None
-        self.layers = perceptron(3 * recipe.dim, recipe.hidden, 2 * recipe.dim, torch.nn.ReLU, start)
+    @classmethod
+    def start(cls, start: Start, entities: int, relations: int, recipe: Recipe) -> None:
+        super().start(start, entities, relations, recipe)
+        shift = np.concat([np.eye(recipe.dim), -np.eye(recipe.dim)])  # From β to α.
+        near = np.concat([np.eye(2 * recipe.dim), shift], 1) if recipe.identity_start else None
+        start.perceptron(3 * recipe.dim, recipe.hidden, 2 * recipe.dim, relu, near)
 
-    def embed(self, entities: Tensor) -> Region:
-        return _positive(self.node_emb(entities))
+    def embed(self, entities: Array) -> Region:
+        return _positive(self.rows("node_emb", entities))
 
-    def project(self, source: Region, relations: Tensor) -> Region:
+    def project(self, source: Region, relations: Array) -> Region:
         # Less the 1 that `_positive` added, which the first layer's bias could as well absorb.
-        return _positive(self.layers(torch.cat([source[0] - 1, source[1] - 1, self.rel_emb(relations)], -1)))
+        given = self.xp.concat([source[0] - 1, source[1] - 1, self.rows("rel_emb", relations)], -1)
+        return _positive(perceptron(self.weights, given, relu))
 
-    def distance(self, query: Region, target: Region) -> Tensor:
-        gaps = torch.cat(target, -1) - torch.cat(query, -1)
+    def distance(self, query: Region, target: Region) -> Array:
+        gaps = self.xp.concat(target, -1) - self.xp.concat(query, -1)
         return _log_beta(query) - _log_beta(target) + (gaps * _mean_logs(target)).sum(-1)
 
-    def distances_to(self, targets: Region) -> Distances:
-        # Between members of an exponential family, KL is linear in the query's parameters.
+    def tabulate(self, targets: Region) -> Region:
         logs = _mean_logs(targets)
-        own = (_natural(targets) * logs).sum(-1) - _log_beta(targets)
-        return lambda query: (own + _log_beta(query)[:, None]).addmm(_natural(query), logs.T, alpha=-1)
+        return logs, (_natural(targets) * logs).sum(-1) - _log_beta(targets)
 
-    def penalty(self, head: Region, relations: Tensor, tail: Region) -> Tensor | float:
+    def aim(self, query: Region) -> Region:
+        return _natural(query), _log_beta(query)
+
+    def sums(self, aims: Region, table: Region) -> Region:
+        # Between members of an exponential family, KL is linear in the query's parameters.
+        return (inner_products(aims[0], table[0]),)
+
+    def combine(self, *parts: Array) -> Array:
+        products, of_query, of_target = parts
+        return of_query + of_target - products
+
+    def penalty(self, head: Region, relations: Array, tail: Region) -> Array:
         if not self.recipe.shrinkage:
             return 0.0
-        return self.recipe.shrinkage / len(relations) * _natural((*head, *tail)).square().sum()
+        return self.recipe.shrinkage * _natural((*head, *tail)).square().sum(-1)
 
 
-def _positive(values: Tensor) -> Region:
-    return tuple((values + 1).clamp(0.05, 1e9).chunk(2, -1))
+def _positive(values: Array) -> Region:
+    return chunks(namespace(values).clip(values + 1, 0.05, 1e9), 2)
 
 
-def _natural(region: Region) -> Tensor:
-    return torch.cat(region, -1) - 1
+def _natural(region: Region) -> Array:
+    return namespace(region[0]).concat(region, -1) - 1
 
 
-def _log_beta(region: Region) -> Tensor:
+def _log_beta(region: Region) -> Array:
     alpha, beta = region
     return (lgamma(alpha) + lgamma(beta) - lgamma(alpha + beta)).sum(-1)
 
 
-def _mean_logs(region: Region) -> Tensor:
+def _mean_logs(region: Region) -> Array:
     """The expectations of ln x and of ln(1 − x)."""
     alpha, beta = region
     both = digamma(alpha + beta)
-    return torch.cat([digamma(alpha) - both, digamma(beta) - both], -1)
+    return namespace(both).concat([digamma(alpha) - both, digamma(beta) - both], -1)

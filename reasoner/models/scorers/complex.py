@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
+from operator import add
 from typing import Any, ClassVar
 
-import torch
-from torch import Tensor, nn
-
-from reasoner.gpu.devices import inner_products
-from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
+from reasoner.gpu.devices import Array
+from reasoner.gpu.kernels.pairwise import inner_products
+from reasoner.gpu.operations import chunks
 from reasoner.models.recipe import Recipe
-from reasoner.models.scorers.base import Distances, EmbeddingModel, Region
+from reasoner.models.scorers.base import EmbeddingModel, Region
+from reasoner.models.scorers.networks import Start
 
 _N3 = 0.05
+_TINY = 1e-20  # Keeps the gradient of a square root finite at 0.
+_SPREAD = 0.0017  # For a standard deviation of 0.001.
 _QTO = Recipe(
     1000,
     0.1,
@@ -24,11 +27,6 @@ _QTO = Recipe(
     optimiser="adagrad",
     decay="none",
 )
-
-
-@PairwiseSum
-def _products(query: Tensor, target: Tensor) -> Tensor:
-    return query * target
 
 
 class ComplEx(EmbeddingModel):
@@ -51,54 +49,45 @@ class ComplEx(EmbeddingModel):
         "paper": _QTO,
     }
     on_dense_graphs: ClassVar[Mapping[str, Any]] = {"dim": 384, "balance": 0.5, "relation_weight": 2}
+    on_short_runs: ClassVar[Mapping[str, Any]] = {
+        "dim": 256,
+        "batch": 512,
+        "negatives": 256,
+        "relation_weight": 1,
+    }
+    short_run = 1.2e-3  # About twenty passes over the facts on two cores.
     entity_parts = 2
-    reversible = True
+    reversible = is_rowwise = True
 
-    def __init__(self, entities: int, relations: int, recipe: Recipe):
-        super().__init__(entities, relations, recipe)
-        self.rel_emb = self.table(relations, 2 * recipe.dim)
-        for table in (self.node_emb, self.rel_emb):
-            nn.init.normal_(table.weight, std=1e-3)
+    @classmethod
+    def start(cls, start: Start, entities: int, relations: int, recipe: Recipe) -> None:
+        for name, rows in (("node_emb.weight", entities), ("rel_emb.weight", relations)):
+            start.uniform(name, (rows, 2 * recipe.dim), _SPREAD)
 
-    def project(self, source: Region, relations: Tensor) -> Region:
-        (a, b), (c, d) = source, self.rel_emb(relations).chunk(2, -1)
-        return (a * c).addcmul_(b, d, value=-1), (a * d).addcmul_(b, c)
+    def project(self, source: Region, relations: Array) -> Region:
+        (a, b), (c, d) = source, chunks(self.rows("rel_emb", relations), 2)
+        return a * c - b * d, a * d + b * c
 
-    def project_back(self, target: Region, relations: Tensor) -> Region:
-        (a, b), (c, d) = target, self.rel_emb(relations).chunk(2, -1)
-        return (a * c).addcmul_(b, d), (b * c).addcmul_(a, d, value=-1)
+    def project_back(self, target: Region, relations: Array) -> Region:
+        (a, b), (c, d) = target, chunks(self.rows("rel_emb", relations), 2)
+        return a * c + b * d, b * c - a * d
 
-    def distance(self, query: Region, target: Region) -> Tensor:
-        return -(query[0] * target[0]).addcmul_(query[1], target[1]).sum(-1)
+    def distance(self, query: Region, target: Region) -> Array:
+        return -(query[0] * target[0] + query[1] * target[1]).sum(-1)
 
-    def distances_to(self, targets: Region) -> Distances:
-        opposites = torch.cat(targets, -1).neg_()
-        if not opposites.requires_grad and opposites.device.type == "cpu":  # BLAS is slow with few rows.
-            points = Targets(opposites)
-            return lambda query: _products([torch.cat(query, -1)], points)
-        return lambda query: inner_products(torch.cat(query, -1), opposites)
+    def tabulate(self, targets: Region) -> Region:
+        return (self.xp.concat(targets, -1),)
 
-    def penalty(self, head: Region, relations: Tensor, tail: Region) -> Tensor:
-        (a, b), (c, d), table = head, tail, self.rel_emb.weight
-        cubes = _Cubes.apply(*head) + _Cubes.apply(*tail) + _Cubes.apply(*table.chunk(2, -1))[relations]
-        penalty: Tensor = _N3 * cubes.mean()
-        if weight := self.recipe.relation_weight:
-            ends = torch.cat([(a * c).addcmul_(b, d), (a * d).addcmul_(b, c, value=-1)], -1)  # h̄ t
-            penalty = penalty + weight * nn.functional.cross_entropy(inner_products(ends, table), relations)
-        return penalty
+    def aim(self, query: Region) -> Region:
+        return (self.xp.concat([-part for part in query], -1),)
 
+    def sums(self, aims: Region, table: Region) -> Region:
+        return (inner_products(aims[0], table[0], roughly=True),)
 
-class _Cubes(torch.autograd.Function):
-    """Σ |z|³ for each row. Its gradient is 3 |z| z, which autograd would reach by a long way round."""
+    def penalty(self, head: Region, relations: Array, tail: Region) -> Array:
+        squares = [a * a + b * b + _TINY for a, b in (head, chunks(self.rows("rel_emb", relations), 2), tail)]
+        return _N3 * reduce(add, (each * self.xp.sqrt(each) for each in squares)).sum(-1)
 
-    @staticmethod
-    def forward(ctx: Any, real: Tensor, imaginary: Tensor) -> Tensor:
-        squares = real.square().addcmul_(imaginary, imaginary)
-        ctx.save_for_backward(real, imaginary, moduli := squares.sqrt())
-        return squares.mul_(moduli).sum(-1)
-
-    @staticmethod
-    def backward(ctx: Any, seeds: Tensor) -> tuple[Tensor, Tensor]:
-        real, imaginary, moduli = ctx.saved_tensors
-        scales = moduli * (3 * seeds[:, None])
-        return real * scales, imaginary * scales
+    def relation_query(self, head: Region, tail: Region) -> Array:
+        (a, b), (c, d) = head, tail
+        return self.xp.concat([a * c + b * d, a * d - b * c], -1)  # h̄ t

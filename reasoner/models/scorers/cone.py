@@ -5,19 +5,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
-from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
+from reasoner.gpu.devices import Array, namespace
+from reasoner.gpu.kernels.pairwise import PairwiseSum
+from reasoner.gpu.operations import chunks, relu
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import PERCEPTRON_RECIPE, Connectives, Distances, EmbeddingModel, Region
-from reasoner.models.scorers.networks import Attention, Gate, perceptron
+from reasoner.models.scorers.base import PERCEPTRON_RECIPE, Connectives, EmbeddingModel, Region
+from reasoner.models.scorers.networks import Start, attention, gate, perceptron
 
 
 @PairwiseSum
 def _sector_gaps(
-    sin: Tensor, cos: Tensor, edge_sin: Tensor, edge_cos: Tensor, inside: Tensor, t_sin: Tensor, t_cos: Tensor
-) -> Tensor:
+    sin: Array, cos: Array, edge_sin: Array, edge_cos: Array, inside: Array, t_sin: Array, t_cos: Array
+) -> Array:
     apart, along = (t_sin * cos - t_cos * sin).abs(), (t_cos * cos + t_sin * sin).abs()
     return (apart * edge_cos - along * edge_sin).relu() + inside * apart.minimum(edge_sin)
 
@@ -30,17 +31,19 @@ class _Sectors(Connectives):
 
     negates = True
 
-    def __init__(self, dim: int):
-        super().__init__(dim)
-        self.attention, self.gate = Attention(2 * dim, dim, dim), Gate(2 * dim, dim)
+    @staticmethod
+    def start(start: Start, dim: int) -> None:
+        start.attention(2 * dim, dim, dim)
+        start.gate(2 * dim, dim)
 
     def intersect(self, branches: Region) -> Region:
-        axes, apertures = branches
-        edges = torch.cat([axes - apertures, axes + apertures], -1)
-        shares = self.attention(edges)
+        xp, (axes, apertures) = namespace(branches[0]), branches
+        edges = xp.concat([axes - apertures, axes + apertures], -1)
+        shares = attention(self.weights, edges)
         sin, cos = ((shares * each).sum(0) for each in sin_cos(axes))
         # Opposite axes have no mean, and there its gradient has no bound.
-        return sin.atan2(cos.where(cos.abs() > 1e-3, 1e-3)), apertures.amin(0) * self.gate(edges)
+        axis = xp.atan2(sin, xp.where(abs(cos) > 1e-3, cos, 1e-3))
+        return axis, xp.amin(apertures, 0) * gate(self.weights, edges)
 
     def negate(self, region: Region) -> Region:
         return opposite(region)
@@ -65,62 +68,68 @@ class ConE(EmbeddingModel):
     }
     rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.08, "scale": 0.3, "connectives": 0.5}
     connectives_kind: ClassVar[type[Connectives]] = _Sectors
-    activation: ClassVar[type[nn.Module]] = nn.ReLU
+    activation = staticmethod(relu)
 
-    def __init__(self, entities: int, relations: int, recipe: Recipe):
-        super().__init__(entities, relations, recipe)
-        width = (self.entity_parts + 1) * recipe.dim
-        self.rel_emb = self.table(relations, width)
-        apertures = slice(recipe.dim, 2 * recipe.dim)
-        start = torch.eye(width) / math.pi  # Undoes the slope of `_angle`.
-        start[apertures] = 0
-        self.layers = perceptron(
-            width, recipe.hidden, width, self.activation, start if recipe.identity_start else None
+    @classmethod
+    def start(cls, start: Start, entities: int, relations: int, recipe: Recipe) -> None:
+        super().start(start, entities, relations, recipe)
+        width, apertures = (cls.entity_parts + 1) * recipe.dim, slice(recipe.dim, 2 * recipe.dim)
+        start.uniform("rel_emb.weight", (relations, width), recipe.rho)
+        near = np.eye(width) / math.pi  # Undoes the slope of `angle`.
+        near[apertures] = 0
+        bias = start.perceptron(
+            width, recipe.hidden, width, cls.activation, near if recipe.identity_start else None
         )
         if recipe.identity_start:  # Little is learned inside a wide sector.
-            self.layers.get_parameter("4.bias").data[apertures] -= 1
-        self.scale = nn.Parameter(torch.tensor(2 * self.rho))
+            bias[apertures] -= 1
+        start.number("scale", 2 * recipe.rho)
 
-    def embed(self, entities: Tensor) -> Region:
-        axis = _angle(self.node_emb(entities) / self.rho)
-        return axis, torch.zeros_like(axis)
+    def embed(self, entities: Array) -> Region:
+        axis = angle(self.rows("node_emb", entities) / self.rho)
+        return axis, self.xp.zeros_like(axis)
 
-    def project(self, source: Region, relations: Tensor) -> Region:
-        moved = torch.cat(source, -1) + _angle(self.rel_emb(relations) / self.rho)
-        axis, aperture, *others = self.layers(moved).chunk(len(source), -1)
-        return _angle(axis), (_angle(2 * aperture) + math.pi) / 2, *others
+    def project(self, source: Region, relations: Array) -> Region:
+        moved = self.xp.concat(source, -1) + angle(self.rows("rel_emb", relations) / self.rho)
+        axis, aperture, *others = chunks(perceptron(self.weights, moved, self.activation), len(source))
+        return angle(axis), (angle(2 * aperture) + math.pi) / 2, *others
 
-    def distance(self, query: Region, target: Region) -> Tensor:
-        aperture, apart = query[1], target[0] - query[0]
-        to_edge = self.chord(apart + aperture).minimum(self.chord(apart - aperture))
+    def distance(self, query: Region, target: Region) -> Array:
+        xp, aperture, apart = self.xp, query[1], target[0] - query[0]
+        to_edge = xp.minimum(self.chord(apart + aperture), self.chord(apart - aperture))
         to_axis, width = self.chord(apart), self.chord(aperture)
-        outside, inside = torch.where(to_axis < width, 0, to_edge), to_axis.minimum(width)
-        return self.scale * (outside + self.recipe.radius_scale * inside).sum(-1)
+        outside, inside = xp.where(to_axis < width, 0, to_edge), xp.minimum(to_axis, width)
+        return self.weights["scale"] * (outside + self.recipe.radius_scale * inside).sum(-1)
 
-    def distances_to(self, targets: Region) -> Distances:
-        axes = Targets(*sin_cos(targets[0] / 2))
+    def tabulate(self, targets: Region) -> Region:
+        return sin_cos(targets[0] / 2)
 
-        def distances(query: Region) -> Tensor:
-            planes = (*sin_cos(query[0] / 2), *sin_cos(query[1] / 2))
-            inside = torch.full_like(query[0], self.recipe.radius_scale)
-            return self.scale * _sector_gaps((*planes, inside), axes)
+    def aim(self, query: Region) -> Region:
+        return (
+            *sin_cos(query[0] / 2),
+            *sin_cos(query[1] / 2),
+            self.xp.full_like(query[0], self.recipe.radius_scale),
+        )
 
-        return distances
+    def sums(self, aims: Region, table: Region) -> Region:
+        return (_sector_gaps(aims, table),)
 
-    @staticmethod
-    def chord(angle: Tensor) -> Tensor:
-        return (angle / 2).sin().abs()
+    def combine(self, *parts: Array) -> Array:
+        return self.weights["scale"] * sum(parts)
+
+    def chord(self, turn: Array) -> Array:
+        return abs(self.xp.sin(turn / 2))
 
 
 def opposite(region: Region) -> Region:
     """The rest of the circle."""
     axis, aperture, *others = region
-    return (axis - math.pi).where(axis >= 0, axis + math.pi), math.pi - aperture, *others
+    return namespace(axis).where(axis >= 0, axis - math.pi, axis + math.pi), math.pi - aperture, *others
 
 
-def sin_cos(angle: Tensor) -> tuple[Tensor, Tensor]:
-    return angle.sin(), angle.cos()
+def sin_cos(turn: Array) -> tuple[Array, Array]:
+    xp = namespace(turn)
+    return xp.sin(turn), xp.cos(turn)
 
 
-def _angle(values: Tensor) -> Tensor:
-    return math.pi * values.tanh()
+def angle(values: Array) -> Array:
+    return math.pi * namespace(values).tanh(values)

@@ -1,24 +1,22 @@
 """CylE: ConE's sectors, each with a height."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-import torch
-from torch import Tensor, nn
-
-from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
+from reasoner.gpu.devices import Array
+from reasoner.gpu.kernels.pairwise import PairwiseSum
+from reasoner.gpu.operations import chunks, silu
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import PERCEPTRON_RECIPE, WIDE_AND_RANDOM, Connectives, Distances, Region
-from reasoner.models.scorers.cone import ConE, opposite, sin_cos
+from reasoner.models.scorers.base import PERCEPTRON_RECIPE, WIDE_AND_RANDOM, Connectives, Region
+from reasoner.models.scorers.cone import ConE, angle, opposite, sin_cos
 from reasoner.models.scorers.gqe import manhattan
-from reasoner.models.scorers.networks import Attention
+from reasoner.models.scorers.networks import Start, attended
 
 
 @PairwiseSum
 def _arc_gaps(
-    sin: Tensor, cos: Tensor, edge_sin: Tensor, edge_cos: Tensor, inside: Tensor, t_sin: Tensor, t_cos: Tensor
-) -> Tensor:
+    sin: Array, cos: Array, edge_sin: Array, edge_cos: Array, inside: Array, t_sin: Array, t_cos: Array
+) -> Array:
     apart, along = (t_sin * cos - t_cos * sin).abs(), t_cos * cos + t_sin * sin
     outside = (1 - along * edge_cos - apart * edge_sin).where(along < edge_cos, 0)
     return outside + inside * (1 - along).minimum(1 - edge_cos)
@@ -29,12 +27,12 @@ class _Cylinders(Connectives):
 
     negates = True
 
-    def __init__(self, dim: int):
-        super().__init__(dim)
-        self.attention = Attention(3 * dim, 2 * dim, dim)
+    @staticmethod
+    def start(start: Start, dim: int) -> None:
+        start.attention(3 * dim, 2 * dim, dim)
 
     def intersect(self, branches: Region) -> Region:
-        return self.attention.means(*branches)
+        return attended(self.weights, *branches)
 
     def negate(self, region: Region) -> Region:
         return opposite(region)
@@ -57,33 +55,28 @@ class CylE(ConE):
     rate_scales: ClassVar[Mapping[str, float]] = {"layers": 0.07, "scale": 0.3, "connectives": 0.3}
     connectives_kind = _Cylinders
     entity_parts = 2
-    activation = nn.SiLU
+    activation = staticmethod(silu)
 
-    def embed(self, entities: Tensor) -> Region:
-        axis, height = (self.node_emb(entities) / self.rho).chunk(2, -1)
-        return math.pi * axis.tanh(), torch.zeros_like(axis), _height(height)
+    def embed(self, entities: Array) -> Region:
+        axis, height = chunks(angle(self.rows("node_emb", entities) / self.rho), 2)
+        return axis, self.xp.zeros_like(axis), height
 
-    def project(self, source: Region, relations: Tensor) -> Region:
+    def project(self, source: Region, relations: Array) -> Region:
         axis, aperture, height = super().project(source, relations)
-        return axis, aperture, _height(height)
+        return axis, aperture, angle(height)  # The authors' 2π (σ(2x) − ½) is the same.
 
-    def distance(self, query: Region, target: Region) -> Tensor:
-        return super().distance(query, target) + self.scale * (target[2] - query[2]).abs().sum(-1)
+    def distance(self, query: Region, target: Region) -> Array:
+        return super().distance(query, target) + self.weights["scale"] * abs(target[2] - query[2]).sum(-1)
 
-    def distances_to(self, targets: Region) -> Distances:
-        axes, heights = Targets(*sin_cos(targets[0])), Targets(targets[2])
+    def tabulate(self, targets: Region) -> Region:
+        return *sin_cos(targets[0]), targets[2]
 
-        def distances(query: Region) -> Tensor:
-            inside = torch.full_like(query[0], self.recipe.radius_scale)
-            arcs = _arc_gaps((*sin_cos(query[0]), *sin_cos(query[1]), inside), axes)
-            return self.scale * (arcs + manhattan(query[2:], heights))
+    def aim(self, query: Region) -> Region:
+        inside = self.xp.full_like(query[0], self.recipe.radius_scale)
+        return *sin_cos(query[0]), *sin_cos(query[1]), inside, query[2]
 
-        return distances
+    def sums(self, aims: Region, table: Region) -> Region:
+        return _arc_gaps(aims[:-1], table[:-1]), manhattan(aims[-1:], table[-1:])
 
-    @staticmethod
-    def chord(angle: Tensor) -> Tensor:
-        return 1 - angle.cos()
-
-
-def _height(values: Tensor) -> Tensor:
-    return 2 * math.pi * ((2 * values).sigmoid() - 0.5)
+    def chord(self, turn: Array) -> Array:
+        return 1 - self.xp.cos(turn)

@@ -3,28 +3,27 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from torch import Tensor
-
-from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
+from reasoner.gpu.devices import Array
+from reasoner.gpu.kernels.pairwise import PairwiseSum
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import Connectives, Distances, EmbeddingModel, Region
-from reasoner.models.scorers.networks import Attention
+from reasoner.models.scorers.base import Connectives, EmbeddingModel, Region
+from reasoner.models.scorers.networks import Start, attended
 
 
 @PairwiseSum
-def manhattan(point: Tensor, target: Tensor) -> Tensor:
+def manhattan(point: Array, target: Array) -> Array:
     return (point - target).abs()
 
 
 class _Points(Connectives):
     """An intersection is the branches' mean under attention, as in Ren and Leskovec 2020."""
 
-    def __init__(self, dim: int):
-        super().__init__(dim)
-        self.attention = Attention(dim, dim, dim)
+    @staticmethod
+    def start(start: Start, dim: int) -> None:
+        start.attention(dim, dim, dim)
 
     def intersect(self, branches: Region) -> Region:
-        return self.attention.means(*branches)
+        return attended(self.weights, *branches)
 
 
 class GQE(EmbeddingModel):
@@ -33,13 +32,13 @@ class GQE(EmbeddingModel):
     recipes: ClassVar[Mapping[str, Recipe]] = {"fast": Recipe(512, 0.001), "paper": published(800)}
     on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {"dim": 384, "rate": 0.0013, "batch": 512}
     connectives_kind = _Points
+    is_rowwise = True
 
-    def project(self, source: Region, relations: Tensor) -> Region:
-        return (source[0] + self.rel_emb(relations),)
+    def project(self, source: Region, relations: Array) -> Region:
+        return (source[0] + self.rows("rel_emb", relations),)
 
-    def distance(self, query: Region, target: Region) -> Tensor:
-        return (query[0] - target[0]).abs().sum(-1)
+    def distance(self, query: Region, target: Region) -> Array:
+        return abs(query[0] - target[0]).sum(-1)
 
-    def distances_to(self, targets: Region) -> Distances:
-        points = Targets(*targets)
-        return lambda query: manhattan(query, points)
+    def sums(self, aims: Region, table: Region) -> Region:
+        return (manhattan(aims, table),)

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from torch import Tensor
-
-from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
+from reasoner.gpu.devices import Array, namespace
+from reasoner.gpu.kernels.pairwise import PairwiseSum
+from reasoner.gpu.operations import relu
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import Connectives, Distances, EmbeddingModel, Region
-from reasoner.models.scorers.networks import Attention, Gate
+from reasoner.models.scorers.base import Connectives, EmbeddingModel, Region
+from reasoner.models.scorers.networks import Start, attended, gate
 
 
 @PairwiseSum
-def _box_gaps(centre: Tensor, offset: Tensor, discount: Tensor, target: Tensor) -> Tensor:
+def _box_gaps(centre: Array, offset: Array, discount: Array, target: Array) -> Array:
     gap = (target - centre).abs()
     return gap - discount * gap.minimum(offset)
 
@@ -20,13 +20,16 @@ def _box_gaps(centre: Tensor, offset: Tensor, discount: Tensor, target: Tensor) 
 class _Boxes(Connectives):
     """An intersection has the centres' mean under attention, and a learned share of the least offset."""
 
-    def __init__(self, dim: int):
-        super().__init__(dim)
-        self.attention, self.gate = Attention(dim, dim, dim), Gate(dim, dim)
+    @staticmethod
+    def start(start: Start, dim: int) -> None:
+        start.attention(dim, dim, dim)
+        start.gate(dim, dim)
 
     def intersect(self, branches: Region) -> Region:
         centres, offsets = branches
-        return *self.attention.means(centres), offsets.amin(0) * self.gate(offsets)
+        return *attended(self.weights, centres), namespace(offsets).amin(offsets, 0) * gate(
+            self.weights, offsets
+        )
 
 
 class Query2Box(EmbeddingModel):
@@ -43,20 +46,22 @@ class Query2Box(EmbeddingModel):
     on_multi_hop_queries: ClassVar[Mapping[str, Any]] = {"dim": 384, "rate": 0.0013, "batch": 512}
     rate_scales: ClassVar[Mapping[str, float]] = {"offset": 0.1}  # Little is learned inside a wide box.
     connectives_kind = _Boxes
+    is_rowwise = True
+    relation_tables = "rel_emb.weight", "offset.weight"
 
-    def __init__(self, entities: int, relations: int, recipe: Recipe):
-        super().__init__(entities, relations, recipe)
-        self.offset = self.table(relations, recipe.dim, recipe.spread)
+    @classmethod
+    def start(cls, start: Start, entities: int, relations: int, recipe: Recipe) -> None:
+        super().start(start, entities, relations, recipe)
+        start.uniform("offset.weight", (relations, recipe.dim), recipe.spread * recipe.rho)
 
-    def project(self, source: Region, relations: Tensor) -> Region:
-        offset = self.offset(relations).abs()
-        return source[0] + self.rel_emb(relations), offset + source[1] if source[1:] else offset
+    def project(self, source: Region, relations: Array) -> Region:
+        offset = abs(self.rows("offset", relations))
+        return source[0] + self.rows("rel_emb", relations), offset + source[1] if source[1:] else offset
 
-    def distance(self, query: Region, target: Region) -> Tensor:
+    def distance(self, query: Region, target: Region) -> Array:
         centre, offset = query
-        gap = (target[0] - centre).abs()
-        return (gap - offset).relu().sum(-1) + self.recipe.radius_scale * gap.minimum(offset).sum(-1)
+        gap = abs(target[0] - centre)
+        return relu(gap - offset).sum(-1) + self.recipe.radius_scale * self.xp.minimum(gap, offset).sum(-1)
 
-    def distances_to(self, targets: Region) -> Distances:
-        points, discount = Targets(*targets), 1 - self.recipe.radius_scale
-        return lambda query: _box_gaps((*query, query[0].new_full(query[0].shape, discount)), points)
+    def sums(self, aims: Region, table: Region) -> Region:
+        return (_box_gaps((*aims, self.xp.full_like(aims[0], 1 - self.recipe.radius_scale)), table),)

@@ -4,29 +4,32 @@ import math
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
-from reasoner.gpu.kernels.pairwise import PairwiseSum, Targets
+from reasoner.gpu.devices import HOST, Array
+from reasoner.gpu.kernels.pairwise import PairwiseSum
+from reasoner.gpu.operations import chunks, once_each
 from reasoner.models.recipe import Recipe, published
-from reasoner.models.scorers.base import Distances, EmbeddingModel, Region
+from reasoner.models.scorers.base import EmbeddingModel, Region
+from reasoner.models.scorers.networks import Start
 
 _TINY = 1e-12  # Keeps the gradient of a square root finite at 0.
+_PHASE_SHARE = 0.3  # How far phases start from 0, beside moduli.
 
 
 @PairwiseSum
-def _squared_gaps(modulus: Tensor, stretch: Tensor, target: Tensor) -> Tensor:
+def _squared_gaps(modulus: Array, stretch: Array, target: Array) -> Array:
     return (modulus - stretch * target).square()
 
 
 @PairwiseSum
-def _sines(sin: Tensor, cos: Tensor, target_sin: Tensor, target_cos: Tensor) -> Tensor:
+def _sines(sin: Array, cos: Array, target_sin: Array, target_cos: Array) -> Array:
     return (sin * target_cos - cos * target_sin).abs()
 
 
 @PairwiseSum
-def _sines_by_tangents(tan: Tensor, cos: Tensor, target_sin: Tensor, target_cos: Tensor) -> Tensor:
-    """`_sines` in three instructions for four, given |cos|. Its gradient is imprecise where that is tiny."""
+def _sines_by_tangents(tan: Array, cos: Array, target_sin: Array, target_cos: Array) -> Array:
+    """`_sines` in three instructions for four, given |cos|. Its gradient would be imprecise."""
     return cos * (tan * target_cos - target_sin).abs()
 
 
@@ -45,9 +48,8 @@ class SpherE(EmbeddingModel):
         "fast": Recipe(256, 0.0017, margin=11, epochs=200),
         "paper": published(256),
     }
-    on_dense_graphs: ClassVar[
-        Mapping[str, Any]
-    ] = {  # There it soon overfits, and gains from being held back.
+    # There it soon overfits, and gains from being held back.
+    on_dense_graphs: ClassVar[Mapping[str, Any]] = {
         "margin": 9,
         "batch": 1024,
         "negatives": 128,
@@ -55,82 +57,91 @@ class SpherE(EmbeddingModel):
         "modulus_weight": 6,
         "phase_weight": 0.5,
     }
+    on_short_runs: ClassVar[Mapping[str, Any]] = {"spectral": True}
+    short_run = 1.5e-4  # About ten passes over the facts on two cores. A longer run may end worse for it.
     rate_scales: ClassVar[Mapping[str, float]] = {"scale": 3, "bias": 3, "growth": 3}
     entity_parts = 2
-    reversible = True
+    reversible = is_rowwise = True
+    entity_tables = "node_emb.weight", "radius.weight"
+    relation_tables = "rel_emb.weight", "scale.weight", "bias.weight", "growth.weight"
 
-    def __init__(self, entities: int, relations: int, recipe: Recipe):
-        super().__init__(entities, relations, recipe)
-        self.radius = self.table(entities, 1, sparse=True)
-        self.scale = self.table(relations, recipe.dim)
-        self.bias = self.table(relations, recipe.dim, spread=0)
-        self.growth = self.table(relations, 1)
-        nn.init.ones_(self.scale.weight)
-        nn.init.ones_(self.growth.weight)
-        self.modulus_weight = nn.Parameter(torch.tensor(float(recipe.modulus_weight)))
-        self.phase_weight = nn.Parameter(torch.tensor(recipe.phase_weight * self.rho))
+    @classmethod
+    def start(cls, start: Start, entities: int, relations: int, recipe: Recipe) -> None:
+        super().start(start, entities, relations, recipe)
+        start.uniform("radius.weight", (entities, 1), recipe.rho)
+        start.uniform("scale.weight", (relations, recipe.dim), 0, around=1)
+        start.uniform("bias.weight", (relations, recipe.dim), 0)
+        start.uniform("growth.weight", (relations, 1), 0, around=1)
+        start.number("modulus_weight", recipe.modulus_weight)
+        start.number("phase_weight", recipe.phase_weight * recipe.rho)
 
-    def embed(self, entities: Tensor) -> Region:
+    def start_entities_at(self, points: Array) -> None:
+        scales = np.float32(self.rho) * np.array([1, _PHASE_SHARE], np.float32).repeat(self.recipe.dim)
+        self.weights["node_emb.weight"][:] += scales * points
+
+    def start_relation_at(self, relation: int, step: Array) -> None:
+        turn = self.weights["rel_emb.weight"][relation]
+        turn[:] = self.recipe.spread * turn + _PHASE_SHARE * self.rho * chunks(step, 2)[1]
+
+    def embed(self, entities: Array) -> Region:
         modulus, phase = super().embed(entities)
-        return modulus, phase * self._half_turn, self.radius(entities)[..., 0].abs() / self.rho
+        return modulus, phase * self._half_turn, abs(self.rows("radius", entities)[..., 0]) / self.rho
 
-    def project(self, source: Region, relations: Tensor) -> Region:
-        (modulus, phase, radius), (scale, turn, growth, stretch) = source[:3], self._parts(relations)
-        return modulus * scale, phase + turn, radius * growth, stretch, torch.ones_like(growth)
+    def project(self, source: Region, relations: Array) -> Region:
+        (modulus, phase, radius), (scale, turn, growth, stretch) = (
+            source[:3],
+            once_each(self._parts, relations),
+        )
+        return modulus * scale, phase + turn, radius * growth[:, 0], stretch, self.xp.ones_like(radius)
 
-    def project_back(self, target: Region, relations: Tensor) -> Region:
-        (modulus, phase, radius), (scale, turn, growth, stretch) = target, self._parts(relations)
-        return modulus * stretch, phase - turn, radius, scale, growth
+    def project_back(self, target: Region, relations: Array) -> Region:
+        (modulus, phase, radius), (scale, turn, growth, stretch) = target, once_each(self._parts, relations)
+        return modulus * stretch, phase - turn, radius, scale, growth[:, 0]
 
-    def distance(self, query: Region, target: Region) -> Tensor:
-        modulus, phase, radius, stretch, growth = query
-        squares = (modulus - target[0] * stretch).square().sum(-1)
-        sines = (phase - target[1]).sin().abs().sum(-1)
-        return self._combine(squares, sines, radius, growth, target[2])
+    def distance(self, query: Region, target: Region) -> Array:
+        xp, (modulus, phase, radius, stretch, growth) = self.xp, query
+        squares = xp.square(modulus - target[0] * stretch).sum(-1)
+        return self.combine(squares, abs(xp.sin(phase - target[1])).sum(-1), radius, growth, target[2])
 
-    def distances_to(self, targets: Region) -> Distances:
-        moduli, angles, radii = Targets(targets[0]), Targets(targets[1].sin(), targets[1].cos()), targets[2]
+    def tabulate(self, targets: Region) -> Region:
+        modulus, phase, radius = targets
+        return modulus, self.xp.sin(phase), self.xp.cos(phase), radius
 
-        def distances(query: Region) -> Tensor:
-            modulus, phase, radius, stretch, growth = query
-            squares = _squared_gaps((modulus, stretch), moduli)
-            if phase.requires_grad:
-                sines = _sines((phase.sin(), phase.cos()), angles)
-            else:
-                sines = _sines_by_tangents((phase.tan(), phase.cos().abs()), angles)
-            return self._combine(squares, sines, radius[:, None], growth[:, None], radii)
+    def aim(self, query: Region) -> Region:
+        xp, (modulus, phase, radius, stretch, growth) = self.xp, query
+        angles = (
+            (xp.tan(phase), abs(xp.cos(phase))) if self.device == HOST else (xp.sin(phase), xp.cos(phase))
+        )
+        return modulus, stretch, *angles, radius, growth
 
-        return distances
+    def sums(self, aims: Region, table: Region) -> Region:
+        sines = _sines_by_tangents if self.device == HOST else _sines
+        return _squared_gaps(aims[:2], table[:1]), sines(aims[2:4], table[1:3])
 
-    def penalty(self, head: Region, relations: Tensor, tail: Region) -> Tensor | float:
+    def combine(self, *parts: Array) -> Array:
+        # In place wherever autograd allows: over all entities, these are the largest arrays made.
+        (squares, sines, radius, growth, other), scale = parts, self.recipe.radius_scale
+        total = self.xp.sqrt(squares + _TINY) * self.weights["modulus_weight"]
+        total += sines * self.weights["phase_weight"]
+        total -= scale * radius
+        total -= (scale * growth) * other
+        return total
+
+    def penalty(self, head: Region, relations: Array, tail: Region) -> Array:
         if not self.recipe.shrinkage:
             return 0.0
-        moduli, phases = (head[part].square().sum() + tail[part].square().sum() for part in (0, 1))
-        weighted = self.modulus_weight.square() * moduli + 2 * self.phase_weight.abs() * phases
-        return self.recipe.shrinkage / len(relations) * weighted
-
-    def _parts(self, relations: Tensor) -> Region:
-        """m + b, half of θ_r, |τ_r| and 1 − b."""
-        distinct, places = relations.unique(return_inverse=True)
-        scale = self.scale(distinct).abs()
-        bias = self.bias(distinct).clamp(max=1).maximum(-scale)
-        parts = (
-            scale + bias,
-            self.rel_emb(distinct) * self._half_turn,
-            self.growth(distinct)[:, 0].abs(),
-            1 - bias,
+        moduli, phases = ((head[part].square() + tail[part].square()).sum(-1) for part in (0, 1))
+        weighted = (
+            self.weights["modulus_weight"].square() * moduli + 2 * abs(self.weights["phase_weight"]) * phases
         )
-        if len(distinct) == 1:  # The kernels save work on a row that is repeated without being copied.
-            return tuple(part.expand(len(places), *part.shape[1:]) for part in parts)
-        return tuple(part.index_select(0, places) for part in parts)
+        return self.recipe.shrinkage * weighted
 
-    def _combine(
-        self, squares: Tensor, sines: Tensor, radius: Tensor, growth: Tensor, other: Tensor
-    ) -> Tensor:
-        # In place wherever autograd allows: over all entities, these are the largest tensors made.
-        scale = self.recipe.radius_scale
-        centres = ((squares + _TINY).sqrt_() * self.modulus_weight).addcmul_(sines, self.phase_weight)
-        return centres.sub_(scale * radius).addcmul_(growth, other, value=-scale)
+    def _parts(self, relations: Array) -> Region:
+        """m + b, half of θ_r, |τ_r| and 1 − b."""
+        xp, scale = self.xp, abs(self.rows("scale", relations))
+        bias = xp.maximum(xp.clip(self.rows("bias", relations), None, 1), -scale)
+        turn = self.rows("rel_emb", relations) * self._half_turn
+        return scale + bias, turn, abs(self.rows("growth", relations)), 1 - bias
 
     @property
     def _half_turn(self) -> float:

@@ -6,9 +6,9 @@ from functools import reduce
 
 import numpy as np
 
-from reasoner.compiled import compiled
 from reasoner.graph import Adjacency, Ints, Mask, inverse
 from reasoner.graph.arrays import offsets_of, order_by, run_starts
+from reasoner.runtime.compiled import compiled
 
 _SEARCH = 40  # A binary search costs about as much as looking at this many rows in turn.
 

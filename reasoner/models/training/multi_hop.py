@@ -47,7 +47,7 @@ class MultiHopBatches(Batches):
         tails = answers.members[answers.offsets[kept] + random.integers(counts)].astype(np.int64)
         known = stored.holds(answers, negatives)[kept]
         queries = form, anchors[:, kept], relations[:, kept], tails
-        return self._batch(*queries, counts, negatives, known * self.EXCLUDED, random)
+        return self._batch(*queries, counts, negatives, known, random)
 
 
 class _Walks:

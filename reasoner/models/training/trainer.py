@@ -1,59 +1,31 @@
 """The training loop: a schedule in steps or in time, validation, and the best weights so far."""
 
 import math
-import time
-from dataclasses import dataclass, field
+from itertools import count
+from threading import Lock
 
-import torch
 from torch import Tensor
 
 from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
-from reasoner.evaluation.links import evaluate_links
+from reasoner.evaluation.links import LinkMetrics, LinkRanking
+from reasoner.gpu.devices import HOST, for_scoring
 from reasoner.graph import Graph
 from reasoner.graph.graph import rejected_facts
 from reasoner.models.scoring import Aligned, EmbeddingScorer
 from reasoner.models.training.batches import Batches
-from reasoner.models.training.learner import Learner
+from reasoner.models.training.learner import Learner, taking_steps
 from reasoner.models.training.multi_hop import MultiHopBatches
+from reasoner.models.training.run import Check, Run
 from reasoner.progress import OnProgress, Progress
+from reasoner.runtime import clock, cores
 
 _CHECKS, _FEWEST_CHECKS = 10, 3
 _VALIDATION_SCORES = 300_000_000  # Over all checks. A large graph has fewer queries, and then fewer checks.
+_VALIDATION_SHARE = 0.03  # Of a time limit. Checks beyond it are skipped, but for the first and the last.
 _FEWEST_STEPS = 600
-
-
-@dataclass(frozen=True)
-class Check:
-    """One point of a training curve."""
-
-    step: int
-    seconds: float
-    loss: float
-    mrr: float
-    """Filtered, over a fixed sample of validation queries."""
-
-
-@dataclass
-class Run:
-    """Where training stands."""
-
-    seed: int
-    done: float = 0.0
-    """The share of the learning rate's schedule that is behind us."""
-    steps_left: int = 0
-    seconds_left: float = math.inf
-    curve: list[Check] = field(default_factory=list)
-    outdated: int = 0
-    """How many of the first checks came before the facts changed, and so do not compare with the rest."""
-
-    @property
-    def checked(self) -> bool:
-        return len(self.curve) > self.outdated
-
-    @property
-    def best(self) -> Check:
-        return max(reversed(self.curve[self.outdated :]), key=lambda check: check.mrr)
+_MOST_THREADS, _SMALLEST_SHARED = 4, 2**14  # Threads share Python, so more only wait. Examples × dimensions.
+_ENOUGH_STEPS, _ENOUGH_EXAMPLES = 200, 50  # The examples are for each entity.
 
 
 class Trainer:
@@ -64,17 +36,25 @@ class Trainer:
 
     def __init__(self, learner: Learner, train: Graph, valid: Graph, run: Run):
         train, rejected = train.asserted(), rejected_facts(train).adjacency
-        self.learner, self.run, self._train, self._valid = learner, run, train, valid
+        self.learner, self.run, self._train = learner, run, train
         self._recipe = learner.model.recipe
         self._batches = (
             MultiHopBatches(train, learner.model, run.seed, rejected)
             if self._recipe.multi_hop
             else Batches(train.adjacency, self._recipe, run.seed, rejected)
         )
-        self.best_weights = learner.weights()
+        self.best = (
+            type(learner.model)(self._recipe, learner.weights()) if run.checked else learner.model.on(HOST)
+        )
+        """On the host: the model as it validated best."""
+        self._loss: float | Tensor = 0.0
+        self._summed = 0
+        """The steps since the last check, whose losses that adds up."""
+        self._counting, self._numbers = Lock(), count(learner.steps)
         queries = _VALIDATION_SCORES // len(train.entities)
-        self._sample = min(2_000, max(100, queries // _CHECKS))
-        self._checks = min(_CHECKS, max(_FEWEST_CHECKS, queries // self._sample))
+        sample = min(2_000, max(100, queries // _CHECKS))
+        self._checks = min(_CHECKS, max(_FEWEST_CHECKS, queries // sample))
+        self._validation = LinkRanking(valid.adjacency, train.adjacency, sample)
 
     @property
     def usual_steps(self) -> int:
@@ -82,49 +62,82 @@ class Trainer:
         examples = self._recipe.epochs * len(self._train.adjacency)
         return self._recipe.steps or max(_FEWEST_STEPS, round(examples / self._batches.size))
 
+    @property
+    def enough_steps(self) -> int:
+        """With fewer, a model is far from converged: its MRR is still rising steeply."""
+        if self._recipe.steps:
+            return self._recipe.steps // 10
+        return max(_ENOUGH_STEPS, _ENOUGH_EXAMPLES * len(self._train.entities) // self._batches.size)
+
     def train(self, task: str, progress: OnProgress) -> None:
         """Spend the run's remaining steps or seconds, whichever end first. Ctrl-C leaves some unspent."""
-        run, learner = self.run, self.learner
+        run, model, agreed = self.run, self.learner.model, process_group().broadcast
         done, steps, seconds = run.done, run.steps_left, run.seconds_left
-        started, earlier = time.monotonic(), run.curve[-1].seconds if run.curve else 0.0
-        losses: list[Tensor] = []
-        checking = 0.0
+        started, earlier = clock.now(), run.curve[-1].seconds if run.curve else 0.0
+        checking: list[float] = []
 
         def check() -> None:
-            nonlocal checking
-            began = time.monotonic()
-            if not math.isfinite(loss := float(torch.stack(losses).mean()) if losses else 0.0):
-                raise ReasonerError("training diverged: try a lower --rate")
-            self._check(earlier + began - started, loss)
-            losses.clear()
-            checking = time.monotonic() - began
+            began = clock.now()
+            self._check(earlier + began - started)
+            checking.append(clock.now() - began)
 
+        def report(share: float) -> None:
+            progress(Progress(task, share, f"validation MRR {run.best.mrr:.3f}" if run.checked else ""))
+
+        # A run that need not end on time, and is mostly products of matrices, is quicker on torch's threads.
+        has_matrices = self._recipe.loss == "softmax" or not model.is_rowwise
         try:
-            share = 0.0
-            while share < 1:
-                losses.append(learner.step(self._batches.draw(learner.steps), self._recipe.rate_at(run.done)))
-                run.steps_left -= 1
-                run.seconds_left = seconds - (time.monotonic() - started)
-                spent = (time.monotonic() - started + checking) / seconds  # Leaves room for the last check.
-                before, share = (
-                    share,
-                    min(1, max(share, 1 - run.steps_left / steps, process_group().broadcast(spent))),
-                )
-                run.done = 1 if share == 1 else done + (1 - done) * share
-                if int(share * self._checks) > int(before * self._checks):
-                    check()
-                note = f"validation MRR {run.best.mrr:.3f}" if run.checked else ""
-                progress(Progress(task, share, note))
+            with taking_steps(on_one_thread=seconds < math.inf or not has_matrices):
+                with cores.helped(self._step, self._helpers):
+                    share = 0.0
+                    while share < 1:
+                        self._step()
+                        run.seconds_left = seconds - (clock.now() - started)
+                        spent = (clock.now() - started + sum(checking[-1:])) / seconds
+                        before, share = share, min(1, max(share, 1 - run.steps_left / steps, agreed(spent)))
+                        run.done = 1 if share == 1 else done + (1 - done) * share
+                        if share < 1:
+                            is_due = int(share * self._checks) > int(before * self._checks)
+                            if is_due and agreed(sum(checking) <= _VALIDATION_SHARE * share * seconds):
+                                check()
+                            report(share)
+                check()
+                report(1)
         except KeyboardInterrupt:
-            learner.model.zero_grad()
-            if losses or not run.checked:
+            if self._summed or not run.checked:
                 check()
 
-    def _check(self, seconds: float, loss: float) -> None:
-        model, graph = self.learner.model, self._train
-        scorer = Aligned(EmbeddingScorer(model, graph.entities.ids, graph.relations.ids), graph)
-        metrics = evaluate_links(scorer.dense, self._valid.adjacency, graph.adjacency, sample=self._sample)
-        check = Check(self.learner.steps, seconds, loss, metrics.by_query.mrr)
+    @property
+    def _helpers(self) -> int:
+        """The further threads that take steps. They leave the order to chance, as a time limit does."""
+        is_alone = self.learner.model.device == "cpu" and process_group().size == 1
+        is_worth_it = self._batches.size * self._recipe.dim >= _SMALLEST_SHARED
+        return _MOST_THREADS - 1 if is_alone and is_worth_it and self.run.seconds_left < math.inf else 0
+
+    def _step(self) -> bool:
+        """False if none is left to take."""
+        with self._counting:
+            if not self.run.steps_left:
+                return False
+            self.run.steps_left -= 1
+            number = next(self._numbers)
+        loss = self.learner.step(self._batches.draw(number), self._recipe.rate_at(self.run.done))
+        with self._counting:
+            self._loss, self._summed = self._loss + loss, self._summed + 1
+        return True
+
+    def _check(self, seconds: float) -> None:
+        with self._counting:
+            loss, self._loss, self._summed = float(self._loss) / max(1, self._summed), 0.0, 0
+        if not math.isfinite(loss):
+            raise ReasonerError("training diverged: try a lower --rate")
+        learning, graph, steps = self.learner.model, self._train, self.learner.steps
+        model = type(learning)(self._recipe, self.learner.weights())
+        scorer = EmbeddingScorer(
+            model.on(for_scoring(learning.device)), graph.entities.ids, graph.relations.ids
+        )
+        ranks = self._validation.all_ranks(Aligned(scorer, graph).scores)
+        check = Check(steps, seconds, loss, LinkMetrics.of(ranks).by_query.mrr)
         if not self.run.checked or check.mrr >= self.run.best.mrr:
-            self.best_weights = self.learner.weights()
+            self.best = model
         self.run.curve.append(check)

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
-from torch import nn
 
 from reasoner.graph import Adjacency, Graph, Ints, Mask, Split, Vocabulary
 from reasoner.graph.arrays import locate_rows
@@ -14,16 +13,15 @@ from reasoner.models.trained import SavedModel
 
 def grown(model: SavedModel, graph: Graph) -> SavedModel:
     """The model with untrained rows for the train split's new names. The old rows keep their numbers."""
-    facts, old = graph.only(Split.TRAIN).asserted().facts, model.module
+    facts, old = graph.only(Split.TRAIN).asserted().facts, model.embeddings
     entities = _extended(model.entities, graph.entities, np.append(facts.head, facts.tail))
     relations = _extended(model.relations, graph.relations, facts.relation)
     if (entities, relations) == (model.entities, model.relations):
         return model
-    module = old.seeded(len(entities), 2 * len(relations), old.recipe, model.run.seed)
-    state = module.state_dict()
-    for name, weights in old.state_dict().items():
-        state[name][tuple(map(slice, weights.shape))] = weights
-    return replace(model, module=module, entities=entities, relations=relations, paused={})
+    larger = old.seeded(len(entities), 2 * len(relations), old.recipe, model.run.seed)
+    for name, weights in old.weights.items():
+        larger.weights[name][tuple(map(slice, weights.shape))] = weights
+    return replace(model, embeddings=larger, entities=entities, relations=relations, paused={})
 
 
 def pruned(model: SavedModel, graph: Graph) -> SavedModel:
@@ -32,35 +30,25 @@ def pruned(model: SavedModel, graph: Graph) -> SavedModel:
     entities, relations = np.union1d(facts.head, facts.tail), np.unique(facts.relation)
     if not len(facts) or (len(entities), len(relations)) == (len(model.entities), len(model.relations)):
         return model
-    old, state = model.module, model.module.state_dict()
-    for name, table in tables(old).items():
-        rows = entities if table.sparse else (2 * relations[:, None] + (0, 1)).ravel()
-        state[f"{name}.weight"] = table.weight.data[rows]
-    module = old.seeded(len(entities), 2 * len(relations), old.recipe, model.run.seed)
-    module.load_state_dict(state)
+    old, directed = model.embeddings, (2 * relations[:, None] + (0, 1)).ravel()
+    tables = {name: old.weights[name][entities] for name in old.entity_tables}
+    tables |= {name: old.weights[name][directed] for name in old.relation_tables}
     columns = zip((entities, relations, entities), model.held_out.T, strict=True)
     held_out = np.stack([locate_rows([kept], [column]) for kept, column in columns], 1)
     return replace(
         model,
-        module=module,
+        embeddings=type(old)(old.recipe, {**old.weights, **tables}),
         entities=[model.entities[each] for each in entities.tolist()],
         relations=[model.relations[each] for each in relations.tolist()],
         held_out=held_out[(held_out >= 0).all(1)],
     )
 
 
-def tables(model: EmbeddingModel) -> dict[str, nn.Embedding]:
-    """By name. A sparse one has a row for each entity, and any other for each directed relation."""
-    return {name: each for name, each in model.named_children() if isinstance(each, nn.Embedding)}
-
-
 def start_among_peers(model: EmbeddingModel, facts: Adjacency, new: Mask) -> None:
     """Put each new entity at the mean of the old ones that share a relation and a neighbour with it."""
     has, groups, members = _peers(facts, new)
-    for table in tables(model).values():
-        if table.sparse:
-            rows = table.weight.data.numpy()
-            rows[has] = groups @ (members @ rows)
+    for name in model.entity_tables:
+        model.weights[name][has] = groups @ (members @ model.weights[name])
 
 
 def _extended(known: list[str], names: Vocabulary, used: Ints) -> list[str]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 
 from reasoner.graph import Graph, Mask
 from reasoner.models.lessons import Changes, Lessons
@@ -26,9 +25,7 @@ class FoldedIn:
     """The others whose rows were fitted."""
 
 
-def updated(
-    old: SavedModel, graph: Graph, device: torch.device, task: str, progress: OnProgress
-) -> FoldedIn | None:
+def updated(old: SavedModel, graph: Graph, device: str, task: str, progress: OnProgress) -> FoldedIn | None:
     """None if the model has learned from just these facts. Otherwise `old` is used up."""
     model = grown(old, graph)
     facts = model.training_facts(graph)
@@ -45,9 +42,9 @@ def updated(
     elif not changes:
         return None
     fresh = replace(new, entities=new.entities | _forgetting(changes, free))
-    start_among_peers(model.module, holding.adjacency, fresh.entities)
+    start_among_peers(model.embeddings, holding.adjacency, fresh.entities)
     if holding.size:
-        fold_in(model.module.to(device), facts, free, fresh, model.run.seed, task, progress)
+        fold_in(model.embeddings, device, facts, free, fresh, model.run.seed, task, progress)
     if (smaller := pruned(model, graph)) is not model:
         model, lessons = smaller, Lessons.of(smaller.training_facts(graph))
     model = replace(model, facts=holding.size, lessons=lessons, updates=old.updates + 1, paused={})

@@ -5,7 +5,6 @@ for corruptions of facts. A classifier that learns on the other folds to tell th
 """
 
 import logging
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,8 +23,10 @@ from reasoner.logic.atoms import CEILING, Evidence
 from reasoner.logic.results.predictions import identifiers
 from reasoner.logic.results.scores import ScoredFact, ScoredFacts
 from reasoner.pipelines.judging.signals import FoldLearning
+from reasoner.pipelines.options import DoubtOptions
 from reasoner.progress import OnProgress, Progress
 from reasoner.rules.atoms import RuleAtoms
+from reasoner.runtime import clock
 from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
@@ -44,18 +45,6 @@ _WAYS = {
 _FEWEST_DRAWS, _MOST_DRAWS = 600, 20_000  # Of corruptions, for a fold.
 _MOST_EXAMPLES = 60_000  # Of each class, for a classifier.
 _LEARNING_SHARE = 0.85  # Of the time. The rest is for the classifiers.
-
-
-@dataclass(frozen=True)
-class DoubtOptions:
-    minutes: float = 5.0
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if not self.minutes > 0:
-            raise ReasonerError(f"minutes must be a number above 0, not {self.minutes}")
-        if not 0 <= self.seed < 2**63:
-            raise ReasonerError(f"seed must be a number from 0 up, not {self.seed}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +88,7 @@ def cross_fitted(graph: Graph, options: DoubtOptions, device: str, progress: OnP
     """`graph` has no fact of confidence 0."""
     if graph.size < _FEWEST_FACTS:
         raise ReasonerError(f"doubting needs at least {_FEWEST_FACTS} facts, and there are {graph.size}")
-    started, random = time.monotonic(), np.random.default_rng(options.seed)
+    started, random = clock.now(), np.random.default_rng(options.seed)
     triples = distinct_triples(graph)
     confidences = graph.adjacency.truths[graph.adjacency.relations % 2 == 0]
     whole = replace(graph, facts=replace(as_facts(triples), confidence=confidences))

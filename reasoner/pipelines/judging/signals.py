@@ -1,7 +1,6 @@
 """What speaks for a fact, by predictors that are made without one fold of the facts."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,21 +8,22 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-import torch
 
 from reasoner.fusion.precedents import precedents_of
 from reasoner.fusion.structure import PROFILE, structure_of
+from reasoner.gpu.devices import HOST
 from reasoner.graph import Floats, Graph, Ints, directed
 from reasoner.graph.arrays import equal_ranges
 from reasoner.models.scorers import SCORERS
 from reasoner.models.scorers.base import EmbeddingModel
 from reasoner.models.training.batches import Batches
-from reasoner.models.training.learner import Learner
+from reasoner.models.training.learner import Learner, taking_steps
 from reasoner.rules import MiningOptions
 from reasoner.rules.atoms import RuleAtoms
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.mining import miner
 from reasoner.rules.ruleset import to_saved
+from reasoner.runtime import clock
 
 _RECIPES: dict[str, dict[str, Any]] = {
     "sphere": {"dim": 64, "rate": 0.01, "batch": 1024},
@@ -41,7 +41,7 @@ Signals = dict[str, Floats]
 class FoldLearning:
     """Makes the predictors of each fold of one graph, in a number of seconds for each."""
 
-    def __init__(self, whole: Graph, seed: int, device: torch.device):
+    def __init__(self, whole: Graph, seed: int, device: str):
         self._whole, self._seed, self._device = whole, seed, device
         self._edges = cache(partial(Edges, whole))
         facts = whole.adjacency
@@ -56,7 +56,7 @@ class FoldLearning:
         found, jobs = _ends(seen, triples) | self._links(triples), len(_RECIPES) + 1
 
         def turn(job: int) -> tuple[float, Callable[[float], None]]:
-            seconds = (deadline - time.monotonic()) / (jobs - job)
+            seconds = (deadline - clock.now()) / (jobs - job)
             return max(1e-3, seconds), lambda done: report((job + done) / jobs)
 
         for job, kind in enumerate(_RECIPES):
@@ -64,32 +64,33 @@ class FoldLearning:
         rules = self._mine(seen, *turn(jobs - 1))
         return found | {"+rules": _truths(rules, triples)}, rules
 
+    @taking_steps()
     def _train(
         self, kind: str, seen: Graph, seconds: float, report: Callable[[float], None]
     ) -> EmbeddingModel:
         """Nothing is validated, so the fold has no say in the weights."""
-        started, sizes = time.monotonic(), (len(seen.entities), 2 * len(seen.relations))
+        started, sizes = clock.now(), (len(seen.entities), 2 * len(seen.relations))
         recipe = replace(SCORERS[kind].recipe_for("fast", sizes[0], seen.size), **_RECIPES[kind])
-        learner = Learner(SCORERS[kind].seeded(*sizes, recipe, self._seed).to(self._device))
+        learner = Learner(SCORERS[kind].seeded(*sizes, recipe, self._seed), self._device)
         batches, done = Batches(seen.adjacency, recipe, self._seed), 0.0
         steps = max(_FEWEST_STEPS, _EPOCHS * len(seen.adjacency) // batches.size)
         while done < 1:
             learner.step(batches.draw(learner.steps), recipe.rate_at(done))
             # The clock has a say only in the second half of the time, so a run with time to spare repeats.
-            hurry = 2 * (time.monotonic() - started) / seconds - 1
+            hurry = 2 * (clock.now() - started) / seconds - 1
             self.finished &= hurry <= learner.steps / steps
             report(done := min(1, max(learner.steps / steps, hurry)))
-        return learner.model
+        return learner.model.on(HOST)
 
     def _mine(self, seen: Graph, seconds: float, report: Callable[[float], None]) -> RuleAtoms:
         """The rules follow all facts, since no path from a fact's head to its tail takes the fact itself."""
-        started, options = time.monotonic(), MiningOptions(rounds=1, minutes=seconds / 60, seed=self._seed)
+        started, options = clock.now(), MiningOptions(rounds=1, minutes=seconds / 60, seed=self._seed)
         with _muted(miner.logger):
             run = miner.Miner(seen, options, lambda progress: report(progress.fraction))
             mined = to_saved(run.run())
         if run.interrupted:
             raise KeyboardInterrupt
-        self.finished &= time.monotonic() - started < _UNHURRIED * seconds
+        self.finished &= clock.now() - started < _UNHURRIED * seconds
         return RuleAtoms(mined.rules, mined.model, seen, edges=self._edges(mined.model.types))
 
     def _links(self, triples: Ints) -> Signals:
@@ -110,20 +111,19 @@ def _ends(seen: Graph, triples: Ints) -> Signals:
         at = np.flatnonzero(relations == relation)
         for backwards, ends in ((False, heads[at]), (True, tails[at])):
             way = directed(relation, backwards)
-            values[int(backwards)][:, at] = *structure.profile(way)[:, ends], precedents.room(way)[ends]
+            values[int(backwards)][:, at] = *structure.profile(way, ends), precedents.room(way, ends)
     names = (f"{end}_{name}" for end in ("head", "tail") for name in (*PROFILE, "room"))
     return dict(zip(names, values.reshape(-1, len(triples)), strict=True))
 
 
-@torch.no_grad()
 def _scores(kind: str, model: EmbeddingModel, triples: Ints) -> Signals:
     """From both ends: as they are, and above the relation's mean."""
     found, relations = {}, triples[:, 1]
-    lots = torch.from_numpy(triples).to(model.node_emb.weight.device).split(_PAIRS)
-    forwards = [model(lot[:, 0], 2 * lot[:, 1], lot[:, 2]) for lot in lots]
-    backwards = [model(lot[:, 2], 2 * lot[:, 1] + 1, lot[:, 0]) for lot in lots]
+    lots = np.split(triples, range(_PAIRS, len(triples), _PAIRS))
+    forwards = [model.score(lot[:, 0], 2 * lot[:, 1], lot[:, 2]) for lot in lots]
+    backwards = [model.score(lot[:, 2], 2 * lot[:, 1] + 1, lot[:, 0]) for lot in lots]
     for way, parts in (("forwards", forwards), ("backwards", backwards)):
-        found[f"+{kind}.{way}"] = scores = torch.cat(parts).cpu().numpy()
+        found[f"+{kind}.{way}"] = scores = np.concatenate(parts)
         means = np.bincount(relations, scores) / np.bincount(relations).clip(1)
         found[f"+{kind}.{way}.centred"] = scores - means[relations]
     return found

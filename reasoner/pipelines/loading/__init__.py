@@ -41,7 +41,7 @@ class Loaded:
 def load(
     snapshots: Snapshots, inputs: Sequence[object], options: ReadOptions, neo4j: str | None, dry_run: bool
 ) -> Loaded:
-    """Read all but the Cypher scripts, store that in one transaction, and then run the scripts."""
+    """Read all but the Cypher scripts, store that all or nothing, and then run the scripts."""
     if not (inputs or options.labels or options.types or options.properties):
         raise InputError("there is nothing to load: name a file or a folder")
     scripts = [script for given in inputs if (script := as_script(given, options))]

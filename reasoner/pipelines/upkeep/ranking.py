@@ -7,12 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import FEWEST, validation_split
-from reasoner.evaluation.links import evaluate_links
+from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
+from reasoner.graph import Floats
+from reasoner.runtime import clock
 from reasoner.workspace.artifacts import MODEL, RULE_SET
 from reasoner.workspace.artifacts.base import Artifact
 from reasoner.workspace.artifacts.catalog import Catalog
+from reasoner.workspace.predictors import Setting
 from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
@@ -37,19 +42,17 @@ class Comparison:
         return f"which {how} (MRR on {self.facts:,} held-out facts: {figures})"
 
 
-def rank_predictors(snapshot: Snapshot) -> Comparison:
+def rank_predictors(snapshot: Snapshot, seconds: float = math.inf) -> Comparison:
     """Compare the rule sets, and the models that saw the same facts as the newest, and record their order."""
-    comparison, whole = Comparison(), snapshot.visible.asserted()
+    deadline, comparison, whole = clock.now() + seconds, Comparison(), snapshot.visible.asserted()
     if len(rivals := _rivals(snapshot.artifacts)) > 1:
         first = rivals[0]
         held_out = first.contents.validation_facts(whole) if first.kind is MODEL else validation_split(whole)
         comparison, seen = Comparison(held_out.size), whole.without(held_out)
         sample = min(_MOST_QUERIES, max(_FEWEST_QUERIES, _SCORES // max(1, len(seen.entities))))
-        for each in rivals if held_out.size else ():
-            with suppress(ReasonerError):  # Its fault is reported to whoever uses it.
-                dense = each.kind.scores(each, snapshot.setting(seen))
-                found = evaluate_links(dense, held_out.adjacency, seen.adjacency, sample=sample)
-                comparison.mrr[each] = found.by_query.mrr
+        if held_out.size:
+            ranking = LinkRanking(held_out.adjacency, seen.adjacency, sample)
+            comparison.mrr.update(_side_by_side(rivals, snapshot.setting(seen), ranking, deadline))
     with snapshot.workspace.amending() as manifest:
         manifest.ranking = [each.origin for each in comparison.best_first]
     return comparison
@@ -65,6 +68,24 @@ def tell_default(artifacts: Catalog, comparison: Comparison, saved: Collection[s
             others = "and not " + " or ".join(map(repr, sorted(unused)))
             why = comparison.verdict(default) if default in comparison.mrr else others
             _log.info("Queries use %r, %s. --use selects another.", name, why)
+
+
+def _side_by_side(
+    rivals: list[Artifact[Any]], setting: Setting, ranking: LinkRanking, deadline: float
+) -> dict[Artifact[Any], float]:
+    """The MRR of each on the same queries, which are fewer if time runs out."""
+    scores, ranks, queries = dict[Artifact[Any], Dense](), {each: list[Floats]() for each in rivals}, 0
+    for at in np.random.default_rng(0).permutation(len(ranking.batches)).tolist():
+        if queries >= _FEWEST_QUERIES // 2 and clock.now() > deadline:
+            break
+        for each in list(ranks):
+            try:
+                scores[each] = scores.get(each) or each.kind.scores(each, setting)
+                ranks[each] += ranking.ranks(scores[each], *ranking.batches[at])
+            except ReasonerError:  # Its fault is reported to whoever uses it.
+                del ranks[each]
+        queries += len(ranking.batches[at][1])
+    return {each: LinkMetrics.of(own).by_query.mrr for each, own in ranks.items()}
 
 
 def _rivals(artifacts: Catalog) -> list[Artifact[Any]]:

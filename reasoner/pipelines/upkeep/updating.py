@@ -15,7 +15,7 @@ from reasoner.progress import OnProgress
 from reasoner.rules.io.storage import Saved
 from reasoner.rules.recounting import recounted
 from reasoner.rules.ruleset import RuleSet, from_saved
-from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, reserved
+from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, replace_file, reserved
 from reasoner.workspace.artifacts.base import Artifact
 from reasoner.workspace.artifacts.catalog import Catalog
 from reasoner.workspace.artifacts.model import resumable
@@ -88,7 +88,7 @@ def _update_one(
         if (result := updater(snapshot, artifact, progress)) is None:
             return ArtifactUpdate(name, kind.noun, "unchanged")
         snapshot.workspace.create()  # An earlier release would misread what follows.
-        kind.write(artifact.path, result[0])
+        replace_file(snapshot.workspace, kind, artifact.path, result[0])
     return ArtifactUpdate(name, kind.noun, "updated", result[1])
 
 

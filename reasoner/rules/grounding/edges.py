@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from reasoner.graph import Graph, Ints
-from reasoner.graph.arrays import offsets_of, order_by, run_starts
+from reasoner.graph.arrays import offsets_of, order_by, run_starts, spans
 from reasoner.graph.paths import context_types
 
 
@@ -26,34 +26,31 @@ class Edges:
 
         stored = graph.adjacency
         usable = (stored.truths > 0) & (stored.heads != stored.tails)
-        heads, relations = stored.heads[usable], stored.relations[usable]
-        firsts = run_starts(stored.keys[usable])
-        everyone = np.arange(self.root)
+        keys, tails = stored.keys[usable], stored.tails[usable]
+        firsts = np.flatnonzero(run_starts(keys))
+        relations, heads = np.divmod(keys[firsts], max(1, self.root))
+        by_type, by_kind = order_by(graph.typings[:, 1], graph.typings[:, 0]), order_by(self.kinds)
         sets = [
-            (relations[firsts] + 2 * len(graph.relations), heads[firsts]),
-            (np.full(self.root, self.everything), everyone),
-            (self.everything + 1 + graph.typings[:, 1], graph.typings[:, 0]),
-            (self._contexts + self.kinds, everyone),
+            (relations + 2 * len(graph.relations), heads),
+            (np.full(self.root, self.everything), np.arange(self.root)),
+            (self.everything + 1 + graph.typings[by_type, 1], graph.typings[by_type, 0]),
+            (self._contexts + self.kinds[by_kind], by_kind),
         ]
         names, members = map(np.concatenate, zip(*sets, strict=True))
-        order = order_by(names, members)
-        relations, tails = np.append(relations, names[order]), np.append(stored.tails[usable], members[order])
-        padding = (0, len(tails) - len(heads))
-        heads = np.pad(heads, padding, constant_values=self.root)
-        order = order_by(heads)  # Each head's edges are already in order of relation and tail.
-        heads, relations = heads[order], relations[order]
-        starts = np.flatnonzero(run_starts(heads, relations))
+        set_firsts, order = np.flatnonzero(run_starts(names)), order_by(heads)
+        offsets, edges = spans(firsts[order], np.append(firsts[1:], len(keys))[order])
 
-        self.runs = offsets_of(np.bincount(heads[starts], minlength=self.root + 1))
+        self.runs = offsets_of(np.append(np.bincount(heads, minlength=self.root), len(set_firsts)))
         """[entities + 2] each node's runs. A run is its edges of one relation."""
-        self.relations = relations[starts].astype(np.int32)
+        self.relations = np.concatenate([relations[order], names[set_firsts]], dtype=np.int32)
         """[runs]"""
-        self.starts = np.append(starts, len(order))
+        self.starts = np.append(offsets[:-1], len(keys) + np.append(set_firsts, len(names)))
         """[runs + 1]"""
-        self.tails = tails[order].astype(np.int32)
+        self.tails = np.concatenate([tails[edges], members], dtype=np.int32)
         """[edges]"""
-        self.truths = np.pad(stored.truths[usable], padding, constant_values=1)[order].astype(np.float32)
+        self.truths = np.ones(len(self.tails), np.float32)
         """[edges]"""
+        self.truths[: len(edges)] = stored.truths[usable][edges]
 
     def subjects(self, relation: int) -> int:
         """The set of the entities that a directed relation leaves."""

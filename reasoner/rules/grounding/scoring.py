@@ -8,14 +8,15 @@ fire by the hundred and mostly repeat each other, so each *pool* of them adds li
 
 import numpy as np
 
-from reasoner.compiled import compiled
 from reasoner.graph import Floats, Ints
 from reasoner.rules.clause import Clause
 from reasoner.rules.grounding.search import Groundings
 from reasoner.rules.model import Features
+from reasoner.runtime.standalone import standalone
 
 POOLS = 4
 POWER = 4
+"""Here it is taken by squaring twice, and undone by two roots."""
 _PATHS = np.arange(1, 1025)
 _WORTH = {"truth": np.ones(len(_PATHS)), "log-counts": 1 + np.log(_PATHS), "counts": _PATHS * 1.0}
 
@@ -35,18 +36,17 @@ def worth(paths: Ints, features: Features) -> Floats:
 
 def pooled(found: Groundings, weights: Floats, pools: Ints, features: Features) -> Floats:
     """[pairs, 1 + POOLS] the terms of the score. `weights` is [2, plans]: for plain and for marked pairs."""
-    powers = np.where(pools > 0, np.abs(weights) ** POWER, weights)
-    sums = _sums(
-        found.marks, found.pairs, found.plans, found.paths, found.truths, powers, pools, _WORTH[features]
+    powers = np.where(pools > 0, np.square(np.square(weights)), weights)
+    sums, entries = (
+        np.zeros((len(found.marks), 1 + POOLS)),
+        (found.pairs, found.plans, found.paths, found.truths),
     )
-    fired = sums > 0
-    fired[:, 0] = False
-    sums[fired] **= 1 / POWER
+    _add_up(found.marks, *entries, np.ascontiguousarray(powers), pools, _WORTH[features], sums)
     return sums
 
 
-@compiled
-def _sums(
+@standalone
+def _add_up(
     marks: Ints,
     pairs: Ints,
     plans: Ints,
@@ -55,8 +55,8 @@ def _sums(
     weights: Floats,
     pools: Ints,
     worths: Floats,
-) -> Floats:
-    sums = np.zeros((len(marks), 1 + POOLS))
+    sums: Floats,
+) -> None:
     for entry in range(len(pairs)):
         pair, plan, truth = pairs[entry], plans[entry], np.float64(truths[entry])
         if not pools[plan]:
@@ -64,4 +64,7 @@ def _sums(
         elif truth < 1:
             truth **= POWER
         sums[pair, pools[plan]] += weights[min(marks[pair], 1), plan] * truth
-    return sums
+    for pair in range(len(sums)):
+        for pool in range(1, 1 + POOLS):
+            if sums[pair, pool] > 0:
+                sums[pair, pool] = np.sqrt(np.sqrt(sums[pair, pool]))

@@ -6,13 +6,15 @@ entity is visited twice, so only the tautology `r <= r` could use it, and that i
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reasoner.compiled import compiled
 from reasoner.graph import Floats, Ints
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.grounding.plans import ANY, BRANCH, GOAL, SOURCE, TEST, Plans
+from reasoner.runtime.standalone import standalone
 
 UNLIMITED = 2**62
 _CHUNK = 1 << 17
@@ -75,89 +77,94 @@ def ground(
     """Search from each source, a bounded chunk at a time, and add to `tally` [plans, 6]."""
     marks = marks or Marks(np.zeros(len(sources) + 1, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64))
     tally = np.zeros((len(plans), 6), np.int64) if tally is None else tally
-    index = (edges.runs, edges.relations, edges.starts, edges.tails, edges.truths)
+    # Unsigned numbers spare Numba the test for an index that counts from the end.
+    index = (edges.runs, edges.relations, edges.starts, edges.tails.view(np.uint32), edges.truths)
     given = (
         sources.astype(np.int64),
-        marks.offsets,
+        marks.offsets.astype(np.int64),
         marks.tails.astype(np.int64),
         marks.values.astype(np.int64),
     )
     bounds = (limits.fan, limits.work, limits.total)
-    start = 0
+    program = tuple(map(np.ascontiguousarray, (plans.steps, plans.lengths, plans.slots)))
+    start, nodes, deepest = 0, len(edges.runs), plans.steps.shape[1]
+    stack = (
+        np.empty(plans.slots.shape[1], np.int32),
+        np.empty((3, deepest), np.int64),
+        np.ones(deepest + 1, np.float32),
+    )
     while start < len(sources):
-        stop, pairs, entries, truths = _search(
-            *index, plans.steps, plans.lengths, plans.slots, *given, *bounds, start, tally
+        pairs, entries = np.empty((3, _CHUNK + nodes), np.int32), np.empty((4, 2 * _CHUNK + nodes), np.int32)
+        by_node, state = np.full((4, nodes), -1, np.int32), np.array([start, 0, 0, 0, 0])
+        while True:
+            output = pairs, entries, entries[3].view(np.float32)
+            _search(index, program, given, bounds, stack, by_node, output, state, tally)
+            stop, waiting, _, paired, used = state.tolist()
+            if not waiting:
+                break
+            entries = np.pad(entries, ((0, 0), (0, entries.shape[1])))
+        (rows, tails, values), (pair, plan, paths, truths) = (
+            pairs[:, :paired].copy(),
+            entries[:, :used].copy(),
         )
-        (rows, tails, values), (pair, plan, paths) = pairs.T, entries.T
-        yield Groundings(range(start, stop), rows, tails, values, pair, plan, paths, truths)
+        yield Groundings(range(start, stop), rows, tails, values, pair, plan, paths, truths.view(np.float32))
         start = stop
 
 
-@compiled
-def _find(values: Ints, low: int, high: int, wanted: int) -> int:
-    while low < high:
-        middle = (low + high) >> 1
-        if values[middle] == wanted:
-            return middle
-        if values[middle] < wanted:
-            low = middle + 1
-        else:
-            high = middle
-    return -1
-
-
-@compiled
-def _holds(slots: Ints, entity: int) -> bool:
-    found = False
-    for slot in range(len(slots)):
-        found |= slots[slot] == entity
-    return found
-
-
-@compiled
+@standalone
 def _search(
-    runs: Ints,
-    relations: Ints,
-    starts: Ints,
-    tails: Ints,
-    truths: Floats,
-    steps: Ints,
-    lengths: Ints,
-    given: Ints,
-    sources: Ints,
-    mark_offsets: Ints,
-    mark_tails: Ints,
-    mark_values: Ints,
-    fan: int,
-    most_work: int,
-    most_total: int,
-    row: int,
+    index: tuple[Ints, Ints, Ints, NDArray[np.uint32], Floats],
+    program: tuple[Ints, ...],
+    wanted: tuple[Ints, Ints, Ints, Ints],
+    bounds: tuple[int, int, int],
+    stack: tuple[Ints, Ints, Floats],
+    by_node: Ints,
+    output: tuple[Ints, Ints, Floats],
+    state: Ints,
     tally: Ints,
-) -> tuple[int, Ints, Ints, Floats]:
-    """Depth first, with an explicit stack. It is one function, since a call costs more than a step."""
-    nodes, deepest = len(runs), steps.shape[1]
-    pairs = np.empty((_CHUNK + nodes, 3), np.int32)
-    entries = np.empty((2 * _CHUNK + nodes, 3), np.int32)
-    best = np.empty(len(entries), np.float32)
-    pair_of, entry_of, marks = (
-        np.full(nodes, -1, np.int32),
-        np.full(nodes, -1, np.int32),
-        np.zeros(nodes, np.int32),
-    )
-    slots = np.empty(given.shape[1], np.int32)
-    cursors, stops, strides = (
-        np.empty(deepest, np.int64),
-        np.empty(deepest, np.int64),
-        np.empty(deepest, np.int64),
-    )
-    products = np.ones(deepest + 1, np.float32)
-    paired = used = 0
+) -> None:
+    """Depth first, with an explicit stack. It is one function, since a call costs more than a step.
 
-    while row < len(sources) and used < _CHUNK:
-        source, first_pair = sources[row], paired
+    `state` is the source's position, the plan, the source's first pair, and the counts of pairs and of
+    entries. Unless the plan is 0 on return, the search waits there for more room for entries.
+    """
+    runs, relations, starts, tails, truths = index
+    steps, lengths, given = program
+    sources, mark_offsets, mark_tails, mark_values = wanted
+    fan, most_work, most_total = bounds
+    pairs, entries, best = output
+    slots, cursors, stops, strides, products = stack[0], stack[1][0], stack[1][1], stack[1][2], stack[2]
+    nodes, pair_of, entry_of, marks, held = len(runs), by_node[0], by_node[1], by_node[2], by_node[3]
+    row, first_plan, first_pair, paired, used = state[0], state[1], state[2], state[3], state[4]
+
+    def find(values: NDArray[np.integer[Any]], low: int, high: int, value: int) -> int:
+        """By halving with no branch, since those of a binary search cannot be predicted."""
+        count = high - low
+        while count > 1:
+            half = count >> 1
+            low += half * (values[np.uint64(low + half)] <= value)
+            count -= half
+        return low if count > 0 and values[np.uint64(low)] == value else -1
+
+    def holds(entity: int) -> bool:
+        found = False
+        for slot in range(len(slots)):
+            found |= slots[slot] == entity
+        return found
+
+    def hold(flag: int) -> None:
+        """The last step tests many entities, and so flags those that the slots hold. No tail is -1."""
+        for slot in range(len(slots)):
+            held[slots[slot]] = flag
+
+    while row < len(sources) and (first_plan or used < _CHUNK):
+        source, first_pair = sources[row], first_pair if first_plan else paired
         for mark in range(mark_offsets[row], mark_offsets[row + 1]):
             marks[mark_tails[mark]] = mark_values[mark]
-        for plan in range(len(lengths)):
+        for plan in range(first_plan, len(lengths)):
+            if used + nodes > len(best):
+                state[0], state[1], state[2], state[3], state[4] = row, plan, first_pair, paired, used
+                return
             if (given[plan, SOURCE] >= 0 and given[plan, SOURCE] != source) or tally[
                 plan, WORK
             ] >= most_total:
@@ -165,10 +172,8 @@ def _search(
             tally[plan, SOURCES] += 1
             for slot in range(len(slots)):
                 slots[slot] = given[plan, slot]
-            if not lengths[plan] or (slots[SOURCE] < 0 and _holds(slots, source)):
+            if not lengths[plan] or (slots[SOURCE] < 0 and holds(source)):
                 continue
-            if used + nodes > len(best):
-                entries, best = np.concatenate((entries, entries)), np.concatenate((best, best))
             slots[SOURCE] = source
             first_entry, last, work, budget = used, lengths[plan] - 1, 0, UNLIMITED
             depth, entering, paths, hits = 0, True, 0, 0
@@ -177,18 +182,16 @@ def _search(
                 reached, manner = steps[plan, depth, 2], steps[plan, depth, 3]
                 if entering:
                     node, entering = slots[steps[plan, depth, 1]], False
-                    run = _find(relations, runs[node], runs[node + 1], steps[plan, depth, 0])
+                    run = find(relations, runs[node], runs[node + 1], steps[plan, depth, 0])
                     low, high = (starts[run], starts[run + 1]) if run >= 0 else (0, 0)
                     work, stride = work + 1, 1
                     if manner == TEST:
-                        low = _find(tails, low, high, slots[reached])
+                        low = find(tails, low, high, slots[reached])
                         high = low + (low >= 0)
                     elif manner == ANY:
                         truest = -1
                         for edge in range(low, high):
-                            if not _holds(slots, tails[edge]) and (
-                                truest < 0 or truths[edge] > truths[truest]
-                            ):
+                            if not holds(tails[edge]) and (truest < 0 or truths[edge] > truths[truest]):
                                 truest = edge
                                 if truths[edge] == 1:
                                     break
@@ -205,24 +208,34 @@ def _search(
 
                 if depth == last:
                     work += stops[depth] - cursors[depth]
-                    for edge in range(cursors[depth], stops[depth]):
-                        if manner != TEST and _holds(slots, tails[edge]):
+                    first, stop = np.uint64(cursors[depth]), np.uint64(stops[depth])
+                    if first < stop and manner != TEST:
+                        hold(1)
+                    product, fixed = products[depth], np.uint32(slots[GOAL])
+                    for edge in range(first, stop):
+                        if held[tails[edge]] > 0:
                             continue
-                        goal = tails[edge] if reached == GOAL else slots[GOAL]
-                        truth, entry = products[depth] * truths[edge], entry_of[goal]
+                        goal = tails[edge] if reached == GOAL else fixed
+                        truth, entry = product * truths[edge], entry_of[goal]
                         paths += 1
                         if entry >= first_entry:
-                            entries[entry, 2] += 1
-                            best[entry] = max(best[entry], truth)
+                            entries[2, np.uint32(entry)] += 1
+                            best[np.uint32(entry)] = max(best[np.uint32(entry)], truth)
                             continue
                         if pair_of[goal] < first_pair:
-                            pairs[paired, 0], pairs[paired, 1], pairs[paired, 2] = row, goal, marks[goal]
+                            pairs[0, paired], pairs[1, paired], pairs[2, paired] = (
+                                row,
+                                goal,
+                                max(marks[goal], 0),
+                            )
                             pair_of[goal] = paired
                             paired += 1
-                        entries[used, 0], entries[used, 1], entries[used, 2] = pair_of[goal], plan, 1
+                        entries[0, used], entries[1, used], entries[2, used] = pair_of[goal], plan, 1
                         entry_of[goal], best[used] = used, truth
                         used += 1
                         hits += marks[goal] > 0
+                    if first < stop and manner != TEST:
+                        hold(0)
                     depth -= 1
                     continue
 
@@ -233,7 +246,7 @@ def _search(
                     depth -= 1
                     continue
                 cursors[depth] += strides[depth]
-                if manner == TEST or not _holds(slots, tails[edge]):
+                if manner == TEST or not holds(tails[edge]):
                     slots[reached] = tails[edge]
                     products[depth + 1] = products[depth] * truths[edge]
                     depth, entering = depth + 1, True
@@ -244,5 +257,5 @@ def _search(
             tally[plan, HITS] += hits
         for mark in range(mark_offsets[row], mark_offsets[row + 1]):
             marks[mark_tails[mark]] = 0
-        row += 1
-    return row, pairs[:paired], entries[:used], best[:used]
+        row, first_plan = row + 1, 0
+    state[0], state[1], state[3], state[4] = row, 0, paired, used

@@ -57,7 +57,7 @@ class Generator:
         self._train(wanted, self._steps, _RATE, keep_on)
         self._proposals = self._sample()
 
-    def propose(self, relation: str, number: int) -> Proposal:
+    def propose(self, relation: str, number: int, pace: float = 1) -> Proposal:
         return self._proposals.get(relation, Proposal({}))
 
     def learn(self, fitted: Mapping[str, Fitted]) -> None:

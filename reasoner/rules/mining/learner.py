@@ -76,6 +76,7 @@ class Learner:
         memory: float,
         random: np.random.Generator,
         row: int = ROW,
+        pace: float = 1,
     ) -> Fitted:
         paper = self.options.recipe == "paper"
         drawn: dict[Body, int] = {}
@@ -130,7 +131,7 @@ class Learner:
         fires = (columns > 0).T
         notable = fires @ (examples.labels * examples.weights) >= _NOTABLE * (fires @ examples.weights)
         kept = (np.abs(theta) > _NEGLIGIBLE) | (notable & (lengths <= 2))
-        kept[kept] = self._acceptable([clauses[i] for i in np.flatnonzero(kept)])
+        kept[kept] = self._acceptable([clauses[i] for i in np.flatnonzero(kept)], pace)
         if np.abs(theta[~kept]).max(initial=0) > _NEGLIGIBLE:
             weights = design.solve(examples, kept, weights)
         with_constants: list[Rule] = []
@@ -179,12 +180,12 @@ class Learner:
             for i in np.flatnonzero(factors > _NEGLIGIBLE)
         ]
 
-    def _acceptable(self, clauses: list[Clause]) -> list[bool]:
+    def _acceptable(self, clauses: list[Clause], pace: float) -> list[bool]:
         new = [clause for clause in clauses if clause not in self._measured]
         for start in range(0, len(new), 200):
             self.check_time()
             batch = new[start : start + 200]
-            self._measured.update(zip(batch, measure(batch, self.stored, USUAL), strict=True))
+            self._measured.update(zip(batch, measure(batch, self.stored, int(pace * USUAL)), strict=True))
         least, share = self.options.min_support, self.options.min_confidence
         return [
             (m := self._measured[clause]).support >= least and m.support >= share * m.body_pairs

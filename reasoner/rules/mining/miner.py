@@ -2,13 +2,11 @@
 
 import logging
 import math
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
-import numba
 import numpy as np
 
 from reasoner.errors import InputError
@@ -25,12 +23,14 @@ from reasoner.rules.mining.constants import NO_CONSTANTS, ConstantRules, Constan
 from reasoner.rules.mining.examples import ROW
 from reasoner.rules.mining.folds import Fold, own_folds
 from reasoner.rules.mining.learner import Fitted, Learner, Proposal
+from reasoner.rules.mining.pacing import Pacer
 from reasoner.rules.mining.path_search import CountPaths, PathSearch, Proposer, frequencies
 from reasoner.rules.model import Model
 from reasoner.rules.options import MiningOptions
 from reasoner.rules.predictions import predicted_edges
 from reasoner.rules.provenance import Round, fingerprints
 from reasoner.rules.ruleset import RuleSet
+from reasoner.runtime import clock, cores
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +41,8 @@ _CONSTANTS = (0, 1500, 3000)
 """Rules with a constant for a relation of average size, round by round. The last figure stays."""
 _ROWS = (ROW, ROW, 3 * ROW, 6 * ROW)
 """Examples kept for a source, likewise. Once nearly every source is searched, only these add evidence."""
+_PACED_SHARES = 0.15, 0.95
+"""Of the time that is left, for the first round and for the second."""
 
 
 class _OutOfTimeError(Exception):
@@ -78,7 +80,7 @@ class Miner:
         A `part` of the heads gets the rules that it would get in a run for all of them. `store` counts
         the paths of the same graph where it is kept, for the option `in_store`.
         """
-        self._started = time.monotonic()
+        self._started = clock.now()
         self._deadline = self._started + options.seconds
         self._options, self._progress, self._targets, self._scorer = options, progress, targets, scorer
         self._stated, self._store = graph.up_to(VISIBLE), store
@@ -106,7 +108,7 @@ class Miner:
             name: math.sqrt(sizes[name] / mean) * math.sqrt(max(1, 100 / len(heads))) for name in heads[part]
         }
         """The heads, largest first, and how much effort each deserves."""
-        self._workers = int(numba.get_num_threads())
+        self._workers = cores.count()
         self._fitted: dict[str, Fitted] = {}
         self._proposals: dict[str, tuple[Proposal, int]] = {}
         self._history: list[Round] = []
@@ -151,7 +153,8 @@ class Miner:
             for number in range(self._rounds):
                 if number:
                     proposer.learn(self._fitted)
-                self._each_relation(partial(self._propose_and_fit, stage, proposer, number), number)
+                pacer = Pacer(self._shares, self._end_of(number))
+                self._each_relation(partial(self._propose_and_fit, stage, proposer, pacer, number), number)
                 if refit:  # Only now, for a rule for every relation matters more than counts on all facts.
                     self._deadline = self._started + 0.6 * self._options.seconds
                 self._validate(number, held, background)
@@ -172,12 +175,18 @@ class Miner:
         usual = {"paths": 7 if self._options.minutes else 4, "generator": 10, "exhaustive": 1}
         return self._options.rounds or usual[self._options.search]
 
+    def _end_of(self, number: int) -> float:
+        """When a round should end. The second brings the most, and a later one may stop half way."""
+        if number > 1 or self._rounds == 1 or self._options.search != "paths":
+            return math.inf
+        return clock.now() + _PACED_SHARES[number] * (self._deadline - clock.now())
+
     @property
     def _note(self) -> str:
         return str(self._history[-1]) if self._history else ""
 
     def _done(self, rounds: float) -> float:
-        by_time = (time.monotonic() - self._started) / self._options.seconds
+        by_time = (clock.now() - self._started) / self._options.seconds
         return min(max(rounds / (self._rounds + 1), by_time), 0.99)
 
     def _sample(self, graph: Graph, one_in: int) -> Graph:
@@ -237,11 +246,11 @@ class Miner:
 
     def _preparing(self, task: str) -> Callable[[float], bool]:
         """Reports on a job that comes before the rounds, and tells it to stop at half of the time left."""
-        end = (time.monotonic() + self._deadline) / 2
+        end = (clock.now() + self._deadline) / 2
 
         def keep_on(share: float) -> bool:
             self._progress(Progress(task, share))
-            return time.monotonic() < end
+            return clock.now() < end
 
         return keep_on
 
@@ -261,17 +270,22 @@ class Miner:
                 )  # The turns that are under way, or waiting, end at their next check.
                 raise
 
-    def _propose_and_fit(self, stage: _Stage, proposer: Proposer, number: int, relation: str) -> None:
+    def _propose_and_fit(
+        self, stage: _Stage, proposer: Proposer, pacer: Pacer, number: int, relation: str
+    ) -> None:
         self._check_time()
         # The path search starts small, and grows. The others are at full size from the start.
         level = number if self._options.search == "paths" else 3
-        self._fit(stage, relation, proposer.propose(relation, number), level, number)
+        with pacer.turn(relation) as pace:
+            self._fit(stage, relation, proposer.propose(relation, number, pace), level, number, pace)
 
     def _refit(self, stage: _Stage, relation: str) -> None:
         if relation in self._proposals:
             self._fit(stage, relation, *self._proposals[relation])
 
-    def _fit(self, stage: _Stage, relation: str, proposal: Proposal, level: int, number: int = 0) -> None:
+    def _fit(
+        self, stage: _Stage, relation: str, proposal: Proposal, level: int, number: int = 0, pace: float = 1
+    ) -> None:
         self._check_time()
         options, share = self._options, self._shares[relation]
         index = self._facts.relations.index(relation)
@@ -285,10 +299,11 @@ class Miner:
             proposal,
             self._fitted.get(relation, Fitted()),
             stage.constants.get(relation, NO_CONSTANTS),
-            int(_EFFORT * share * 2.5 ** min(level, 10)),
+            int(_EFFORT * pace * share * 2.5 ** min(level, 10)),
             options.memory * 2**30 / self._workers,
             np.random.default_rng([options.seed, number, index]),
             _at(level, _ROWS),
+            pace,
         )
         self._proposals[relation] = proposal, level
 
@@ -304,7 +319,7 @@ class Miner:
                 self._check_time()
                 ranks += ranking.ranks(atoms.dense, *batch)
             mrr = LinkMetrics.of(ranks).by_fact.mrr
-        self._history.append(Round(number + 1, time.monotonic() - self._started, len(rules), mrr))
+        self._history.append(Round(number + 1, clock.now() - self._started, len(rules), mrr))
         self._progress(Progress("Mining rules", self._done(number + 1), self._note))
 
     def _fitted_model(self) -> Model:
@@ -316,7 +331,7 @@ class Miner:
         )
 
     def _check_time(self) -> None:
-        if time.monotonic() > self._deadline:
+        if clock.now() > self._deadline:
             raise _OutOfTimeError
 
 

@@ -33,8 +33,8 @@ CountPaths = Callable[[PathRequest], PathStatistics]
 class Proposer(Protocol):
     """The upper level of Algorithm 1. Rounds are numbered from 0."""
 
-    def propose(self, relation: str, number: int) -> Proposal:
-        """Called for several relations at once, from different threads."""
+    def propose(self, relation: str, number: int, pace: float = 1) -> Proposal:
+        """Called for several relations at once, from different threads. A `pace` below 1 asks for haste."""
 
     def learn(self, fitted: Mapping[str, Fitted]) -> None:
         """Called between rounds."""
@@ -114,19 +114,19 @@ class PathSearch:
         self._length, self._exhaustive = length, exhaustive
         self._ranked: dict[tuple[str, int], list[tuple[Body, int, float]]] = {}
 
-    def propose(self, relation: str, number: int) -> Proposal:
+    def propose(self, relation: str, number: int, pace: float = 1) -> Proposal:
         length = self._length if number or self._exhaustive else min(self._length, 2)
         if (relation, length) not in self._ranked:
-            self._ranked[relation, length] = self._rank(relation, length)
+            self._ranked[relation, length] = self._rank(relation, length, pace)
         best = self._ranked[relation, length][: None if self._exhaustive else _FIRST << number]
         return Proposal({None: {body: count for body, count, _ in best}}, {body: p for body, _, p in best})
 
     def learn(self, fitted: Mapping[str, Fitted]) -> None:
         """Nothing: the learner itself carries useful bodies forward."""
 
-    def _rank(self, relation: str, length: int) -> list[tuple[Body, int, float]]:
+    def _rank(self, relation: str, length: int, pace: float) -> list[tuple[Body, int, float]]:
         facts = _facts(self._edges, relation)
-        pairs, most = (facts, 10**9) if self._exhaustive else (_PAIRS, _CANDIDATES)
+        pairs, most = (facts, 10**9) if self._exhaustive else (_PAIRS, int(pace * _CANDIDATES))
         counts = frequencies(self._count, self._edges, relation, length, self._using, (), pairs, most).get(
             (None, None), {}
         )

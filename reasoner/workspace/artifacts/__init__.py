@@ -9,6 +9,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from reasoner.errors import OutdatedError, ReasonerError, WorkspaceError
@@ -17,9 +18,10 @@ from reasoner.workspace.artifacts.catalog import NO_PREDICTOR, Catalog
 from reasoner.workspace.artifacts.fusion import FUSION
 from reasoner.workspace.artifacts.model import MODEL
 from reasoner.workspace.artifacts.rule_set import RULE_SET
+from reasoner.workspace.digests import digest
 from reasoner.workspace.workspace import Workspace
 
-__all__ = ["FUSION", "KINDS", "MODEL", "RULE_SET", "drop", "listed", "reserved", "save"]
+__all__ = ["FUSION", "KINDS", "MODEL", "RULE_SET", "drop", "listed", "replace_file", "reserved", "save"]
 
 KINDS: tuple[Kind[Any], ...] = (RULE_SET, MODEL, FUSION)
 """Where no order is recorded, the later kind counts as the newer."""
@@ -53,8 +55,17 @@ def reserved(workspace: Workspace, kind: Kind[Any], name: str, patience: float =
 
 def save(workspace: Workspace, kind: Kind[Contents], name: str, contents: Contents) -> None:
     """Keep something under a name that is reserved, in place of what had that name."""
-    kind.write(workspace.root / kind.folder / f"{name}{kind.suffix}", contents)
+    replace_file(workspace, kind, workspace.root / kind.folder / f"{name}{kind.suffix}", contents)
     _record(workspace, last=name)
+
+
+def replace_file(workspace: Workspace, kind: Kind[Contents], path: Path, contents: Contents) -> None:
+    """The tables of the file that it replaces are deleted. They are as large as a model."""
+    old = set[str]()
+    with suppress(OSError):
+        old.add(digest(path))
+    kind.write(path, contents)
+    _clear_caches(workspace, "tables", old)
 
 
 def drop(workspace: Workspace, artifact: Artifact[Any]) -> None:
@@ -68,7 +79,11 @@ def drop(workspace: Workspace, artifact: Artifact[Any]) -> None:
         except OSError as error:
             raise WorkspaceError(f"cannot delete {artifact.path}: {error.strerror}") from error
         _record(workspace)
-    for folder in [each for digest in digests for each in workspace.cache.glob(f"*/{digest}-*")]:
+    _clear_caches(workspace, "*", digests)
+
+
+def _clear_caches(workspace: Workspace, kinds: str, digests: set[str]) -> None:
+    for folder in [each for own in digests for each in workspace.cache.glob(f"{kinds}/{own}-*")]:
         shutil.rmtree(folder, ignore_errors=True)
 
 

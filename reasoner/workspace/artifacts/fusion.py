@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reasoner.errors import ReasonerError
+from reasoner.runtime import cores
 from reasoner.workspace.artifacts.base import Artifact, Kind
 from reasoner.workspace.artifacts.model import MODEL, aligned
 from reasoner.workspace.artifacts.rule_set import RULE_SET
@@ -38,7 +39,7 @@ class _Fusions(Kind[SavedFusion]):
             "ceiling": fusion.ceiling,
             "without": fusion.without,
         }
-        write_tensors(path, record, fusion.network.state_dict())
+        write_tensors(path, record, fusion.network.weights)
 
     def read(self, path: Path) -> SavedFusion:
         from reasoner.fusion.features import FeatureNames
@@ -46,7 +47,7 @@ class _Fusions(Kind[SavedFusion]):
         from reasoner.fusion.stacking.network import Network
 
         with reading(path, self.command) as file:
-            record, network = file.record, Network.of(file.tensors())
+            record, network = file.record, Network(file.tensors())
             features = FeatureNames(**record.get("features", {"rows": (), "pairs": ()}))
             fitted = record["relations"], record["facts"], record["share"], record["negation_scale"]
             later = record.get("ceiling", 1.0), record.get("without", ())
@@ -62,19 +63,21 @@ class _Fusions(Kind[SavedFusion]):
         from reasoner.fusion.features import FeatureSet
         from reasoner.fusion.fused import Fused
         from reasoner.fusion.members import graph_members
+        from reasoner.fusion.shortlist import tensor_of
 
         if setting.options.needs_a_model:
             raise ReasonerError(f"{artifact.name!r} is a fusion: --normalise and --epsilon need a model")
+        cores.spread(lambda each: each.contents if each else setting.graph.adjacency, [None, *needed])
         fusion, graph, model = artifact.contents.fusion, setting.graph, needed[0].contents
         names = fusion.features if fusion.features.pairs else _unrecorded_features(needed)
-        members = [each.kind.member(each, setting) for each in needed]
+        members = cores.spread(lambda each: each.kind.member(each, setting), needed)
         features = FeatureSet(graph, members + graph_members(graph, {*names.rows, *names.pairs}), names)
         fused = Fused(fusion, features, _stand_in(needed, setting))
         joined = ", ".join(each.name for each in needed)
         key = setting.key(artifact.digest, *(each.digest for each in needed))
         seen = f"{model.learned_from}, and joins {joined} by {fusion.facts:,} validation facts"
         seen += f" without {', '.join(fusion.without)}" * bool(fusion.without)
-        return Predictor(artifact.name, setting.tensor(fused, key), seen, key)
+        return Predictor(artifact.name, tensor_of(graph, fused, built=setting.built(key)), seen, key)
 
 
 def _stand_in(members: Sequence[Artifact[Any]], setting: Setting) -> "Estimator | None":

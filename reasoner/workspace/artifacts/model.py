@@ -3,18 +3,23 @@
 import json
 import math
 import zlib
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from reasoner.workspace.artifacts.base import Artifact, Kind
 from reasoner.workspace.artifacts.tensor_files import reading, write_tensors
+from reasoner.workspace.digests import digest
 from reasoner.workspace.predictors import Predictor, Setting
+from reasoner.workspace.table_cache import Bytes, kept_table
 
 if TYPE_CHECKING:
     from reasoner.evaluation.links import Dense
     from reasoner.fusion.members.base import FusionMember
-    from reasoner.models.scoring import Aligned
+    from reasoner.models.scoring import Aligned, EmbeddingScorer
     from reasoner.models.trained import SavedModel
 
 
@@ -22,8 +27,6 @@ class _Models(Kind["SavedModel"]):
     noun, folder, suffix, command = "model", "models", ".safetensors", "train"
 
     def write(self, path: Path, model: "SavedModel") -> None:
-        import torch
-
         seconds = None if math.isinf(model.run.seconds_left) else model.run.seconds_left
         lessons = vars(model.lessons) if model.lessons else {}
         record = {
@@ -32,7 +35,7 @@ class _Models(Kind["SavedModel"]):
             "updates": model.updates,
             "lessons": model.lessons and [zlib.crc32(each) for each in lessons.values()],
             "kind": model.kind,
-            "recipe": asdict(model.module.recipe),
+            "recipe": asdict(model.embeddings.recipe),
             "facts": model.facts,
             "run": asdict(model.run) | {"seconds_left": seconds},
             "normalisation": asdict(model.normalisation),
@@ -40,37 +43,34 @@ class _Models(Kind["SavedModel"]):
         }
         names = json.dumps({"entities": model.entities, "relations": model.relations}).encode()
         tensors = {
-            "names": torch.frombuffer(bytearray(names), dtype=torch.uint8),
-            "held_out": torch.from_numpy(model.held_out),
-            **{f"lessons/{name}": torch.from_numpy(each) for name, each in lessons.items()},
-            **{f"weights/{name}": each for name, each in model.module.state_dict().items()},
+            "names": np.frombuffer(names, np.uint8),
+            "held_out": model.held_out,
+            **{f"lessons/{name}": each for name, each in lessons.items()},
+            **{f"weights/{name}": each for name, each in model.embeddings.weights.items()},
             **{f"paused/{name}": each for name, each in model.paused.items()},
         }
         write_tensors(path, record, tensors)
 
     def read(self, path: Path) -> "SavedModel":
-        import torch
-
         from reasoner.models.normalisation import Normalisation
         from reasoner.models.recipe import Recipe
         from reasoner.models.scaling import Scaling
         from reasoner.models.scorers import SCORERS
         from reasoner.models.trained import SavedModel
-        from reasoner.models.training.trainer import Check, Run
+        from reasoner.models.training.run import Check, Run
 
         with reading(path, self.command) as file:
-            record, names = file.record, json.loads(file.tensors("names")[""].numpy().tobytes())
+            record, names = file.record, json.loads(file.tensors("names")[""].tobytes())
             entities, relations, recipe = names["entities"], names["relations"], Recipe(**record["recipe"])
-            with torch.random.fork_rng([]):
-                module = SCORERS[record["kind"]](len(entities), 2 * len(relations), recipe).to("meta")
-            module.load_state_dict(file.tensors("weights/"), assign=True)
+            embeddings = SCORERS[record["kind"]](recipe, file.tensors("weights/"))
+            embeddings.check(len(entities), 2 * len(relations))
             run = record["run"] | {"curve": [Check(**each) for each in record["run"]["curve"]]}
             return SavedModel(
                 record["kind"],
-                module,
+                embeddings,
                 entities,
                 relations,
-                file.tensors("held_out")[""].numpy(),
+                file.tensors("held_out")[""],
                 record["facts"],
                 Run(**run | {"seconds_left": run["seconds_left"] or math.inf}),
                 Normalisation(**record["normalisation"]),
@@ -85,7 +85,7 @@ class _Models(Kind["SavedModel"]):
 
     def predictor(self, artifact: Artifact["SavedModel"], setting: Setting, _: object) -> Predictor:
         model = artifact.contents
-        scorer, key = model.scorer(setting.torch_device), setting.key(artifact.digest)
+        scorer, key = _scorer(artifact, setting), setting.key(artifact.digest)
         return setting.alone(
             artifact.name, scorer, model.learned_from, key, model.normalisation, model.scaling
         )
@@ -104,7 +104,7 @@ def resumable(model: Artifact["SavedModel"]) -> "SavedModel":
     from reasoner.models.lessons import Lessons
 
     with reading(model.path, MODEL.command) as file:
-        lessons = {name: each.numpy() for name, each in file.tensors("lessons/").items()}
+        lessons = file.tensors("lessons/")
         paused = file.tensors("paused/")
         return replace(model.read(), paused=paused, lessons=Lessons(**lessons) if lessons else None)
 
@@ -112,7 +112,19 @@ def resumable(model: Artifact["SavedModel"]) -> "SavedModel":
 def aligned(model: Artifact["SavedModel"], setting: Setting) -> "Aligned":
     from reasoner.models.scoring import Aligned
 
-    return Aligned(model.contents.scorer(setting.torch_device), setting.graph)
+    return Aligned(_scorer(model, setting), setting.graph)
+
+
+def _scorer(model: Artifact["SavedModel"], setting: Setting) -> "EmbeddingScorer":
+    from reasoner.gpu.devices import for_scoring, pick_device
+    from reasoner.models.tables import layout_of
+
+    def keeping(size: int, make: Callable[[], Bytes]) -> Bytes:
+        layout = digest(*layout_of(model.contents.embeddings))
+        return kept_table(setting.cache / "tables" / f"{own}-{layout}", size, make)
+
+    own = model.digest  # The file may be gone by the time that the table is needed.
+    return model.contents.scorer(for_scoring(pick_device(setting.device)), keeping)
 
 
 MODEL = _Models()

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
 
 from reasoner.errors import WorkspaceError
 from reasoner.workspace.files import replacing
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 FORMAT = 2
 """Format 1 has no scaling in a model, and no ceiling in a fusion."""
@@ -24,25 +24,23 @@ class TensorFile:
     path: Path
     record: dict[str, Any]
 
-    def tensors(self, prefix: str = "") -> dict[str, "Tensor"]:
+    def tensors(self, prefix: str = "") -> dict[str, NDArray[Any]]:
         """Those whose names start with a prefix, by the rest of their names.
 
         They are read, not mapped: Windows would not let a mapped file be replaced or deleted.
         """
-        with safe_open(self.path, "pt", backend="pread") as file:
+        with safe_open(self.path, "np", backend="pread") as file:
             names = file.keys()
             return {name[len(prefix) :]: file.get_tensor(name) for name in names if name.startswith(prefix)}
 
 
-def write_tensors(path: Path, record: Mapping[str, Any], tensors: Mapping[str, "Tensor"]) -> None:
-    from safetensors.torch import save_file
-
+def write_tensors(path: Path, record: Mapping[str, Any], tensors: Mapping[str, NDArray[Any]]) -> None:
     with replacing(path) as scratch:
         scratch.touch()
         usual = scratch.stat().st_mode
         try:
             save_file(
-                {name: each.cpu().contiguous() for name, each in tensors.items()},
+                {name: np.asarray(each, order="C") for name, each in tensors.items()},
                 scratch,
                 {"reasoner": json.dumps({"format": FORMAT, **record})},
             )

@@ -50,7 +50,7 @@ def of_database(given: py2neo.Graph) -> Copy:
     login = Login(f"{profile.scheme}://{profile.address}", profile.user, profile.password, given.name)
     with closing(Neo4jStore(login, View(), writable=False)) as store:
         view = informed(View(), store.connection)
-        return store.connection.read(lambda transaction: _copied(transaction, view))
+        return store.turns.read(lambda transaction: _copied(transaction, view))
 
 
 def _copied(transaction: Transaction, view: View) -> Copy:
