@@ -107,7 +107,6 @@ def main(facts: int, neo4j: bool) -> None:
         command(embedded, "load", folder / "graph")
         print(measured("without properties", __file__, "--ask", embedded, PLAIN), end="")
         command(embedded, "load", *properties)
-        command(embedded, "info")  # It fills the graph cache again.
         queries = [query for query, _ in QUESTIONS.values()]
         print(measured("with properties", __file__, "--ask", embedded, *queries), end="")
         if neo4j:

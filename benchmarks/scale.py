@@ -1,8 +1,6 @@
 """Time and memory of each job on a synthetic graph, each job in a process of its own.
 
 python benchmarks/scale.py FACTS [--neo4j]
-
-For three million facts on Neo4j, set JDK_JAVA_OPTIONS=-Xmx12g.
 """
 
 import json
@@ -35,14 +33,14 @@ def measured(title: str, *arguments: object) -> str:
     return printed
 
 
-def ask(workspace: str) -> None:
+def ask(workspace: str, use: str) -> None:
     with Reasoner.open(workspace) as kg:
         times = {}
         for shape, pattern in _QUERIES.items():
             times[shape] = []
             for first in range(800, 1000, 24):
                 started = time.perf_counter()
-                kg.ask(pattern.format(f'"{first}"', f'"{first + 8}"'), use="sphere")
+                kg.ask(pattern.format(f'"{first}"', f'"{first + 8}"'), use=use)
                 times[shape].append(time.perf_counter() - started)
     print(", ".join(f"{shape} {median(each):.3f} s" for shape, each in times.items()))
 
@@ -62,11 +60,16 @@ def main(facts: int, neo4j: bool) -> None:
             measured("reopen", "-c", _REOPEN, workspace)
             trained = json.loads(command("train", "--steps", STEPS, "--no-fuse", "--json"))
             print(f"{trained['steps']} steps of training, to a validation MRR of {trained['mrr']:.3f}")
-            print(measured("ask", __file__, "--ask", workspace), end="")
+            print(measured("ask", __file__, "--ask", workspace, "sphere"), end="")
             command("mine", "--rounds", 1, "--no-fuse")
             with Reasoner.open(workspace) as kg:
                 found = set(PLANTED) & set(map(str, kg.rules()))
             print(f"planted rules found: {len(found)} of {len(PLANTED)}")
+            print(command("fuse", "--minutes", 2), end="")
+            print(measured("ask the fusion", __file__, "--ask", workspace, "fusion"), end="")
+            for use in ("sphere", "rules", "fusion"):
+                report = json.loads(command("bench", "links", "--use", use, "--sample", 300, "--json"))
+                print(f"{use}: MRR {report['results']['by query']['mrr']:.3f}")
         finally:
             if neo4j:
                 command("neo4j", "stop")
@@ -74,6 +77,6 @@ def main(facts: int, neo4j: bool) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1] == "--ask":
-        ask(sys.argv[2])
+        ask(*sys.argv[2:])
     else:
         main(int(float(sys.argv[1])), "--neo4j" in sys.argv)

@@ -10,7 +10,6 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from statistics import median
 
 from prompt_toolkit.completion import CompleteEvent
@@ -58,16 +57,18 @@ def queries(kg: Reasoner) -> None:
 
 
 def commands(kg: Reasoner) -> None:
-    program, facts = Path(sys.executable).parent / "reasoner", kg.graph.facts
+    program, facts = [sys.executable, "-P", "-m", "reasoner"], kg.graph.facts
     relation, head = kg.graph.relations.ids[facts.relation[0]], kg.graph.entities.ids[facts.head[0]]
     query = f"?x : {quote(relation)}({quote(head)}, ?x)"
+    took = seconds(lambda: subprocess.run([sys.executable, "-c", "import torch"], check=True), 5)
+    print(f'python -c "import torch": {took:.2f} s')
     for arguments in (
         ["--help"],
         ["ask", "--known", "-w", kg.path, query],
         *(["ask", f"--use={use}", "-w", kg.path, query] for use in ("sphere", *kg.info().fusions)),
     ):
         took = seconds(
-            lambda each=arguments: subprocess.run([program, *each], check=True, capture_output=True), 5
+            lambda each=arguments: subprocess.run([*program, *each], check=True, capture_output=True), 5
         )
         print(f"reasoner {' '.join(map(str, arguments[:2]))}: {took:.2f} s")
 
