@@ -1,12 +1,38 @@
 """The edges on which bodies are grounded, indexed by the entity that they leave."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from reasoner.graph import Graph, Ints
 from reasoner.graph.arrays import offsets_of, order_by, run_starts, spans
 from reasoner.graph.paths import context_types
+
+_MOST_WORDS = 2**22
+
+
+class Directory(NamedTuple):
+    """Finds a node's run of a relation in one read, as a rank in a bit vector (Jacobson 1989)."""
+
+    words: Ints
+    """The low 32 bits say which relations a node has. The high ones count the runs before the word."""
+    words_a_node: int
+    """The last node takes as many more as its sets need."""
+    shift: int
+    """A bit stands for 2^shift relations. Where one bit each would take too much room, a search is left."""
+
+    @classmethod
+    def of(cls, nodes: Ints, relations: Ints, root: int, of_entities: int, of_root: int) -> Self:
+        """From each run's node and relation, in order, and how many relations the nodes could have."""
+        last = max(of_entities - 1, 0)
+        shift = (last // (32 * max(1, _MOST_WORDS // (root + 1)))).bit_length()
+        each = (last >> shift >> 5) + 1
+        places, bits = nodes * each + (relations >> shift >> 5), np.int64(1) << (relations >> shift & 31)
+        words = offsets_of(np.bincount(places, minlength=root * each + (of_root >> shift >> 5) + 1)) << 32
+        firsts = np.flatnonzero(run_starts(places))
+        words[places[firsts]] |= np.bitwise_or.reduceat(bits, firsts)
+        return cls(words, each, shift)
 
 
 class Edges:
@@ -40,10 +66,12 @@ class Edges:
         set_firsts, order = np.flatnonzero(run_starts(names)), order_by(heads)
         offsets, edges = spans(firsts[order], np.append(firsts[1:], len(keys))[order])
 
-        self.runs = offsets_of(np.append(np.bincount(heads, minlength=self.root), len(set_firsts)))
-        """[entities + 2] each node's runs. A run is its edges of one relation."""
         self.relations = np.concatenate([relations[order], names[set_firsts]], dtype=np.int32)
-        """[runs]"""
+        """[runs] node by node. A run is a node's edges of one relation."""
+        nodes, self._first_set = np.append(heads[order], np.full(len(set_firsts), self.root)), len(heads)
+        self.directory = Directory.of(nodes, self.relations, self.root, self.subjects(0), self._contexts + len(types) + 1)
+        self.most_edges = int(np.bincount(tails).max(initial=0))
+        """Of one entity."""
         self.starts = np.append(offsets[:-1], len(keys) + np.append(set_firsts, len(names)))
         """[runs + 1]"""
         self.tails = np.concatenate([tails[edges], members], dtype=np.int32)
@@ -68,6 +96,6 @@ class Edges:
 
     def members(self, of: int) -> Ints:
         """The entities in a set."""
-        first = self.runs[self.root]
+        first = self._first_set
         low, high = first + self.relations[first:].searchsorted([of, of + 1])
         return self.tails[self.starts[low] : self.starts[high]].astype(np.int64)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoner.graph import Floats, Ints
+from reasoner.graph import Floats, Ints, Mask
 from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.grounding.plans import ANY, BRANCH, GOAL, SOURCE, TEST, Plans
 from reasoner.runtime.standalone import standalone
@@ -21,6 +21,8 @@ _CHUNK = 1 << 17
 
 SOURCES, WORK, CUTS, PAIRS, PATHS, HITS = range(6)
 """A tally's columns: sources tried, edges tried, limits met, pairs found, their paths, and marked pairs."""
+_MARK, _PAIR, _PATHS, _TRUTH = range(4)
+"""A search's notes on a goal: its mark, its pair counted from 1, and the plan's paths to it and their best."""
 
 
 @dataclass(frozen=True)
@@ -78,24 +80,20 @@ def ground(
     marks = marks or Marks(np.zeros(len(sources) + 1, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64))
     tally = np.zeros((len(plans), 6), np.int64) if tally is None else tally
     # Unsigned numbers spare Numba the test for an index that counts from the end.
-    index = (edges.runs, edges.relations, edges.starts, edges.tails.view(np.uint32), edges.truths)
-    given = (
-        sources.astype(np.int64),
-        marks.offsets.astype(np.int64),
-        marks.tails.astype(np.int64),
-        marks.values.astype(np.int64),
-    )
+    index = (*edges.directory, edges.relations, edges.starts, edges.tails.view(np.uint32), edges.truths)
+    given = tuple(each.astype(np.int64) for each in (sources, marks.offsets, marks.tails, marks.values))
     bounds = (limits.fan, limits.work, limits.total)
-    program = tuple(map(np.ascontiguousarray, (plans.steps, plans.lengths, plans.slots)))
-    start, nodes, deepest = 0, len(edges.runs), plans.steps.shape[1]
+    program = tuple(map(np.ascontiguousarray, (plans.steps.view(np.uint32), plans.lengths, plans.slots)))
+    start, nodes, deepest = 0, edges.root + 2, plans.steps.shape[1]
     stack = (
-        np.empty(plans.slots.shape[1], np.int32),
+        np.empty(plans.slots.shape[1], np.uint32),
         np.empty((3, deepest), np.int64),
         np.ones(deepest + 1, np.float32),
     )
     while start < len(sources):
         pairs, entries = np.empty((3, _CHUNK + nodes), np.int32), np.empty((4, 2 * _CHUNK + nodes), np.int32)
-        by_node, state = np.full((4, nodes), -1, np.int32), np.array([start, 0, 0, 0, 0])
+        notes, state = np.zeros((nodes, 4), np.int32), np.array([start, 0, 0, 0, 0])
+        by_node = notes, notes.view(np.float32), np.zeros(nodes, np.bool_)
         while True:
             output = pairs, entries, entries[3].view(np.float32)
             _search(index, program, given, bounds, stack, by_node, output, state, tally)
@@ -103,42 +101,41 @@ def ground(
             if not waiting:
                 break
             entries = np.pad(entries, ((0, 0), (0, entries.shape[1])))
-        (rows, tails, values), (pair, plan, paths, truths) = (
-            pairs[:, :paired].copy(),
-            entries[:, :used].copy(),
-        )
+        rows, tails, values = pairs[:, :paired].copy()
+        pair, plan, paths, truths = entries[:, :used].copy()
         yield Groundings(range(start, stop), rows, tails, values, pair, plan, paths, truths.view(np.float32))
         start = stop
 
 
 @standalone
 def _search(
-    index: tuple[Ints, Ints, Ints, NDArray[np.uint32], Floats],
+    index: tuple[Ints, int, int, Ints, Ints, NDArray[np.uint32], Floats],
     program: tuple[Ints, ...],
-    wanted: tuple[Ints, Ints, Ints, Ints],
+    wanted: tuple[Ints, ...],
     bounds: tuple[int, int, int],
-    stack: tuple[Ints, Ints, Floats],
-    by_node: Ints,
+    stack: tuple[NDArray[np.uint32], Ints, Floats],
+    by_node: tuple[Ints, Floats, Mask],
     output: tuple[Ints, Ints, Floats],
     state: Ints,
     tally: Ints,
 ) -> None:
-    """Depth first, with an explicit stack. It is one function, since a call costs more than a step.
+    """Depth first, with an explicit stack. Its parts are closures, since a call costs more than a step.
 
     `state` is the source's position, the plan, the source's first pair, and the counts of pairs and of
     entries. Unless the plan is 0 on return, the search waits there for more room for entries.
+    What cannot be predicted is worked out with no branch.
     """
-    runs, relations, starts, tails, truths = index
+    words, words_a_node, shift, relations, starts, tails, truths = index
     steps, lengths, given = program
     sources, mark_offsets, mark_tails, mark_values = wanted
     fan, most_work, most_total = bounds
-    pairs, entries, best = output
+    pairs, entries, entry_truths = output
     slots, cursors, stops, strides, products = stack[0], stack[1][0], stack[1][1], stack[1][2], stack[2]
-    nodes, pair_of, entry_of, marks, held = len(runs), by_node[0], by_node[1], by_node[2], by_node[3]
+    notes, noted_truths, held = by_node
+    nobody = len(held) - 1
     row, first_plan, first_pair, paired, used = state[0], state[1], state[2], state[3], state[4]
 
     def find(values: NDArray[np.integer[Any]], low: int, high: int, value: int) -> int:
-        """By halving with no branch, since those of a binary search cannot be predicted."""
         count = high - low
         while count > 1:
             half = count >> 1
@@ -146,116 +143,123 @@ def _search(
             count -= half
         return low if count > 0 and values[np.uint64(low)] == value else -1
 
-    def holds(entity: int) -> bool:
-        found = False
-        for slot in range(len(slots)):
-            found |= slots[slot] == entity
-        return found
+    def run_of(node: int, relation: int) -> int:
+        place, bit = np.uint64(node * words_a_node + (relation >> shift >> 5)), 1 << (relation >> shift & 31)
+        if not words[place] & bit:
+            return -1
+        count, earlier = 0, words[place] & (bit - 1)
+        while earlier:  # This becomes one instruction.
+            count, earlier = count + 1, earlier & (earlier - 1)
+        run = int(words[place] >> 32) + count
+        return find(relations, run, words[np.int64(place) + 1] >> 32, relation) if shift else run
 
-    def hold(flag: int) -> None:
-        """The last step tests many entities, and so flags those that the slots hold. No tail is -1."""
-        for slot in range(len(slots)):
-            held[slots[slot]] = flag
+    def truest(low: int, high: int) -> int:
+        best = -1
+        for edge in range(np.uint64(low), np.uint64(high)):
+            if not held[tails[edge]] and (best < 0 or truths[edge] > truths[np.uint64(best)]):
+                best = int(np.int64(edge))
+                if truths[edge] == 1:
+                    break
+        return best
+
+    def arrive(low: int, high: int, reached: int, manner: int, product: float, used: int) -> int:
+        """Note the paths of the last step. The goal of each new entry stands in the place of its pair."""
+        fixed = slots[GOAL]
+        for edge in range(np.uint64(low), np.uint64(high)):
+            if manner == TEST or not held[tails[edge]]:
+                entries[0, np.uint64(used)] = goal = tails[edge] if reached == GOAL else fixed
+                used += notes[goal, _PATHS] == 0
+                notes[goal, _PATHS] += 1
+                noted_truths[goal, _TRUTH] = max(noted_truths[goal, _TRUTH], product * truths[edge])
+        return used
+
+    def advance(plan: int, depth: int) -> int:
+        """Take the next edge, backing up as far as need be. It gives the next step, or -1 at the end."""
+        while depth >= 0:
+            at = np.uint64(depth)
+            edge, reached, fills = cursors[at], steps[plan, at, 2], steps[plan, at, 3] != TEST
+            if fills:
+                held[slots[reached]], slots[reached] = False, nobody
+            if edge >= stops[at]:
+                depth -= 1
+                continue
+            cursors[at], tail = edge + strides[at], tails[np.uint64(edge)]
+            if not fills or not held[tail]:
+                held[tail], slots[reached] = True, tail
+                products[np.uint64(depth + 1)] = products[at] * truths[np.uint64(edge)]
+                return depth + 1
+        return depth
+
+    def follow(plan: int, used: int) -> int:
+        depth, last, work, budget, cuts = 0, lengths[plan] - 1, 0, UNLIMITED, 0
+        while depth >= 0:
+            at = np.uint64(depth)
+            reached, manner = steps[plan, at, 2], steps[plan, at, 3]
+            run, low, high, stride = run_of(slots[steps[plan, at, 1]], steps[plan, at, 0]), 0, 0, 1
+            work, budget = work + 1, most_work if manner == BRANCH else budget
+            if run >= 0:
+                low, high = starts[np.uint64(run)], starts[np.uint64(run + 1)]
+                if manner == TEST or manner == ANY:
+                    low = find(tails, low, high, slots[reached]) if manner == TEST else truest(low, high)
+                    high = low + (low >= 0)
+                elif manner == BRANCH and high - low > fan:
+                    stride, cuts = (high - low + fan - 1) // fan, cuts + 1
+                if budget < UNLIMITED and high - low > max(budget - work, 0) * stride:
+                    high, cuts = low + max(budget - work, 0) * stride, cuts + 1
+            if depth == last:
+                used, work = arrive(low, high, reached, manner, products[at], used), work + high - low
+            else:
+                cursors[at], stops[at], strides[at] = low, high, stride
+            depth = advance(plan, depth - (depth == last))
+        tally[plan, WORK] += work
+        tally[plan, CUTS] += cuts
+        return used
+
+    def enter(plan: int, first: int, stop: int, row: int, first_pair: int, paired: int) -> int:
+        """Move a plan's notes into its entries, and give the new count of pairs."""
+        paths, hits = 0, 0
+        for entry in range(np.uint64(first), np.uint64(stop)):
+            goal, at = np.uint32(entries[0, entry]), np.uint64(paired)
+            pairs[0, at], pairs[1, at], pairs[2, at] = row, goal, notes[goal, _MARK]
+            is_new = notes[goal, _PAIR] <= first_pair
+            paired += is_new
+            notes[goal, _PAIR] = pair = paired if is_new else notes[goal, _PAIR]
+            entries[0, entry], entries[1, entry], entries[2, entry] = pair - 1, plan, notes[goal, _PATHS]
+            entry_truths[entry] = noted_truths[goal, _TRUTH]
+            paths, hits = paths + notes[goal, _PATHS], hits + (notes[goal, _MARK] > 0)
+            notes[goal, _PATHS] = notes[goal, _TRUTH] = 0
+        tally[plan, PAIRS] += stop - first
+        tally[plan, PATHS] += paths
+        tally[plan, HITS] += hits
+        return paired
 
     while row < len(sources) and (first_plan or used < _CHUNK):
-        source, first_pair = sources[row], first_pair if first_plan else paired
+        source, first_pair = np.uint32(sources[row]), first_pair if first_plan else paired
         for mark in range(mark_offsets[row], mark_offsets[row + 1]):
-            marks[mark_tails[mark]] = mark_values[mark]
-        for plan in range(first_plan, len(lengths)):
-            if used + nodes > len(best):
+            notes[mark_tails[mark], _MARK] = mark_values[mark]
+        for plan in range(np.uint64(first_plan), np.uint64(len(lengths))):
+            is_open = given[plan, SOURCE] < 0
+            if not (is_open or given[plan, SOURCE] == source) or tally[plan, WORK] >= most_total:
+                continue
+            if used + nobody >= len(entry_truths):
                 state[0], state[1], state[2], state[3], state[4] = row, plan, first_pair, paired, used
                 return
-            if (given[plan, SOURCE] >= 0 and given[plan, SOURCE] != source) or tally[
-                plan, WORK
-            ] >= most_total:
-                continue
             tally[plan, SOURCES] += 1
-            for slot in range(len(slots)):
-                slots[slot] = given[plan, slot]
-            if not lengths[plan] or (slots[SOURCE] < 0 and holds(source)):
+            if not lengths[plan]:
                 continue
-            slots[SOURCE] = source
-            first_entry, last, work, budget = used, lengths[plan] - 1, 0, UNLIMITED
-            depth, entering, paths, hits = 0, True, 0, 0
-
-            while depth >= 0:
-                reached, manner = steps[plan, depth, 2], steps[plan, depth, 3]
-                if entering:
-                    node, entering = slots[steps[plan, depth, 1]], False
-                    run = find(relations, runs[node], runs[node + 1], steps[plan, depth, 0])
-                    low, high = (starts[run], starts[run + 1]) if run >= 0 else (0, 0)
-                    work, stride = work + 1, 1
-                    if manner == TEST:
-                        low = find(tails, low, high, slots[reached])
-                        high = low + (low >= 0)
-                    elif manner == ANY:
-                        truest = -1
-                        for edge in range(low, high):
-                            if not holds(tails[edge]) and (truest < 0 or truths[edge] > truths[truest]):
-                                truest = edge
-                                if truths[edge] == 1:
-                                    break
-                        low, high = truest, truest + (truest >= 0)
-                    elif manner == BRANCH:
-                        budget = most_work
-                        if high - low > fan:
-                            stride = (high - low + fan - 1) // fan
-                            tally[plan, CUTS] += 1
-                    if budget < UNLIMITED and high - low > max(budget - work, 0) * stride:
-                        high = low + max(budget - work, 0) * stride
-                        tally[plan, CUTS] += 1
-                    cursors[depth], stops[depth], strides[depth] = low, high, stride
-
-                if depth == last:
-                    work += stops[depth] - cursors[depth]
-                    first, stop = np.uint64(cursors[depth]), np.uint64(stops[depth])
-                    if first < stop and manner != TEST:
-                        hold(1)
-                    product, fixed = products[depth], np.uint32(slots[GOAL])
-                    for edge in range(first, stop):
-                        if held[tails[edge]] > 0:
-                            continue
-                        goal = tails[edge] if reached == GOAL else fixed
-                        truth, entry = product * truths[edge], entry_of[goal]
-                        paths += 1
-                        if entry >= first_entry:
-                            entries[2, np.uint32(entry)] += 1
-                            best[np.uint32(entry)] = max(best[np.uint32(entry)], truth)
-                            continue
-                        if pair_of[goal] < first_pair:
-                            pairs[0, paired], pairs[1, paired], pairs[2, paired] = (
-                                row,
-                                goal,
-                                max(marks[goal], 0),
-                            )
-                            pair_of[goal] = paired
-                            paired += 1
-                        entries[0, used], entries[1, used], entries[2, used] = pair_of[goal], plan, 1
-                        entry_of[goal], best[used] = used, truth
-                        used += 1
-                        hits += marks[goal] > 0
-                    if first < stop and manner != TEST:
-                        hold(0)
-                    depth -= 1
-                    continue
-
-                edge = cursors[depth]
-                if manner != TEST:
-                    slots[reached] = -1
-                if edge >= stops[depth]:
-                    depth -= 1
-                    continue
-                cursors[depth] += strides[depth]
-                if manner == TEST or not holds(tails[edge]):
-                    slots[reached] = tails[edge]
-                    products[depth + 1] = products[depth] * truths[edge]
-                    depth, entering = depth + 1, True
-
-            tally[plan, WORK] += work
-            tally[plan, PAIRS] += used - first_entry
-            tally[plan, PATHS] += paths
-            tally[plan, HITS] += hits
+            if steps[plan, 0, 1] == SOURCE and run_of(source, steps[plan, 0, 0]) < 0:  # As most plans end.
+                tally[plan, WORK] += 1
+                continue
+            for slot in range(len(slots)):
+                slots[slot] = given[plan, slot] if given[plan, slot] >= 0 else nobody
+                held[slots[slot]] = True
+            if not (is_open and held[source]):
+                slots[SOURCE], held[source] = source, True
+                first, used = used, follow(plan, used)
+                paired = enter(plan, first, used, row, first_pair, paired)
+            for slot in range(len(slots)):
+                held[slots[slot]] = False
         for mark in range(mark_offsets[row], mark_offsets[row + 1]):
-            marks[mark_tails[mark]] = 0
+            notes[mark_tails[mark], _MARK] = 0
         row, first_plan = row + 1, 0
     state[0], state[1], state[3], state[4] = row, 0, paired, used

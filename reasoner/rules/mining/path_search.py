@@ -75,7 +75,7 @@ def _through_hubs(
 
     A few facts are enough to find one. Its frequency is scaled to a sample of `pairs`.
     """
-    if np.diff(edges.starts[edges.runs[:-1]]).max(initial=0) <= _HUBS[3]:
+    if edges.most_edges <= _HUBS[3]:
         return {}
     facts = _facts(edges, relation)
     sampled = min(facts, _HUB_PAIRS)
