@@ -68,13 +68,13 @@ class PathCounter:
         found = defaultdict(list)
         for head, tail in pairs:
             codes = _connecting(*index, head, tail, base, request.max_length, request.max_degree)
-            codes, _ = _distinct(codes)
-            if len(codes := codes[codes != own + 1]):
+            codes.sort()
+            if len(codes := codes[run_starts(codes) & (codes != own + 1)]):
                 found[names[kinds[head]], names[kinds[tail]]].append(codes)
         return {context: self._commonest(codes, request.max_bodies) for context, codes in found.items()}
 
     def _commonest(self, found: list[Ints], limit: int) -> dict[Body, int]:
-        codes, counts = _distinct(np.concatenate(found))
+        codes, counts = np.unique(np.concatenate(found), return_counts=True)
         best = np.argsort(-counts, kind="stable")[:limit]
         return dict(zip(map(self._body, codes[best].tolist()), counts[best].tolist(), strict=True))
 
@@ -88,10 +88,6 @@ class PathCounter:
 
 def _ranks(names: Vocabulary) -> Ints:
     return np.array(sorted(range(len(names)), key=names.ids.__getitem__), np.int64).argsort()
-
-
-def _distinct(codes: Ints) -> tuple[Ints, Ints]:
-    return np.unique(codes, return_counts=True)
 
 
 @compiled

@@ -36,6 +36,7 @@ OTHERS = [
     "r0(X,e1) <= r1(X,A), r0(A,e3)",
     "r0(X,Y) <= r1(X,A), r1(B,Y)",
     "r0(X,Y) <= A(X), B(Y)",
+    "r0(X,Y) <= r1(X,Y), r0(A,B)",
 ]
 CLAUSES = [parse(text) for text in CHAINS + OTHERS]
 
@@ -73,6 +74,19 @@ def test_truths_counts_and_measures_equal_brute_force(seed):
                 }
             assert counts.groundings == sum(map(len, expected.values()))
         assert clause.context or counts.head_facts == len(facts)
+
+
+@pytest.mark.parametrize(("words", "shift"), [(2**22, 0), (20, 2), (1, 3)])
+def test_a_directory_of_any_size_finds_the_same_runs(words, shift, monkeypatch):
+    monkeypatch.setattr("reasoner.rules.grounding.edges._MOST_WORDS", words)
+    graph = random_graph(Random(0), relations=70, facts=700)
+    names = [(f"r{first}", f"r{69 - first}") for first in range(0, 70, 3)]
+    texts = ("r0(X,Y) <= {}(X,A), {}(Y,A)", "r0(X,e1) <= {}(X,A), {}(B,X), A(X)", "r0(e1,Y) <= {1}(A,Y)")
+    clauses, edges = [parse(text.format(*each)) for text in texts for each in names], Edges(graph, TYPES)
+    assert edges.directory.shift == shift
+    for clause, found in zip(clauses, found_by(clauses, edges, False), strict=True):
+        expected = groundings(clause, graph, TYPES)
+        assert {pair: truth for pair, (truth, _) in found.items()} == {p: max(t) for p, t in expected.items()}
 
 
 @pytest.mark.parametrize("seed", range(5))

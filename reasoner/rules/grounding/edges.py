@@ -69,7 +69,9 @@ class Edges:
         self.relations = np.concatenate([relations[order], names[set_firsts]], dtype=np.int32)
         """[runs] node by node. A run is a node's edges of one relation."""
         nodes, self._first_set = np.append(heads[order], np.full(len(set_firsts), self.root)), len(heads)
-        self.directory = Directory.of(nodes, self.relations, self.root, self.subjects(0), self._contexts + len(types) + 1)
+        self.directory = Directory.of(
+            nodes, self.relations, self.root, self.subjects(0), self._contexts + len(types) + 1
+        )
         self.most_edges = int(np.bincount(tails).max(initial=0))
         """Of one entity."""
         self.starts = np.append(offsets[:-1], len(keys) + np.append(set_firsts, len(names)))
@@ -79,6 +81,9 @@ class Edges:
         self.truths = np.ones(len(self.tails), np.float32)
         """[edges]"""
         self.truths[: len(edges)] = stored.truths[usable][edges]
+        self.witnesses = np.full(len(members), self.root, np.uint32)
+        """[edges of sets] for a relation's subject, a tail that it has for certain; or else `root`."""
+        self.witnesses[: len(firsts)] = np.where(stored.truths[usable][firsts] == 1, tails[firsts], self.root)
 
     def subjects(self, relation: int) -> int:
         """The set of the entities that a directed relation leaves."""

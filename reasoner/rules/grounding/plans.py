@@ -24,12 +24,14 @@ BRANCH = 2
 """Try every edge, or a spread of them at a hub."""
 ANY = 3
 """Take the truest edge: nothing else depends on where it leads."""
+SUBJECTS = 4
+"""`LIST` the entities that a relation leaves, and take `ANY` of each one's edges, in one step."""
 
 
 @dataclass(frozen=True, eq=False)
 class Plans:
     steps: Ints
-    """[plans, steps, 4] relation, slot left, slot reached, and one of the four manners above."""
+    """[plans, steps, 4] relation, slot left, slot reached, and one of the manners above."""
     lengths: Ints
     """[plans] 0 for a clause that names something that the graph lacks."""
     slots: Ints
@@ -157,6 +159,9 @@ def _ordered(
         manner = TEST if reached in filled else LIST if waiting or reached == GOAL else ANY
         if manner == LIST:
             steps = [(*step[:3], BRANCH) if step[3] == LIST else step for step in steps]
-        steps.append((relation, left, reached, manner))
+        if manner == ANY and steps and steps[-1][2] == left and (steps[-1][0] == subjects + relation).all():
+            steps[-1] = (*steps[-1][:3], SUBJECTS)
+        else:
+            steps.append((relation, left, reached, manner))
         filled.add(reached)
     return steps

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from reasoner.graph import Floats, Ints, Mask
 from reasoner.rules.grounding.edges import Edges
-from reasoner.rules.grounding.plans import ANY, BRANCH, GOAL, SOURCE, TEST, Plans
+from reasoner.rules.grounding.plans import ANY, BRANCH, GOAL, SOURCE, SUBJECTS, TEST, Plans
 from reasoner.runtime.standalone import standalone
 
 UNLIMITED = 2**62
@@ -22,7 +22,7 @@ _CHUNK = 1 << 17
 SOURCES, WORK, CUTS, PAIRS, PATHS, HITS = range(6)
 """A tally's columns: sources tried, edges tried, limits met, pairs found, their paths, and marked pairs."""
 _MARK, _PAIR, _PATHS, _TRUTH = range(4)
-"""A search's notes on a goal: its mark, its pair counted from 1, and the plan's paths to it and their best."""
+"""A search's notes on a goal: its mark, its pair counted from 1, the plan's paths to it, and their truth."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ def ground(
     marks = marks or Marks(np.zeros(len(sources) + 1, np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64))
     tally = np.zeros((len(plans), 6), np.int64) if tally is None else tally
     # Unsigned numbers spare Numba the test for an index that counts from the end.
-    index = (*edges.directory, edges.relations, edges.starts, edges.tails.view(np.uint32), edges.truths)
+    runs = (*edges.directory, edges.relations, edges.starts)
+    index = (*runs, edges.tails.view(np.uint32), edges.truths, edges.witnesses, edges.subjects(0))
     given = tuple(each.astype(np.int64) for each in (sources, marks.offsets, marks.tails, marks.values))
     bounds = (limits.fan, limits.work, limits.total)
     program = tuple(map(np.ascontiguousarray, (plans.steps.view(np.uint32), plans.lengths, plans.slots)))
@@ -109,8 +110,8 @@ def ground(
 
 @standalone
 def _search(
-    index: tuple[Ints, int, int, Ints, Ints, NDArray[np.uint32], Floats],
-    program: tuple[Ints, ...],
+    index: tuple[Ints, int, int, Ints, Ints, NDArray[np.uint32], Floats, NDArray[np.uint32], int],
+    program: tuple[NDArray[np.integer[Any]], ...],
     wanted: tuple[Ints, ...],
     bounds: tuple[int, int, int],
     stack: tuple[NDArray[np.uint32], Ints, Floats],
@@ -125,14 +126,14 @@ def _search(
     entries. Unless the plan is 0 on return, the search waits there for more room for entries.
     What cannot be predicted is worked out with no branch.
     """
-    words, words_a_node, shift, relations, starts, tails, truths = index
+    words, words_a_node, shift, relations, starts, tails, truths, witnesses, subjects = index
     steps, lengths, given = program
     sources, mark_offsets, mark_tails, mark_values = wanted
     fan, most_work, most_total = bounds
     pairs, entries, entry_truths = output
     slots, cursors, stops, strides, products = stack[0], stack[1][0], stack[1][1], stack[1][2], stack[2]
     notes, noted_truths, held = by_node
-    nobody = len(held) - 1
+    nobody, first_of_sets = len(held) - 1, np.uint64(len(tails) - len(witnesses))
     row, first_plan, first_pair, paired, used = state[0], state[1], state[2], state[3], state[4]
 
     def find(values: NDArray[np.integer[Any]], low: int, high: int, value: int) -> int:
@@ -143,7 +144,7 @@ def _search(
             count -= half
         return low if count > 0 and values[np.uint64(low)] == value else -1
 
-    def run_of(node: int, relation: int) -> int:
+    def run_of(node: np.uint32, relation: int) -> int:
         place, bit = np.uint64(node * words_a_node + (relation >> shift >> 5)), 1 << (relation >> shift & 31)
         if not words[place] & bit:
             return -1
@@ -162,15 +163,28 @@ def _search(
                     break
         return best
 
-    def arrive(low: int, high: int, reached: int, manner: int, product: float, used: int) -> int:
+    def arrive(low: int, high: int, plan: int, last: np.uint64, used: int) -> int:
         """Note the paths of the last step. The goal of each new entry stands in the place of its pair."""
-        fixed = slots[GOAL]
+        reached, manner, product, fixed = (
+            steps[plan, last, 2],
+            steps[plan, last, 3],
+            products[last],
+            slots[GOAL],
+        )
         for edge in range(np.uint64(low), np.uint64(high)):
-            if manner == TEST or not held[tails[edge]]:
-                entries[0, np.uint64(used)] = goal = tails[edge] if reached == GOAL else fixed
-                used += notes[goal, _PATHS] == 0
-                notes[goal, _PATHS] += 1
-                noted_truths[goal, _TRUTH] = max(noted_truths[goal, _TRUTH], product * truths[edge])
+            tail, truth = tails[edge], truths[edge]
+            if manner != TEST and held[tail]:
+                continue
+            if manner == SUBJECTS and held[witnesses[edge - first_of_sets]]:
+                own = run_of(tail, steps[plan, last, 0] - subjects)
+                witness = truest(starts[own], starts[own + 1])
+                if witness < 0:
+                    continue
+                truth = truths[witness]
+            entries[0, np.uint64(used)] = goal = tail if reached == GOAL else fixed
+            used += notes[goal, _PATHS] == 0
+            notes[goal, _PATHS] += 1
+            noted_truths[goal, _TRUTH] = max(noted_truths[goal, _TRUTH], product * truth)
         return used
 
     def advance(plan: int, depth: int) -> int:
@@ -199,7 +213,7 @@ def _search(
             work, budget = work + 1, most_work if manner == BRANCH else budget
             if run >= 0:
                 low, high = starts[np.uint64(run)], starts[np.uint64(run + 1)]
-                if manner == TEST or manner == ANY:
+                if manner in (TEST, ANY):
                     low = find(tails, low, high, slots[reached]) if manner == TEST else truest(low, high)
                     high = low + (low >= 0)
                 elif manner == BRANCH and high - low > fan:
@@ -207,7 +221,7 @@ def _search(
                 if budget < UNLIMITED and high - low > max(budget - work, 0) * stride:
                     high, cuts = low + max(budget - work, 0) * stride, cuts + 1
             if depth == last:
-                used, work = arrive(low, high, reached, manner, products[at], used), work + high - low
+                used, work = arrive(low, high, plan, at, used), work + high - low
             else:
                 cursors[at], stops[at], strides[at] = low, high, stride
             depth = advance(plan, depth - (depth == last))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy import sparse
@@ -184,7 +185,7 @@ def _chances(found: Groundings, scores: Floats, row: int) -> Floats:
     for hardness, share in (
         (1.0, 0.2),
         (scores[:, 0] ** 2, 0.4),
-        (scores[:, 1:].max(axis=1) ** 2, 0.4),
+        (reduce(np.maximum, scores.T[1:]) ** 2, 0.4),
     ):
         hardness = wrong * hardness
         chances += hardness * (share / np.maximum(np.bincount(rows, hardness, count), 1e-30))[rows]

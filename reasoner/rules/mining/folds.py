@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reasoner.graph import Graph, Mask
+from reasoner.graph.arrays import equal_ranges
 from reasoner.rules.grounding.edges import Edges
 
 _FEWEST_FACTS = 100
@@ -55,5 +56,6 @@ def _linked_share(facts: Graph, valid: Graph) -> float:
 
 def _linked(graph: Graph, by: Graph, links: int) -> Mask:
     entities, edges = len(by.entities), by.adjacency
-    pairs, counts = np.unique(edges.heads * entities + edges.tails, return_counts=True)
-    return np.isin(graph.facts.head.astype(np.int64) * entities + graph.facts.tail, pairs[counts >= links])
+    wanted = graph.facts.head.astype(np.int64) * entities + graph.facts.tail
+    starts, stops = equal_ranges(np.sort(edges.heads * entities + edges.tails), wanted)
+    return stops - starts >= links

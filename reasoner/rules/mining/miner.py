@@ -10,7 +10,7 @@ from functools import cache, partial
 import numpy as np
 
 from reasoner.errors import InputError
-from reasoner.evaluation.links import LinkMetrics, LinkRanking
+from reasoner.evaluation.links import evaluate_links
 from reasoner.graph import NO_DOCUMENT, VISIBLE, Graph, Split
 from reasoner.graph.path_counter import PathCounter
 from reasoner.graph.paths import PathRequest, PathScope, PathStatistics
@@ -314,11 +314,9 @@ class Miner:
             self._check_time()
             edges = None if self._model.predicted else self._edges(background)
             atoms = RuleAtoms(rules, self._fitted_model(), background, edges=edges)
-            ranking, ranks = LinkRanking(held.adjacency, self._visible.adjacency), []
-            for batch in ranking.batches:
-                self._check_time()
-                ranks += ranking.ranks(atoms.dense, *batch)
-            mrr = LinkMetrics.of(ranks).by_fact.mrr
+            mrr = evaluate_links(
+                atoms.dense, held.adjacency, self._visible.adjacency, progress=lambda _: self._check_time()
+            ).by_fact.mrr
         self._history.append(Round(number + 1, clock.now() - self._started, len(rules), mrr))
         self._progress(Progress("Mining rules", self._done(number + 1), self._note))
 
