@@ -61,7 +61,7 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
         offered.require(options.without)
     features = offered.without(options.without)
     rejected = rejected_facts(snapshot.visible).adjacency
-    examples = draw_examples(offered, held_out.adjacency, rejected, started + 0.55 * seconds, progress)
+    examples = draw_examples(offered, held_out.adjacency, rejected, started + 0.68 * seconds, progress)
     if examples.facts < min(held_out.size, ENOUGH):
         raise ReasonerError(
             f"time ran out after {examples.facts} held-out facts; `reasoner fuse` can take longer"
@@ -72,12 +72,12 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
     needed = [
         each for each in joined if each is joined[0] or each.kind is not MODEL or each.name in options.keep
     ]
-    if not use and needed != joined and clock.now() < started + 0.65 * seconds:
+    if not use and needed != joined and clock.now() < started + 0.6 * seconds:
         fewer = FeatureSet(seen, [*(members[each] for each in needed), *others]).without(options.without)
         if does_without(examples, features, fewer, share, started + 0.7 * seconds):
             _log.info("The fusion leaves out %r, which does not help it.", joined[1].name)
             joined, features, examples = needed, fewer, examples.narrowed(features.names, fewer.names)
-    network = fit(examples, features, share, started + 0.82 * seconds, progress)
+    network = fit(examples, features, share, started + 0.87 * seconds, progress)
     fusion = Fusion(
         network, features.names, seen.relations.ids, held_out.size, share, without=options.without
     )

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import torch
 
 from reasoner import Reasoner
 from reasoner.benchmark.reliability import Reliability, binned
@@ -14,6 +15,7 @@ from reasoner.fusion.stacking.examples import POSITIVE, draw_examples
 from reasoner.fusion.stacking.fitting import fit
 from reasoner.fusion.stacking.network import Network
 from reasoner.gpu.devices import HOST, on
+from reasoner.gpu.kernels.hidden_layer import with_hidden_layer
 from reasoner.graph import Split
 from reasoner.graph.graph import rejected_facts
 from reasoner.progress import silent
@@ -62,6 +64,19 @@ def test_the_network_equals_its_formula_however_many_cells_it_is_given():
     for count, device in product((7, 900), (HOST, "cpu")):
         found = Network(w).on(device)(*(on(device, each) for each in (relations, rows, cells[..., :count])))
         np.testing.assert_allclose(found, expected[:, :count], atol=2e-3, rtol=1e-4)
+
+
+def test_the_hidden_layer_has_the_gradient_of_its_formula():
+    random = np.random.default_rng(0)
+    shapes = (3, 4, 21), (3, 21), (3, 4, 6), (3, 6), (5,)
+    inputs, seeds, *moving = (torch.from_numpy(random.standard_normal(each, np.float32)) for each in shapes)
+    weights, biases, output = (each.requires_grad_() for each in moving)
+    units = inputs.mT @ weights + biases[:, None]
+    found, expected = (
+        torch.autograd.grad(each, moving, seeds)
+        for each in (with_hidden_layer(inputs, *moving), units[..., 0] + units[..., 1:].relu() @ output)
+    )
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
 def test_the_weights_of_a_sample_add_up_to_the_cells_that_it_stands_for(examples, graph):

@@ -21,9 +21,9 @@ from reasoner.models.training.learner import taking_steps
 from reasoner.progress import OnProgress, Progress, silent
 from reasoner.runtime import clock
 
-_RATE, _STEEPEST = 0.02, 5
+_RATE, _STEEPEST = 0.03, 5
 _BATCH = 512
-_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 30, 150, 3000
+_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 30, 150, 2000
 # Gaussian priors, as 1 / (2σ²). They weigh against a sum over facts, so few facts give a plain model.
 _OWN, _SHARED = 20.0, 3.0
 

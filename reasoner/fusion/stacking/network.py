@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from reasoner.gpu.devices import HOST, Array, device_of, on
+from reasoner.gpu.devices import HOST, Array, device_of, namespace, on
 from reasoner.gpu.kernels.hidden_layer import with_hidden_layer
 from reasoner.gpu.operations import linear, relu
 from reasoner.graph import Ints
@@ -68,11 +68,9 @@ class Network:
         direct, layer = given[:, 1 : 1 + count] / deviation, weights["cell_layer.weight"] / deviation
         bias = given[:, 0] + rows @ weights["row_direct.weight"][0] - direct @ mean
         shifts, output = given[:, 1 + count :] - layer @ mean, weights["cell_output"]
-        if not on_host:
-            hidden = relu(layer @ pairs + shifts[..., None])
-            return bias[:, None] + (direct[:, None] @ pairs + output @ hidden)[:, 0]
-        units = np.concatenate([direct[..., None], np.tile(layer.T, (len(pairs), 1, 1))], 2)
-        return with_hidden_layer(pairs, units, np.hstack([bias[:, None], shifts]), output[0])
+        xp = namespace(pairs)
+        units = xp.concat([direct[..., None], xp.broadcast_to(layer.T, (len(pairs), *layer.T.shape))], 2)
+        return with_hidden_layer(pairs, units, xp.hstack([bias[:, None], shifts]), output[0])
 
 
 def _shapes(rows: int, pairs: int, relations: int) -> dict[str, tuple[int, ...]]:
