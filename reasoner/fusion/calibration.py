@@ -3,7 +3,10 @@
 Their hard answers need the facts that `whole` has beyond those which the truth values take as stored.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product, takewhile
+
+import numpy as np
 
 from reasoner.evaluation.queries import hard_ranks
 from reasoner.evaluation.sampling import Sampler, query_of
@@ -48,18 +51,22 @@ def _best(
     shapes: Sequence[str],
     deadline: float,
 ) -> float:
-    """With no time to try any, the first."""
+    """Only queries that every setting has had time for count. With none, it is the first."""
     if clock.now() > deadline:
         return settings[0]
     train = atoms_at(settings[0]).graph
-    sampler, totals = Sampler(train, whole), dict.fromkeys(settings, 0.0)
-    for seed in range(min(_ROUNDS, max(1, _ROUNDS * _LARGE // len(train.entities)))):
-        for shape in shapes:
-            if clock.now() > deadline:
-                break
-            cases = sampler.sample(shape, _PER_ROUND, seed)
-            queries = [query_of(case, train) for case in cases]
-            for each in settings:
-                found = truth_tables(queries, atoms_at(each), TNorm.PRODUCT, Budget())
-                totals[each] += sum((1 / ranks).mean() for ranks in hard_ranks(cases, found))
-    return max(settings, key=totals.__getitem__)
+    sampler, totals = Sampler(train, whole), np.zeros(len(settings))
+
+    def gains(shape: str, seed: int) -> Iterator[float]:
+        cases = sampler.sample(shape, _PER_ROUND, seed)
+        queries = [query_of(case, train) for case in cases]
+        for each in takewhile(lambda _: clock.now() <= deadline, settings):
+            found = truth_tables(queries, atoms_at(each), TNorm.PRODUCT, Budget())
+            yield sum((1 / ranks).mean() for ranks in hard_ranks(cases, found))
+
+    rounds = min(_ROUNDS, max(1, _ROUNDS * _LARGE // len(train.entities)))
+    for seed, shape in product(range(rounds), shapes):
+        if len(found := list(gains(shape, seed))) < len(settings):
+            break
+        totals += found
+    return settings[int(totals.argmax())]

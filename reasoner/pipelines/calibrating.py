@@ -61,9 +61,10 @@ def calibrate_model(
     started, samples, facts = clock.now(), [], 0
     missing = missing_facts(graph, whole, folds[0][1])
     rejected = rejected_facts(graph.up_to(VISIBLE)).adjacency
-    for trained, fold in folds:
-        if (held_out := whole.without(whole.without(fold))).size:
-            features = scaling_features(Aligned(trained, whole), whole.without(held_out))
+    parts = [_parted(whole, fold) for _, fold in folds]
+    for (trained, _), (seen, held_out) in zip(folds, parts, strict=True):
+        if held_out.size:
+            features = scaling_features(Aligned(trained, whole), seen)
             deadline = started + 0.4 * seconds
             examples = draw_examples(features, held_out.adjacency, rejected, deadline, silent, _ROWS)
             # A fold may lack more facts than the graph does, and the odds of a gap are then higher in it.
@@ -73,12 +74,17 @@ def calibrate_model(
     if not facts:
         return
     model.scaling = fit_scaling(samples, facts, whole.relations.ids)
-    own, held_out = folds[0]
-    if held_out.size:
-        scorer, seen = Aligned(own, whole), whole.without(held_out)
+    if folds[0][1].size:
+        scorer, seen = Aligned(folds[0][0], whole), parts[0][0]
         atoms = AtomicTensor(seen, Scaled("", scorer, seen, model.scaling), 2**25)
         model.scaling = replace(
             model.scaling, negation_scale=negation_scale(atoms, whole, started + 0.6 * seconds)
         )
         left = max(0.4 * seconds, started + seconds - clock.now())
         model.normalisation = calibrate(scorer, seen, whole, left)
+
+
+def _parted(whole: Graph, fold: Graph) -> tuple[Graph, Graph]:
+    """The facts outside a fold, and those in it, in the numbering of the whole."""
+    inside = fold.renumbered(whole.entities.ids, whole.relations.ids).states(whole.facts)
+    return whole.select(~inside), whole.select(inside)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # The models of "all": each one's share of the time that is left, and its most dimensions. SpherE adds less
 # to a fusion than ComplEx, and takes more of a query's time.
 _ALL = {"sphere": (0.09, 128), "complex": (0.36, math.inf)}
-_MINING_SHARE = 0.72
+_MINING_SHARE = 0.64
 _FUSION_SHARE, _FUSION_SECONDS, _RANKING_SHARE = 0.2, 180, 0.015
 
 
@@ -47,8 +47,9 @@ class Jobs:
             )
             if name or options not in (plain, replace(plain, queries="one-hop")):
                 raise ReasonerError("training all takes only minutes and a seed: train one model to set more")
-            limit = self._limit(options.seconds, *[TRAINING] * len(_ALL), MINING, *self._after(fuse=fuse))
-            trained, saved = self._train_all(options, limit), [*_ALL, "rules"]
+            after = self._after(fuse=fuse, rivals=True)
+            limit = self._limit(options.seconds, *[TRAINING] * len(_ALL), MINING, *after)
+            trained, saved = self._train_all(options, limit, after), [*_ALL, "rules"]
         else:
             limit = self._limit(options.seconds, TRAINING, *self._after(fuse=fuse))
             if options.resume and not options.minutes:  # It may need all the time, to finish its schedule.
@@ -87,9 +88,9 @@ class Jobs:
     def _limit(self, seconds: float, *steps: Step) -> TimeLimit:
         return TimeLimit(seconds, self.snapshot.visible.asserted(), steps)
 
-    def _after(self, *, fuse: bool) -> list[Step]:
+    def _after(self, *, fuse: bool, rivals: bool = False) -> list[Step]:
         """What follows once a model or a rule set is saved."""
-        return [FUSING] if fuse else [RANKING] * bool(self.snapshot.artifacts.names)
+        return [RANKING] * (rivals or bool(self.snapshot.artifacts.names)) + [FUSING] * fuse
 
     def _minutes_for(self, step: Step, limit: TimeLimit, *, fuse: bool) -> float | None:
         if math.isinf(limit.left):
@@ -97,20 +98,20 @@ class Jobs:
         share = 1 - (min(_FUSION_SHARE, _FUSION_SECONDS / limit.left) if fuse else _RANKING_SHARE)
         return limit.share(step, share, self._after(fuse=fuse)) / 60
 
-    def _train_all(self, options: TrainOptions, limit: TimeLimit) -> "Trained":
+    def _train_all(self, options: TrainOptions, limit: TimeLimit, after: list[Step]) -> "Trained":
         """Each step has its share of the time that is left, so what one spares goes to the next."""
         runs = []
         for kind in _ALL if options.resume else ():
             self.snapshot.artifacts.find(MODEL, kind)  # Before the first is changed.
         for done, (kind, (share, most_dim)) in enumerate(_ALL.items(), 1):
-            minutes = limit.share(TRAINING, share, [*[TRAINING] * (len(_ALL) - done), MINING, FUSING]) / 60
+            minutes = limit.share(TRAINING, share, [*[TRAINING] * (len(_ALL) - done), MINING, *after]) / 60
             runs.append(self._train(kind, replace(options, model=kind, minutes=minutes, most_dim=most_dim)))
             if not runs[-1].finished:
                 return runs[-1]
         # The rules must not see the facts that the fusion will weigh them by.
         model = self.snapshot.with_new_artifacts().artifacts.find(MODEL, "sphere").contents
         graph = moved(self.snapshot.graph, model.validation_facts(self.snapshot.visible), Split.VALID)
-        mining = MiningOptions(minutes=limit.share(MINING, _MINING_SHARE, [FUSING]) / 60, seed=options.seed)
+        mining = MiningOptions(minutes=limit.share(MINING, _MINING_SHARE, after) / 60, seed=options.seed)
         return replace(
             max(runs, key=lambda run: run.mrr), finished=self._mine("rules", mining, None, graph)[1]
         )

@@ -36,12 +36,8 @@ class TrainOptions:
     def __post_init__(self) -> None:
         if self.queries not in (None, "one-hop", "multi-hop"):
             raise ReasonerError(f"{self.queries!r} is not a kind of training query: use one-hop or multi-hop")
-        for name in ("minutes", "steps", "dim", "rate"):
-            if (value := getattr(self, name)) is not None and not 0 < value < 1e12:
-                raise ReasonerError(f"{name} must be a number above 0, not {value}")
-        for name in ("margin", "radius_scale", "seed"):
-            if (value := getattr(self, name)) is not None and not 0 <= value < 2**63:
-                raise ReasonerError(f"{name} must be a number from 0 up, not {value}")
+        _require_above_zero(self, "minutes", "steps", "dim", "rate", below=1e12)
+        _require_from_zero(self, "margin", "radius_scale", "seed")
 
     @property
     def multi_hop(self) -> bool:
@@ -72,8 +68,7 @@ class FuseOptions:
     """Whether `without` may name only features that the members give."""
 
     def __post_init__(self) -> None:
-        if not self.minutes > 0:
-            raise ReasonerError(f"minutes must be a number above 0, not {self.minutes}")
+        _require_above_zero(self, "minutes")
 
 
 @dataclass(frozen=True)
@@ -82,11 +77,21 @@ class DoubtOptions:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not self.minutes > 0:
-            raise ReasonerError(f"minutes must be a number above 0, not {self.minutes}")
-        if not 0 <= self.seed < 2**63:
-            raise ReasonerError(f"seed must be a number from 0 up, not {self.seed}")
+        _require_above_zero(self, "minutes")
+        _require_from_zero(self, "seed")
 
     def from_now(self, graph: Graph) -> "DoubtOptions":
         """With the minutes that are left once the job has started."""
         return replace(self, minutes=TimeLimit(60 * self.minutes, graph.asserted(), [DOUBTING]).left / 60)
+
+
+def _require_above_zero(options: object, *names: str, below: float | None = None) -> None:
+    for name in names:
+        if (value := getattr(options, name)) is not None and not (value > 0 and (not below or value < below)):
+            raise ReasonerError(f"{name} must be a number above 0, not {value}")
+
+
+def _require_from_zero(options: object, *names: str) -> None:
+    for name in names:
+        if (value := getattr(options, name)) is not None and not 0 <= value < 2**63:
+            raise ReasonerError(f"{name} must be a number from 0 up, not {value}")

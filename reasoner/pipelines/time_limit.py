@@ -10,6 +10,7 @@ from reasoner.runtime import clock
 
 _log = logging.getLogger(__name__)
 _START_SHARE = 0.25  # The most that starting may take from the work.
+_WORK = 1 / 3  # The least time for the work itself, as a share of what a large graph costs around it.
 _LEEWAY = 1.1
 
 
@@ -21,12 +22,11 @@ class Step(NamedTuple):
     for_a_million_facts: float
 
 
-TRAINING = Step("reasoner.pipelines.training", 0.8, 4.5)
+TRAINING = Step("reasoner.pipelines.training", 0.8, 3.5)
 MINING = Step("reasoner.pipelines.mining", 0.3, 4)
 DOUBTING = Step("reasoner.pipelines.judging.doubting", 1.5, 60)
-FUSING = Step("reasoner.pipelines.fusing", 1.5, 6)
-"""It includes the next."""
-RANKING = Step("reasoner.pipelines.upkeep.ranking", 0.3, 2)
+FUSING = Step("reasoner.pipelines.fusing", 1.2, 2)
+RANKING = Step("reasoner.pipelines.upkeep.ranking", 0.3, 2.5)
 
 
 class TimeLimit:
@@ -36,15 +36,17 @@ class TimeLimit:
         started = clock.now()
         for step in steps:
             import_module(step.module)
-        self.seconds, self._facts = seconds, graph.size
+        self.seconds, self._facts = seconds, graph.size if steps else 0
         starting = clock.now() - started
-        allowed, least = max(seconds, starting + (1 - _START_SHARE) * seconds), starting + self._least(steps)
+        around = sum(each.for_a_million_facts for each in steps) * self._facts / 1e6
+        usual = max(seconds, starting + (1 - _START_SHARE) * seconds)
+        allowed = max(usual, starting + (1 + _WORK) * around)
         self.end = started + allowed
-        if max(allowed, least) > _LEEWAY * seconds:
+        if (expected := max(allowed, starting + self._least(steps))) > _LEEWAY * seconds:
             _log.warning(
                 "This will take about %.0f s, and not %.3g s: starting took %.1f s%s.",
-                *(max(allowed, least), seconds, starting),
-                f", and {self._facts:,} facts need the rest for the least work on them" * (least > allowed),
+                *(expected, seconds, starting),
+                f", and {self._facts:,} facts need the rest for the least work on them" * (expected > usual),
             )
 
     @property

@@ -29,13 +29,14 @@ def limit(monkeypatch, seconds, starting, *steps):
         (60, 2, CHEAP, 58, None),
         (60, 20, CHEAP, 45, None),
         (20, 12, CHEAP, 15, "This will take about 27 s, and not 20 s: starting took 12.0 s."),
-        (30, 2, DEAR, 28, "about 52 s, and not 30 s: starting took 2.0 s, and 2 facts need the rest"),
+        (60, 2, DEAR, 58, None),
+        (30, 2, DEAR, 160 / 3, "about 55 s, and not 30 s: starting took 2.0 s, and 2 facts need the rest"),
     ],
 )
 def test_a_job_keeps_its_time_or_says_at_the_start_why_not(
     monkeypatch, caplog, seconds, starting, step, left, notice
 ):
-    assert limit(monkeypatch, seconds, starting, step).left == left
+    assert limit(monkeypatch, seconds, starting, step).left == pytest.approx(left)
     assert [notice in each for each in caplog.messages] == [True] * bool(notice)
 
 

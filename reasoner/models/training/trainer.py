@@ -1,6 +1,7 @@
 """The training loop: a schedule in steps or in time, validation, and the best weights so far."""
 
 import math
+from collections.abc import Callable
 from itertools import count
 from threading import Lock
 
@@ -50,6 +51,8 @@ class Trainer:
         self._loss: float | Tensor = 0.0
         self._summed = 0
         """The steps since the last check, whose losses that adds up."""
+        self._began, self._checking = clock.now(), list[float]()
+        """When the run would have begun without its pauses, and how long each check has taken."""
         self._counting, self._numbers = Lock(), count(learner.steps)
         queries = _VALIDATION_SCORES // len(train.entities)
         sample = min(2_000, max(100, queries // _CHECKS))
@@ -71,15 +74,8 @@ class Trainer:
 
     def train(self, task: str, progress: OnProgress) -> None:
         """Spend the run's remaining steps or seconds, whichever end first. Ctrl-C leaves some unspent."""
-        run, model, agreed = self.run, self.learner.model, process_group().broadcast
-        done, steps, seconds = run.done, run.steps_left, run.seconds_left
-        started, earlier = clock.now(), run.curve[-1].seconds if run.curve else 0.0
-        checking: list[float] = []
-
-        def check() -> None:
-            began = clock.now()
-            self._check(earlier + began - started)
-            checking.append(clock.now() - began)
+        run, model = self.run, self.learner.model
+        self._began, self._checking = clock.now() - (run.curve[-1].seconds if run.curve else 0), []
 
         def report(share: float) -> None:
             progress(Progress(task, share, f"validation MRR {run.best.mrr:.3f}" if run.checked else ""))
@@ -87,25 +83,31 @@ class Trainer:
         # A run that need not end on time, and is mostly products of matrices, is quicker on torch's threads.
         has_matrices = self._recipe.loss == "softmax" or not model.is_rowwise
         try:
-            with taking_steps(on_one_thread=seconds < math.inf or not has_matrices):
-                with cores.helped(self._step, self._helpers):
-                    share = 0.0
-                    while share < 1:
-                        self._step()
-                        run.seconds_left = seconds - (clock.now() - started)
-                        spent = (clock.now() - started + sum(checking[-1:])) / seconds
-                        before, share = share, min(1, max(share, 1 - run.steps_left / steps, agreed(spent)))
-                        run.done = 1 if share == 1 else done + (1 - done) * share
-                        if share < 1:
-                            is_due = int(share * self._checks) > int(before * self._checks)
-                            if is_due and agreed(sum(checking) <= _VALIDATION_SHARE * share * seconds):
-                                check()
-                            report(share)
-                check()
+            with taking_steps(on_one_thread=run.seconds_left < math.inf or not has_matrices):
+                self._spend(report)
+                self._check()
                 report(1)
         except KeyboardInterrupt:
             if self._summed or not run.checked:
-                check()
+                self._check()
+
+    def _spend(self, report: Callable[[float], None]) -> None:
+        """Take steps, with checks between them, and leave the time for a last check."""
+        run, agreed, checking = self.run, process_group().broadcast, self._checking
+        done, steps, seconds, started, share = run.done, run.steps_left, run.seconds_left, clock.now(), 0.0
+        with cores.helped(self._step, self._helpers):
+            while True:
+                self._step()
+                run.seconds_left = seconds - (clock.now() - started)
+                spent = (clock.now() - started + sum(checking[-1:])) / seconds
+                before, share = share, max(share, 1 - run.steps_left / steps, agreed(spent))
+                run.done = 1 if share >= 1 else done + (1 - done) * share
+                if share >= 1:
+                    return
+                is_due = int(share * self._checks) > int(before * self._checks)
+                if is_due and agreed(sum(checking) <= _VALIDATION_SHARE * share * seconds):
+                    self._check()
+                report(share)
 
     @property
     def _helpers(self) -> int:
@@ -126,7 +128,8 @@ class Trainer:
             self._loss, self._summed = self._loss + loss, self._summed + 1
         return True
 
-    def _check(self, seconds: float) -> None:
+    def _check(self) -> None:
+        started = clock.now()
         with self._counting:
             loss, self._loss, self._summed = float(self._loss) / max(1, self._summed), 0.0, 0
         if not math.isfinite(loss):
@@ -137,7 +140,8 @@ class Trainer:
             model.on(for_scoring(learning.device)), graph.entities.ids, graph.relations.ids
         )
         ranks = self._validation.all_ranks(Aligned(scorer, graph).scores)
-        check = Check(steps, seconds, loss, LinkMetrics.of(ranks).by_query.mrr)
+        check = Check(steps, started - self._began, loss, LinkMetrics.of(ranks).by_query.mrr)
         if not self.run.checked or check.mrr >= self.run.best.mrr:
             self.best = model
         self.run.curve.append(check)
+        self._checking.append(clock.now() - started)
