@@ -18,7 +18,7 @@ class Budget:
     beam_width: int | None = None
     """In place of `Atoms.beam_width`."""
     branches: int = 32
-    """The assignments tried for the variables that cut a cycle, or twice the beam's width if fewer."""
+    """The assignments tried for the variables that cut a cycle."""
     seconds: float = math.inf
     small: int = 256
     """A graph of at most this many entities is searched in full, as stored facts always are."""

@@ -15,7 +15,7 @@ from reasoner.fusion.stacking.examples import POSITIVE, draw_examples
 from reasoner.fusion.stacking.fitting import fit
 from reasoner.fusion.stacking.network import Network
 from reasoner.gpu.devices import HOST, on
-from reasoner.gpu.kernels.hidden_layer import with_hidden_layer
+from reasoner.gpu.kernels.hidden_gradient import WithHiddenLayer
 from reasoner.graph import Split
 from reasoner.graph.graph import rejected_facts
 from reasoner.progress import silent
@@ -74,7 +74,7 @@ def test_the_hidden_layer_has_the_gradient_of_its_formula():
     units = inputs.mT @ weights + biases[:, None]
     found, expected = (
         torch.autograd.grad(each, moving, seeds)
-        for each in (with_hidden_layer(inputs, *moving), units[..., 0] + units[..., 1:].relu() @ output)
+        for each in (WithHiddenLayer.apply(inputs, *moving), units[..., 0] + units[..., 1:].relu() @ output)
     )
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 

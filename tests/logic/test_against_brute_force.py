@@ -5,10 +5,11 @@ from random import Random
 import numpy as np
 import pytest
 
-from reasoner.grammar import unparse
+from reasoner.grammar import parse, unparse
 from reasoner.grammar.definitions import Definitions
 from reasoner.logic.asking import ask, ask_known, assess, list_known
 from reasoner.logic.budget import Budget
+from reasoner.logic.execution.truths import Truths
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import known_answers
 from reasoner.logic.tnorms import TNorm
@@ -91,6 +92,24 @@ def test_the_top_few_of_stored_facts_are_exact():
         answers = ask(query, FactAtoms(graph), 3, TNorm.PRODUCT, Budget(1, 1, small=0))
         assert answers.exact
         assert [each.score for each in answers] == pytest.approx([each for each in best if each > 0])
+
+
+def test_a_cycle_is_searched_only_while_its_top_answers_can_change(monkeypatch):
+    tried, or_better = [], Truths.or_better
+    monkeypatch.setattr(Truths, "or_better", lambda *both: tried.append(1) or or_better(*both))
+    branches = {2: 0, 0: 0}
+    for seed in range(5):
+        graph = random_graph(Random(seed), entities=12, facts=30)
+        text = "?x : r0(e0, ?y) and r1(?y, ?x) and r0(?y, ?z) and r1(?z, ?x)"
+        query, atoms = Definitions().resolve(parse(text), graph), RandomAtoms(graph, seed, None, 1.0)
+        best = sorted(filter(None, brute_force(query, atoms).values()), reverse=True)
+        for top in branches:
+            tried.clear()
+            answers = ask(query, atoms, top, TNorm.PRODUCT, Budget())
+            assert answers.exact
+            assert [each.score for each in answers] == pytest.approx(best[: top or None])
+            branches[top] += len(tried)
+    assert branches[2] < 0.75 * branches[0]
 
 
 def test_known_answers_are_the_classical_ones():

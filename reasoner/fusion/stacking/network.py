@@ -70,7 +70,12 @@ class Network:
         shifts, output = given[:, 1 + count :] - layer @ mean, weights["cell_output"]
         xp = namespace(pairs)
         units = xp.concat([direct[..., None], xp.broadcast_to(layer.T, (len(pairs), *layer.T.shape))], 2)
-        return with_hidden_layer(pairs, units, xp.hstack([bias[:, None], shifts]), output[0])
+        arguments = pairs, units, xp.hstack([bias[:, None], shifts]), output[0]
+        if on_host:
+            return with_hidden_layer(*arguments)
+        from reasoner.gpu.kernels.hidden_gradient import WithHiddenLayer
+
+        return WithHiddenLayer.apply(*arguments)
 
 
 def _shapes(rows: int, pairs: int, relations: int) -> dict[str, tuple[int, ...]]:

@@ -1,25 +1,21 @@
-"""A network with one hidden layer, for many inputs at once on a CPU."""
+"""A network with one hidden layer, for many inputs at once on the host."""
 
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from reasoner.gpu.devices import HOST, Array, device_of
+from reasoner.graph import Floats
 from reasoner.runtime.machine_code import MachineCode
 
 _WIDTH = 16
 
 
-def with_hidden_layer(inputs: Array, weights: Array, biases: Array, output: Array) -> Array:
+def with_hidden_layer(inputs: Floats, weights: Floats, biases: Floats, output: Floats) -> Floats:
     """[rows, count] the first unit, plus `output` · relu of the others.
 
     The inputs are [rows, features, count]. Each row has its own weights of [features, units], and biases.
     """
-    if device_of(inputs) != HOST:
-        from reasoner.gpu.kernels.hidden_gradient import WithHiddenLayer
-
-        return WithHiddenLayer.apply(inputs, weights, biases, output)
     rows, features, count = inputs.shape
     if count < _WIDTH:
         return with_hidden_layer(np.pad(inputs, ((0, 0), (0, 0), (0, _WIDTH))), weights, biases, output)[

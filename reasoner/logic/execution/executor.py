@@ -40,13 +40,17 @@ class Executor:
         self._atoms, self._orientation, self._tnorm, self._spending = atoms, orientation, tnorm, spending
         self._graph, self._size = atoms.graph, len(atoms.graph.entities)
         self._beam_width, self._pruned = atoms.beam_width, atoms.pruned
-        self._branches = float(min(spending.budget.branches, 2 * atoms.beam_width))
+        self._branches = float(spending.budget.branches)
         self._selector = BeamSelector(atoms, orientation)
         self.pointwise = Pointwise(atoms, orientation, tnorm)
 
-    def run(self, plan: Plan, focus: Variable | None, given: Given, demand: Demand = _ANY) -> Truths:
-        """The plan's truth for each value of the focus."""
+    def run(
+        self, plan: Plan, focus: Variable | None, given: Given, demand: Demand = _ANY, top: int = 0
+    ) -> Truths:
+        """The plan's truth for each value of the focus. With `top`, only so many best ones count."""
         match plan:
+            case All((only,)):
+                return self.run(only, focus, given, demand, top)
             case Atom():
                 return self._atom(plan, focus, given, demand).within(self._atoms.margin(plan))
             case HasType() | Equal() | Compare():
@@ -67,7 +71,7 @@ class Executor:
                     so_far = so_far.join(further, self._tnorm.both)
                 return so_far
             case Eliminate():
-                return self._eliminate(plan, focus, given, demand)
+                return self._eliminate(plan, focus, given, demand, top)
             case _:
                 assert_never(plan)
 
@@ -94,7 +98,9 @@ class Executor:
         found[chosen] = upper[chosen] = self._atoms.truth(relation, chosen, tails[chosen])
         return Truths(found, found, upper)
 
-    def _eliminate(self, node: Eliminate, focus: Variable | None, given: Given, demand: Demand) -> Truths:
+    def _eliminate(
+        self, node: Eliminate, focus: Variable | None, given: Given, demand: Demand, top: int
+    ) -> Truths:
         nominated = cache(partial(self._selector.nominate, node, focus, demand))
         own = self.run(node.own, node.variable, given, Demand(nominated)).over(self._size)
         if not node.link.parts:
@@ -107,9 +113,9 @@ class Executor:
         if not self._pruned:
             supported = self._atoms.predicts or self._selector.supported(node.link, node.variable, given)
             order = strongest(own.upper * supported, self._size)
-            return self._condition(node, own, order, focus, given, demand)
+            return self._condition(node, own, order, focus, given, demand, top)
         if self._spending.out_of_time():  # Choosing well would search the rest of the plan at every level.
-            return self._condition(node, own, strongest(own.found, 1), focus, given, demand)
+            return self._condition(node, own, strongest(own.found, 1), focus, given, demand, top)
         branches = self._branches
         share = max(1, round(branches ** (1 / (1 + branching_depth(node.link)))))
         order = likeliest(share)
@@ -117,7 +123,7 @@ class Executor:
             proved = self._stored_witnesses(node, focus, given, demand)[: -(-share // 2)]
             order = np.concatenate([proved, order[~np.isin(order, proved)]])[:share]
         self._branches = branches / share
-        truths = self._condition(node, own, order, focus, given, demand)
+        truths = self._condition(node, own, order, focus, given, demand, top)
         self._branches = branches
         return truths
 
@@ -165,7 +171,14 @@ class Executor:
         return hop.project(variable, own, self._tnorm).within(atoms.margin(atom))
 
     def _condition(
-        self, node: Eliminate, own: Truths, order: Ints, focus: Variable | None, given: Given, demand: Demand
+        self,
+        node: Eliminate,
+        own: Truths,
+        order: Ints,
+        focus: Variable | None,
+        given: Given,
+        demand: Demand,
+        top: int,
     ) -> Truths:
         """Try some values of a variable one at a time, until no later one could matter."""
         untried = float(np.delete(own.upper, order).max(initial=0)) if self._pruned else 0.0
@@ -179,7 +192,8 @@ class Executor:
             link = replace(link, witnesses={**link.witnesses, node.variable: entity})
             branch = own.at(entity).join(link, self._tnorm.both)
             best = branch if best is None else best.or_better(branch)
-            if remaining <= best.lower.min() or self._spending.out_of_time():
+            is_beaten = remaining <= best.lower.min() or (top and (best.lower > remaining).sum() >= top)
+            if is_beaten or self._spending.out_of_time():
                 break
         else:
             self._spending.cut(node.variable, f"tried only its best {len(order)} values")

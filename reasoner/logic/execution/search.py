@@ -100,11 +100,11 @@ class Search:
         relations, heads = np.array(rows, np.int64).reshape(-1, 2).T
         return relations, heads
 
-    def truths(self, prefix: tuple[int, ...] = (), wanted: Floats | None = None) -> Truths:
+    def truths(self, prefix: tuple[int, ...] = (), wanted: Floats | None = None, top: int = 0) -> Truths:
         """The truth for each value of the next answer variable, once those before it are fixed."""
         focus = self._foci[len(prefix)]
         truths = self._executor.run(
-            self.plans[len(prefix)], focus, self._given(prefix), Demand(lambda: wanted)
+            self.plans[len(prefix)], focus, self._given(prefix), Demand(lambda: wanted), top
         )
         return truths.over(len(self.atoms.graph.entities) if focus else 1)
 
@@ -123,8 +123,9 @@ class Search:
         return dict(zip(self.query.variables, prefix, strict=False))
 
     def _extend(self, prefix: tuple[int, ...], kept: "_TopK") -> None:
-        truths, focus = self.truths(prefix), self._foci[len(prefix)]
-        if focus is None or len(prefix) + 1 == len(self._foci):
+        focus, is_last = self._foci[len(prefix)], len(prefix) + 1 == len(self._foci)
+        truths = self.truths(prefix, top=is_last * (kept.count + 1))  # One more tells whether there are more.
+        if focus is None or is_last:
             taken = kept.choose(truths)
             kept.add(Assignments.of(truths, taken, focus, self._given(prefix)))
         elif self.spending.out_of_time():
