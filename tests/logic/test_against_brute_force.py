@@ -13,7 +13,7 @@ from reasoner.logic.execution.truths import Truths
 from reasoner.logic.facts import FactAtoms
 from reasoner.logic.known import known_answers
 from reasoner.logic.tnorms import TNorm
-from tests.generators import random_definitions, random_graph, random_query
+from tests.generators import graph_of, random_definitions, random_graph, random_query
 from tests.oracle import RandomAtoms, assert_adds_up, brute_force
 
 CLOSE = 1e-9
@@ -110,6 +110,20 @@ def test_a_cycle_is_searched_only_while_its_top_answers_can_change(monkeypatch):
             assert [each.score for each in answers] == pytest.approx(best[: top or None])
             branches[top] += len(tried)
     assert branches[2] < 0.75 * branches[0]
+
+
+def test_a_last_hop_needs_no_prediction_once_stored_facts_fill_the_list(monkeypatch):
+    graph = graph_of(("a", "r", "b"), *(("b", "s", tail) for tail in "cde"))
+    query, atoms = Definitions().resolve(parse("?x : r(a, ?y) and s(?y, ?x)"), graph), RandomAtoms(graph, 0)
+    expanded, rows = [], atoms.rows
+    monkeypatch.setattr(
+        atoms, "rows", lambda relation, heads: expanded.extend(heads) or rows(relation, heads)
+    )
+    best = sorted(brute_force(query, atoms).values(), reverse=True)
+    for top, needs_rows in (2, False), (4, True):
+        answers = ask(query, atoms, top, TNorm.PRODUCT, Budget(small=0))
+        assert [each.score for each in answers] == pytest.approx(best[:top])
+        assert (answers.exact, answers.more, bool(expanded)) == (True, True, needs_rows)
 
 
 def test_known_answers_are_the_classical_ones():

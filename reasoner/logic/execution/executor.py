@@ -108,7 +108,7 @@ class Executor:
             witnesses = {**own.witnesses_at(best), node.variable: best}
             return replace(own.map(lambda values: values.max(keepdims=True)), witnesses=witnesses)
         likeliest = partial(self._selector.likeliest, node, own.found, given, nominated)
-        if focus and (projected := self._project(node, focus, given, demand, own, likeliest)):
+        if focus and (projected := self._project(node, focus, given, demand, own, likeliest, top)):
             return projected
         if not self._pruned:
             supported = self._atoms.predicts or self._selector.supported(node.link, node.variable, given)
@@ -135,6 +135,7 @@ class Executor:
         demand: Demand,
         own: Truths,
         likeliest: Callable[[int], Ints],
+        top: int,
     ) -> Truths | None:
         """Along the edges from the variable to the focus, if the link lets all be followed at once."""
         atoms, variable = self._atoms, node.variable
@@ -157,6 +158,8 @@ class Executor:
             return None
         relation = relation if source == variable else inverse(relation)
         sources = likeliest(self._beam_width) if self._pruned else np.flatnonzero(own.upper)
+        if top and self._pruned and not rest and not atoms.program.derives(atom):
+            sources = sources[own.upper[sources] > self._stored_bar(relation, variable, own, top)]
         if atoms.predicts and self._spending.out_of_time():
             sources = sources[:0]
         elif self._pruned:
@@ -169,6 +172,12 @@ class Executor:
         hop = Hop.of(atoms, relation, sources, own, bool(rest), rows)
         hop = hop.tested(partial(test, rest), self._tnorm) if rest else hop
         return hop.project(variable, own, self._tnorm).within(atoms.margin(atom))
+
+    def _stored_bar(self, relation: int, variable: Variable, own: Truths, top: int) -> float:
+        """What a prediction must beat to be among the best, if a hop's stored facts give enough answers."""
+        hop = Hop.of(self._atoms, relation, np.arange(0), own)
+        proved = hop.project(variable, own, self._tnorm).lower
+        return float(proved[best[-1]]) if len(best := strongest(proved, top)) == top else 0.0
 
     def _condition(
         self,
