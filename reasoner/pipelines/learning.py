@@ -1,5 +1,6 @@
 """Training, mining and fusing in a workspace: which follows which, and how they share a time limit."""
 
+import gc
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 _ALL = {"sphere": (0.09, 128), "complex": (0.36, math.inf)}
 _MINING_SHARE = 0.64
 _FUSION_SHARE, _FUSION_SECONDS, _RANKING_SHARE = 0.2, 180, 0.015
+_LARGE = 10**6  # Facts.
 
 
 @dataclass(frozen=True)
@@ -157,5 +159,7 @@ class Jobs:
     def _making(self, kind: Kind[Any], name: str, patience: float = 0) -> Iterator[Snapshot]:
         if name in self.snapshot.artifacts.plugged:
             raise ReasonerError(f"a plugged-in model is named {name!r}: choose another name")
+        if len(self.snapshot.graph.facts) > _LARGE:  # An earlier step's indices hang in cycles of references.
+            gc.collect()
         with reserved(self.snapshot.workspace, kind, name, patience):
             yield self.snapshot.with_new_artifacts()
