@@ -158,7 +158,7 @@ class Executor:
             return None
         relation = relation if source == variable else inverse(relation)
         sources = likeliest(self._beam_width) if self._pruned else np.flatnonzero(own.upper)
-        if top and self._pruned and not rest and not atoms.program.derives(atom):
+        if 0 < top <= self._size and self._pruned and not rest and not atoms.program.derives(atom):
             sources = sources[own.upper[sources] > self._stored_bar(relation, variable, own, top)]
         if atoms.predicts and self._spending.out_of_time():
             sources = sources[:0]

@@ -52,7 +52,7 @@ class Edges:
 
         stored = graph.adjacency
         usable = (stored.truths > 0) & (stored.heads != stored.tails)
-        keys, tails = stored.keys[usable], stored.tails[usable]
+        keys, tails, truths = stored.keys[usable], stored.tails[usable], stored.truths[usable]
         firsts = np.flatnonzero(run_starts(keys))
         relations, heads = np.divmod(keys[firsts], max(1, self.root))
         by_type, by_kind = order_by(graph.typings[:, 1], graph.typings[:, 0]), order_by(self.kinds)
@@ -80,10 +80,10 @@ class Edges:
         """[edges]"""
         self.truths = np.ones(len(self.tails), np.float32)
         """[edges]"""
-        self.truths[: len(edges)] = stored.truths[usable][edges]
+        self.truths[: len(edges)] = truths[edges]
         self.witnesses = np.full(len(members), self.root, np.uint32)
         """[edges of sets] for a relation's subject, a tail that it has for certain; or else `root`."""
-        self.witnesses[: len(firsts)] = np.where(stored.truths[usable][firsts] == 1, tails[firsts], self.root)
+        self.witnesses[: len(firsts)] = np.where(truths[firsts] == 1, tails[firsts], self.root)
 
     def subjects(self, relation: int) -> int:
         """The set of the entities that a directed relation leaves."""
