@@ -298,8 +298,9 @@ def test_a_writer_that_has_lost_its_lock_writes_no_more(neo4j, store, connect):
     with holding(neo4j, b"CREATE (h)") as (port, reached, released), ThreadPoolExecutor() as pool:
         loading = pool.submit(connect(port).add, graph_of(("a", "r", "new")))
         assert reached.wait(60)
-        guards = "SHOW TRANSACTIONS YIELD transactionId, startTime ORDER BY startTime LIMIT 1"
-        neo4j.run("TERMINATE TRANSACTION $id", id=neo4j.run(guards)[0][0])
+        # The guard is the oldest. A start time comes as text, in which 05.7Z would follow 05.77Z.
+        oldest = "SHOW TRANSACTIONS YIELD transactionId, startTime ORDER BY datetime(startTime) LIMIT 1"
+        neo4j.run("TERMINATE TRANSACTION $id", id=neo4j.run(oldest)[0][0])
         seen = pool.submit(store.read)
         assert waited(
             lambda: neo4j.run("SHOW TRANSACTIONS YIELD currentQuery AS q WHERE q ENDS WITH 'j.lane'"), 60
