@@ -1,4 +1,4 @@
-"""The standard data sets, fetched from their publishers."""
+"""The standard data sets and ULTRA's weights, fetched from their publishers."""
 
 import logging
 from collections.abc import Mapping
@@ -76,11 +76,56 @@ DATA_SETS: Mapping[str, tuple[Download, ...]] = {
     ),
 }
 
+_ULTRA = "https://raw.githubusercontent.com/DeepGraphLearning/ULTRA/427966a/ckpts"
+
+WEIGHTS: Mapping[str, Download] = {
+    "50g": Download(
+        f"{_ULTRA}/ultra_50g.pth", "f1c5377b2cf547aaa67520ffb6fce27b75b6eb3417b86dc9cf9dba89964ed10f"
+    ),
+    "3g": Download(
+        f"{_ULTRA}/ultra_3g.pth", "fdedc01b0045fc089d2ad5da08569466b7b221691fe978a18e91082bbb133c18"
+    ),
+}
+"""The first is the default."""
+
+
+def fetch_weights() -> Path:
+    """The folder in the user's cache that holds them. A file that is there and sound is not fetched again."""
+    for download in WEIGHTS.values():
+        _retrieve(download, _weights_folder())
+    return _weights_folder()
+
+
+def has_weights() -> bool:
+    return _fetched(next(iter(WEIGHTS))).is_file()
+
+
+def weights_file(choice: str | None) -> Path:
+    """A key of `WEIGHTS`, which must have been fetched, or else a path."""
+    if (name := (choice or next(iter(WEIGHTS))).lower()) not in WEIGHTS:
+        return Path(str(choice)).expanduser()
+    if not (path := _fetched(name)).is_file():
+        raise ReasonerError(
+            "ULTRA's weights are not here: run `reasoner fetch ultra`, give their file as --weights, "
+            "or train from scratch with --weights none"
+        )
+    return path
+
+
+def _fetched(name: str) -> Path:
+    return _weights_folder() / PurePosixPath(WEIGHTS[name].url).name
+
+
+def _weights_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("reasoner") / "ultra"
+
 
 def fetch(name: str, parent: Path) -> Path:
     """The data set's folder under `parent`. It appears whole or not at all, and is fetched only once."""
     if name.lower() not in DATA_SETS:
-        hint = "betae holds FB15k, FB15k-237 and NELL995"
+        hint = "betae holds FB15k, FB15k-237 and NELL995; ultra gets the pretrained network"
         raise ReasonerError(f"{name!r} is not a data set: use {', '.join(DATA_SETS)} ({hint})")
     folder = parent / name.lower()
     if folder.is_dir() and any(folder.iterdir()):
@@ -97,7 +142,8 @@ def fetch(name: str, parent: Path) -> Path:
 def _retrieve(download: Download, folder: Path) -> Path:
     import pooch
 
-    _log.info("Downloading %s", download.url)
+    if not (folder / PurePosixPath(download.url).name).exists():
+        _log.info("Downloading %s", download.url)
     pooch.get_logger().setLevel(logging.WARNING)
     try:
         return Path(pooch.retrieve(download.url, download.checksum, PurePosixPath(download.url).name, folder))

@@ -12,6 +12,7 @@ import numpy as np
 
 from reasoner.adapters.formats import FORMATS
 from reasoner.adapters.formats.account import Account
+from reasoner.adapters.formats.folders import folder
 from reasoner.adapters.formats.options import ReadKeywords, ReadOptions
 from reasoner.adapters.formats.reading import Reading
 from reasoner.adapters.formats.tables import entities
@@ -64,6 +65,15 @@ def read_graph(*sources: object, **options: Unpack[ReadKeywords]) -> Graph:
     for account in read.accounts:
         _log.info("%s", account)
     return Verdicts().merged(verdicts).over(read.graph)
+
+
+def read_inference_graph(path: Path) -> Graph:
+    """The second graph of an inductive data set's folder, with its stored facts as the train split."""
+    if not path.is_dir():
+        raise InputError("there is no such folder", path)
+    with (reading := Reading(ReadOptions())).accounting(str(path), "folder"):
+        folder.read_inference(path, reading)
+    return reading.builder.build()
 
 
 def nothing_stored(since: Split) -> Graph:

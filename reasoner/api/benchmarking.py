@@ -33,6 +33,7 @@ class Benchmarking(Opened):
         sample: int | None = None,
         seed: int = 0,
         seeds: Sequence[int] = (),
+        inference: str | PathLike[str] | None = None,
         progress: OnProgress = silent,
     ) -> "Report":
         """Measure link prediction: rank each fact of a split from both ends.
@@ -41,11 +42,12 @@ class Benchmarking(Opened):
 
         Args:
             use: The predictor, as in `ask`.
-            split: valid or test: the facts to rank.
+            split: valid or test: the facts to rank. On an inference graph it may be both, as GraIL's papers do.
             sees: train or valid: the last split that the predictor has as stored facts.
             sample: At most this many queries, each an entity and a relation read one way.
             seed: Seeds the choice of queries.
             seeds: Train the model again from each of these, and give the mean and the spread.
+            inference: The folder of an inductive data set, whose inference graph stands in for the stored one.
 
         Returns:
             A `Report` of the filtered MRR and hits, averaged by fact and by query, beside two baselines.
@@ -56,15 +58,18 @@ class Benchmarking(Opened):
             (['by fact', 'by query'], ['traversal', 'popularity'])
             >>> mrr = report.results["by fact"].metrics.mrr
         """
-        from reasoner.benchmark.holdout import trial
+        from reasoner.benchmark.holdout import on_inference_graph, trial
         from reasoner.benchmark.links import bench_links
         from reasoner.benchmark.systems import System
 
         system = System(PredictorOptions(use), Split.parse(sees), seeds)
-        tested = Split.parse(split)
-        return bench_links(
-            trial(self._snapshots.take(), system, tested, progress), tested, sample, seed, progress
-        )
+        both, snapshot = bool(inference) and split.lower() == "both", self._snapshots.take()
+        tested = Split.TEST if both else Split.parse(split)
+        if inference:
+            ready = on_inference_graph(snapshot, system, Path(inference).expanduser(), both=both)
+        else:
+            ready = trial(snapshot, system, tested, progress)
+        return bench_links(ready, tested, sample, seed, progress)
 
     @restartable
     def bench_queries(
@@ -88,6 +93,7 @@ class Benchmarking(Opened):
         native: bool = False,
         baselines: bool = True,
         in_store: bool = False,
+        inference: str | PathLike[str] | None = None,
         progress: OnProgress = silent,
     ) -> "Report":
         """Rank the hard answers of complex queries. A run that was stopped goes on where it was.
@@ -108,6 +114,7 @@ class Benchmarking(Opened):
                 then those that it can express.
             baselines: Also rank by traversal of the stored facts, and by popularity.
             in_store: Derive easy and hard answers in the store, which for Neo4j means in Cypher.
+            inference: The folder of an inductive data set, whose inference graph stands in for the stored one.
 
         Returns:
             A `Report` of the filtered MRR and hits for each shape, and their averages.
@@ -119,7 +126,7 @@ class Benchmarking(Opened):
             >>> table = report.to_markdown()
         """
         from reasoner.benchmark.cases import Selection
-        from reasoner.benchmark.holdout import Trial, trial
+        from reasoner.benchmark.holdout import Trial, on_inference_graph, trial
         from reasoner.benchmark.native import native_shapes
         from reasoner.benchmark.queries import Execution, bench_queries
         from reasoner.benchmark.shapes import PATHS, chosen_shapes
@@ -141,11 +148,14 @@ class Benchmarking(Opened):
         )
         system = System(PredictorOptions(use, normalise, epsilon, negation_scale), Split.parse(sees), seeds)
         execution = Execution(TNorm.parse(tnorm), Budget(sources), negate_atoms, native, baselines)
-        ready = (
-            Trial(snapshot, system)
-            if folder or in_store
-            else trial(snapshot, system, selection.split, progress)
-        )
+        if inference and in_store:
+            raise ReasonerError("an inference graph is in no store: leave --in-store out")
+        if inference:
+            ready = on_inference_graph(snapshot, system, Path(inference).expanduser())
+        elif folder or in_store:
+            ready = Trial(snapshot, system)
+        else:
+            ready = trial(snapshot, system, selection.split, progress)
         report = bench_queries(ready.snapshot, ready.system, selection, execution, progress)
         return replace(report, queries=ready.described(report.queries))
 

@@ -1,10 +1,12 @@
 """Training, fusing and updating models, and bringing in other people's."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reasoner.api.base import Opened, restartable
+from reasoner.models.sentences import text_source
 from reasoner.pipelines.dropping import Dropped, drop
 from reasoner.pipelines.learning import Jobs
 from reasoner.pipelines.options import FuseOptions, TrainOptions
@@ -12,8 +14,8 @@ from reasoner.pipelines.upkeep.updating import Updated, update
 from reasoner.progress import OnProgress, silent
 
 if TYPE_CHECKING:
+    from reasoner.pipelines.curriculum import Trained
     from reasoner.pipelines.fusing import Fitted
-    from reasoner.pipelines.training import Trained
 
 
 class Learning(Opened):
@@ -32,17 +34,20 @@ class Learning(Opened):
         margin: float | None = None,
         rate: float | None = None,
         radius_scale: float | None = None,
+        weights: str | PathLike[str] | None = None,
         fuse: bool = True,
         progress: OnProgress = silent,
     ) -> "Trained":
         """Train a model on the train split, and save the weights that validate best, even after Ctrl-C.
 
         Args:
-            model: sphere, gqe, query2box, betae, cone, cyle or complex. Or "all", which trains SpherE and
-                ComplEx, mines rules, and fuses those that help. Its result is the better model's.
+            model: sphere, gqe, query2box, betae, cone, cyle, complex or ultra. Or "all", which trains SpherE,
+                ComplEx and on a small graph ULTRA, mines rules, and fuses those that help. Its result is the
+                best model's.
             name: What to save it as; by default `model`.
             minutes: The most time to take. The fast recipe's default is five, unless `steps` is given.
-            steps: The number of updates. With a seed and no `minutes`, it makes a run repeatable.
+            steps: The number of updates. With a seed and no `minutes`, it makes a run repeatable. With 0,
+                ULTRA keeps its pretrained weights as they are.
             recipe: "fast", or "paper" for the published loss and settings.
             queries: "one-hop" (the default), or "multi-hop", from which gqe, query2box, betae, cone and cyle
                 learn their own operators too. `bench_queries(native=True)` measures those.
@@ -50,6 +55,8 @@ class Learning(Opened):
             resume: Go on from the saved model, and take in the entities and relations that have been loaded
                 since. `minutes` and `steps` are then further ones.
             dim: The dimension, in place of the recipe's; and so for `margin`, `rate` and `radius_scale`.
+            weights: ULTRA's first weights: "50g" (the default) or "3g" once `fetch` has got them, a .pth or
+                .safetensors file, or "none" to train from scratch.
             fuse: End by fusing the workspace's models and rules, within the same minutes.
 
         Returns:
@@ -60,9 +67,8 @@ class Learning(Opened):
             >>> trained.name, kg.info().models
             ('small', ['sphere', 'complex', 'small'])
         """
-        options = TrainOptions(
-            model, recipe, minutes, steps, seed, resume, dim, margin, rate, radius_scale, queries
-        )
+        sizes, start = (dim, margin, rate, radius_scale), None if weights is None else str(weights)
+        options = TrainOptions(model, recipe, minutes, steps, seed, resume, *sizes, queries, start)
         return Jobs(self._snapshots.take(), progress).train(name, options, fuse=fuse)
 
     def fuse(
@@ -72,19 +78,27 @@ class Learning(Opened):
         name: str = "fusion",
         minutes: float = 5,
         without: Sequence[str] = (),
+        text: str | None = None,
+        encoder: str | PathLike[str] | None = None,
         progress: OnProgress = silent,
     ) -> "Fitted":
         """Fit one probability to models, rules and the graph's structure on held-out facts, and save it.
 
         Args:
-            use: Models, and at most one rule set. By default the newest rule set, and up to two models
-                that are chosen on validation facts.
+            use: Models, and at most one rule set. By default the newest rule set, and up to two
+                embeddings and a network, which are chosen on validation facts.
             name: What to save it as.
             minutes: The most time to take.
-            without: Features to leave out, such as "linked": whether any fact joins the two entities.
+            without: Features to leave out, such as "linked": whether any fact joins the two entities. Or
+                "numbers", for all that the entities' numbers and dates give.
+            text: A property whose text, with the entities' names, is a member too; "name" takes names alone.
+                It needs the `text` extra. Encoding new text is not counted in the minutes.
+            encoder: The sentence encoder for that: its name on Hugging Face, or its folder. By default it
+                is all-MiniLM-L6-v2.
 
         Returns:
-            A `Fitted` with the fusion's name, its members and the number of facts that it was fitted on.
+            A `Fitted` with the fusion's name, its members and their gains, and the number of facts that it
+            was fitted on.
 
         Example:
             >>> fitted = kg.fuse(["sphere", "rules"], name="light", minutes=0.02)
@@ -92,7 +106,8 @@ class Learning(Opened):
             (('sphere', 'rules'), 'light')
         """
         members, features = ([each] if isinstance(each, str) else list(each) for each in (use, without))
-        return Jobs(self._snapshots.take(), progress).fuse(name, FuseOptions(minutes, members, features))
+        options = FuseOptions(minutes, members, features, text=text_source(text, encoder))
+        return Jobs(self._snapshots.take(), progress).fuse(name, options)
 
     def update(self, *, progress: OnProgress = silent) -> Updated:
         """Bring every predictor up to date with the facts, without training again.

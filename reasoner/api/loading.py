@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reasoner.adapters.downloads import fetch
+from reasoner.adapters.downloads import fetch, fetch_weights
 from reasoner.adapters.formats.export import export
 from reasoner.adapters.formats.options import NodeTable, ReadOptions
 from reasoner.api.base import Opened, restartable
@@ -201,11 +201,12 @@ class Loading(Opened):
 
     @staticmethod
     def fetch(name: str, to: _Path = "data") -> Path:
-        """Download a standard data set, unless it is there already.
+        """Download a standard data set or the pretrained network, unless it is there already.
 
         Args:
-            name: betae, dwie, codex-s, umls, kinship or nations.
-            to: The folder in which the data set gets a folder of its name.
+            name: betae, dwie, codex-s, umls, kinship or nations. Or ultra, for the network's weights.
+            to: The folder in which the data set gets a folder of its name. Weights go to the user's cache
+                folder instead, where `train` looks for them.
 
         Returns:
             The data set's folder. For betae, it holds a folder for each of three graphs.
@@ -213,4 +214,4 @@ class Loading(Opened):
         Example:
             >>> folder = Reasoner.fetch("umls", to="data")  # doctest: +SKIP
         """
-        return fetch(name, Path(to).expanduser())
+        return fetch_weights() if name.lower() == "ultra" else fetch(name, Path(to).expanduser())

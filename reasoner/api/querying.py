@@ -113,6 +113,26 @@ class Querying(Opened):
         """
         return self._snapshots.take().predictor(PredictorOptions(use)).name
 
+    @restartable
+    def similar(self, text: str, *, top: int = 10) -> dict[str, float]:
+        """Find entities by meaning, with the sentence vectors that `fuse(text=...)` has made.
+
+        Args:
+            text: Any words, such as "a landlocked country in the Andes".
+            top: How many to give; 0 gives all.
+
+        Returns:
+            The identifiers of the entities whose text is most like it, best first, each with its cosine.
+
+        Example:
+            >>> kg.similar("the largest island", top=3)  # doctest: +SKIP
+        """
+        from reasoner.pipelines.finding import similar
+
+        if top < 0:
+            raise ReasonerError(f"top must be 0 or more, not {top}")
+        return similar(self._snapshots.take(), text, top)
+
     def plan(self, query: str, *, timeout: float = TIMEOUT) -> str:
         """Show how a query would be evaluated, without running it.
 

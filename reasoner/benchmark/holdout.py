@@ -6,16 +6,19 @@ The copy lives in a workspace of its own within the cache, where the next benchm
 
 import logging
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+from reasoner.adapters.inputs import read_inference_graph
 from reasoner.benchmark.systems import System
 from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import hold_out, moved
 from reasoner.graph import Graph, Split
-from reasoner.pipelines.options import FuseOptions, TrainOptions
+from reasoner.pipelines.options import FuseOptions
 from reasoner.progress import OnProgress
 from reasoner.rules import MiningOptions, RuleSet
 from reasoner.rules.io.storage import Saved
@@ -39,8 +42,11 @@ class Trial:
     system: System
     held_out: int = 0
     """How many facts were held out to be the test split, if the graph had none."""
+    inference: str = ""
+    """The name of the graph that stands in for the stored one, if any does."""
 
     def described(self, queries: str) -> str:
+        queries += f", in the inference graph of {self.inference}" * bool(self.inference)
         return (
             f"{queries} (a test split of {self.held_out:,} facts was held out)" if self.held_out else queries
         )
@@ -72,6 +78,19 @@ def trial(snapshot: Snapshot, system: System, tested: Split, progress: OnProgres
     return Trial(copy, system, held_out.size)
 
 
+def on_inference_graph(snapshot: Snapshot, system: System, folder: Path, *, both: bool = False) -> Trial:
+    """The workspace's predictor on another graph. With `both`, its valid split is ranked as part of its test."""
+    if system.seeds:
+        raise ReasonerError("--seeds trains a model again, and so cannot go with an inference graph")
+    graph = read_inference_graph(folder)
+    graph = moved(graph, graph.only(Split.VALID), Split.TEST) if both else graph
+    return Trial(
+        replace(snapshot.with_new_artifacts(), revision=Revision("", graph)),
+        system,
+        inference=folder.resolve().name + " (with its valid split)" * both,
+    )
+
+
 def _scratch(snapshot: Snapshot, artifact: Artifact[Any]) -> Workspace:
     """Copies for other facts, or of artifacts that are gone, are deleted."""
     folder, facts = snapshot.workspace.cache / "holdouts", digest(snapshot.graph)
@@ -80,16 +99,16 @@ def _scratch(snapshot: Snapshot, artifact: Artifact[Any]) -> Workspace:
         shutil.rmtree(stale, ignore_errors=True)
     workspace = Workspace(folder / f"{artifact.digest}-{facts}")
     workspace.create()
+    with suppress(OSError):  # So that no text is encoded again.
+        shutil.copytree(snapshot.workspace.cache / "vectors", workspace.cache / "vectors")
     return workspace
 
 
 def _train(copy: Snapshot, original: Artifact[Any], progress: OnProgress) -> None:
-    from reasoner.pipelines.training import fit_model
+    from reasoner.pipelines.training import train_like
 
-    model, keep = original.contents, partial(save, copy.workspace, MODEL, original.name)
-    options = TrainOptions(model.kind, steps=model.run.curve[-1].step, seed=model.run.seed)
-    if not fit_model(copy, original.name, options, keep, progress, model.embeddings.recipe).finished:
-        raise KeyboardInterrupt
+    keep = partial(save, copy.workspace, MODEL, original.name)
+    train_like(copy, original.name, original.contents, {}, keep, progress)
 
 
 def _mine(copy: Snapshot, original: Artifact[Saved], progress: OnProgress) -> None:
@@ -135,7 +154,8 @@ def _options_of(saved: Saved) -> MiningOptions:
 def _fuse(copy: Snapshot, original: Artifact[Any], progress: OnProgress) -> None:
     from reasoner.pipelines.fusing import fuse
 
-    options = FuseOptions(_FUSION_MINUTES, [*original.needs], original.contents.fusion.without, checked=False)
+    fusion, members, text = original.contents
+    options = FuseOptions(_FUSION_MINUTES, [*members], fusion.without, checked=False, text=text)
     if process_group().is_main:
         fuse(copy, original.name, options, progress)
 

@@ -12,6 +12,7 @@ from reasoner.grammar.formula import Query
 from reasoner.graph import Graph
 from reasoner.models.computation import Computation
 from reasoner.models.scoring import Aligned
+from reasoner.models.trained import SavedModel
 from reasoner.workspace.artifacts import MODEL
 from reasoner.workspace.snapshot import Snapshot
 
@@ -25,7 +26,9 @@ def native_shapes(snapshot: Snapshot, name: str, shapes: Sequence[str], *, named
         raise ReasonerError(
             f"only a model that was trained here has operators of its own, and {name!r} is none"
         )
-    model, lacking = artifacts.find(MODEL, name).contents.embeddings, dict[str, list[str]]()
+    if not isinstance(saved := artifacts.find(MODEL, name).contents, SavedModel):
+        raise ReasonerError(f"{name!r} embeds no query, and so has no operators of its own")
+    model, lacking = saved.embeddings, dict[str, list[str]]()
     for shape in shapes:
         if shape in CYCLES:
             lacking.setdefault("a query embedding needs a tree, not a cycle", []).append(shape)

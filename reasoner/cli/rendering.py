@@ -17,7 +17,7 @@ from reasoner.logic.results.wording import Wording, status, title, truth_text, v
 
 if TYPE_CHECKING:
     from reasoner.grammar.definitions import Definition
-    from reasoner.pipelines.training import Trained
+    from reasoner.pipelines.curriculum import Trained
 
 _RULES_SHOWN = 2  # For one fact. JSON has the rest.
 _STEPS_SHOWN = 25  # At each end of a long derivation.
@@ -93,9 +93,10 @@ def training_summary(trained: "Trained") -> str:
     if trained.fused:
         ending = f" Queries use the fusion of {', '.join(trained.fused)} and the graph's structure."
     ending += " It is far from converged." * (trained.undertrained and trained.finished)
+    own = f"{trained.facts:,} facts of the train split{held_out}" * bool(trained.facts)
     return (
         f"Saved {trained.name}: validation MRR {trained.mrr:.3f} after {trained.steps:,} steps in "
-        f"{trained.seconds:.0f} s, from {trained.facts:,} facts of the train split{held_out}.{ending}"
+        f"{trained.seconds:.0f} s, from {' and '.join(filter(None, (trained.pretraining, own)))}.{ending}"
     )
 
 
@@ -163,8 +164,8 @@ def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
     elif proof.op == "derived" and not proof.children:
         label += Text("  in no steps", "green") if proof.truth else Text("  not derived", "red")
     node = parent.add(label)
-    for reason in [each for each in proof.evidence if each.source == "rule"][:_RULES_SHOWN]:
-        rule = node.add(plain(f"by {reason.rule}", "magenta"))
+    for reason in [each for each in proof.evidence if each.rule or each.path][:_RULES_SHOWN]:
+        rule = node.add(plain(f"by {reason.rule or f'a path that {reason.model} followed'}", "magenta"))
         for step in reason.path:
             rule.add(
                 plain(wording.fact(step.head, step.relation, step.tail))
@@ -182,16 +183,16 @@ def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
 def _grounds(atom: Proof) -> Text:
     if atom.stored:
         return Text("rejected", "red") if atom.rejected else Text("stored", "green")
-    names = dict.fromkeys(map(_predictor, atom.evidence))
+    names = _predictors(atom.evidence)
     return plain(f"predicted by {' and '.join(names)}", "yellow") if names else Text("not stored", "red")
 
 
 def _reason(evidence: tuple[Evidence, ...]) -> str:
-    return next((each.rule for each in evidence if each.rule), " and ".join(map(_predictor, evidence)))
+    return next((each.rule for each in evidence if each.rule), " and ".join(_predictors(evidence)))
 
 
-def _predictor(evidence: Evidence) -> str:
-    return evidence.model or "rules"
+def _predictors(evidence: tuple[Evidence, ...]) -> list[str]:
+    return list(dict.fromkeys(each.model or "rules" for each in evidence))
 
 
 def _status(answer: Answer) -> Text:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reasoner.errors import ReasonerError, WorkspaceError
-from reasoner.fusion.members.base import FusionMember, Pairs, RowBatch
+from reasoner.fusion.members.base import FusionMember, GraphMember, Pairs, RowBatch
 from reasoner.fusion.roles import EVERYONE
 from reasoner.fusion.structure import LARGE
 from reasoner.graph import Floats, Graph, Ints, Mask
@@ -23,6 +23,9 @@ class FeatureNames(NamedTuple):
 
     rows: Sequence[str]
     pairs: Sequence[str]
+
+    def followed_by(self, other: "FeatureNames") -> "FeatureNames":
+        return FeatureNames(*([*dict.fromkeys([*own, *more])] for own, more in zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,15 +63,26 @@ class FeatureSet:
         self.covers_all = bool(self.known.all() and self._known_relations.all())
 
     def require(self, names: Collection[str]) -> None:
-        if unknown := [name for name in names if name not in (*self.names.rows, *self.names.pairs)]:
-            there = ", ".join((*self.names.rows, *self.names.pairs))
+        """Each must be that of a feature, or of a member that is made from the graph."""
+        known = (
+            *self.names.rows,
+            *self.names.pairs,
+            *(m.name for m in self.members if isinstance(m, GraphMember) and m.name),
+        )
+        if unknown := [name for name in names if name not in known]:
+            there = ", ".join(known)
             raise ReasonerError(f"there is no feature named {unknown[0]!r}; there are: {there}")
 
     def without(self, names: Collection[str]) -> "FeatureSet":
+        """Less some features, and all those of some members. A member that is left with none goes too."""
+        names = {*names, *(name for each in self.members if each.name in names for name in _given_by(each))}
         left = FeatureNames(*([name for name in own if name not in names] for own in self.names))
         if not all(left):
             raise ReasonerError("a fusion needs at least one feature of rows, and one of pairs")
-        return FeatureSet(self.graph, self.members, left)
+        return FeatureSet(self.graph, [each for each in self.members if _given_by(each) - names], left)
+
+    def can_spare(self, member: FusionMember) -> bool:
+        return all({*own} - _given_by(member) for own in self.names)
 
     def covers(self, relations: int | Ints, entities: Ints) -> Mask:
         """Whether every member knows both of each pair."""
@@ -115,3 +129,7 @@ class FeatureSet:
     def _sample(self) -> Ints:
         size = len(self.graph.entities)
         return np.random.default_rng(0).choice(size, min(size, _SAMPLE), replace=False)
+
+
+def _given_by(member: FusionMember) -> set[str]:
+    return {*member.row_features, *member.pair_features}

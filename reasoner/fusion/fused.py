@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 
 from reasoner.fusion.features import FeatureNames, Features, FeatureSet
+from reasoner.fusion.newcomers import linkless
 from reasoner.fusion.stacking.ceiling import held_under
 from reasoner.fusion.stacking.network import Network
 from reasoner.gpu.devices import HOST, on
@@ -36,23 +37,27 @@ class Fusion:
     """No fused truth is above it."""
     without: Sequence[str] = ()
     """The features that it was told to leave out."""
+    for_newcomers: "Fusion | None" = None
+    """A second one, of the members that need no embedding, for entities that have none or no fact."""
 
 
 class Fused:
-    """An `Estimator`. A fact that some member cannot tell about has the best fallback of the others.
+    """An `Estimator`. A fact that some member cannot tell about goes to the fusion for newcomers.
 
-    `stand_in` is one of those fallbacks: a model alone, which knows names that another model does not.
+    Without one it has the best fallback of the other members. `stand_in` is one of those fallbacks: a model
+    alone, which knows names that another model does not.
     """
 
     beam_width = 6  # Probabilities fall off fast, so a wider beam adds little but time.
     device = HOST  # Rules are grounded there, so the models' scores join them.
 
     def __init__(self, fusion: Fusion, features: FeatureSet, stand_in: Estimator | None = None):
-        self._ceiling, self._stand_in = fusion.ceiling, stand_in
-        self.features, self.negation_scale = features, fusion.negation_scale
-        known = Vocabulary("relation", fusion.relations).indices(features.graph.relations)
-        self._network = fusion.network.for_relations(known)
-        self.highest = min(CEILING, fusion.ceiling if features.covers_all else 1)
+        self.features, self.negation_scale, self._stand_in = features, fusion.negation_scale, stand_in
+        self._first = _MetaLearner(fusion, features)
+        self._second = fusion.for_newcomers and _MetaLearner(fusion.for_newcomers, features)
+        self._new = ~features.known | (linkless(features.graph) if self._second else False)
+        self._covers_all = features.covers_all and not self._new.any()
+        self.highest = min(CEILING, fusion.ceiling if self._covers_all else 1)
         """No truth is above it."""
 
     def estimate(self, relations: Ints, heads: Ints) -> Floats:
@@ -65,21 +70,25 @@ class Fused:
     def truths(self, found: Features) -> Floats:
         """[rows, columns]"""
         features, batch = self.features, found.batch
-        truths: Floats = held_under(
-            sigmoid(self._network(batch.relations, found.rows, found.pairs)), self._ceiling
-        )
-        if not features.covers_all:
+        truths = self._first(batch.relations, found.rows, found.pairs)
+        if not self._covers_all:
             lone = None
             if self._stand_in:
                 lone = on(HOST, self._stand_in.estimate(batch.relations, batch.heads))[:, batch.tails]
-            new_rows = np.flatnonzero(~features.covers(batch.relations, batch.heads))
-            for new in ((new_rows, slice(None)), (slice(None), np.flatnonzero(~features.known[batch.tails]))):
-                alone = (each.fallback(found.pairs[:, at][new]) for at, each in features.scores.items())
-                truths[new] = reduce(np.maximum, alone, np.float32(0) if lone is None else lone[new])
+            is_new = self._new[batch.heads] | ~features.covers(batch.relations, batch.heads)
+            new_columns, everything = np.flatnonzero(self._new[batch.tails]), slice(None)
+            for rows, columns in ((np.flatnonzero(is_new), everything), (everything, new_columns)):
+                if (pairs := found.pairs[rows][..., columns]).size:
+                    if self._second:
+                        alone = [self._second(batch.relations[rows], found.rows[rows], pairs)]
+                    else:
+                        alone = [each.fallback(pairs[:, at]) for at, each in features.scores.items()]
+                    least = np.float32(0) if lone is None else lone[rows, columns]
+                    truths[rows, columns] = reduce(np.maximum, alone, least)
         return np.minimum(truths, CEILING, out=truths)
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
-        """Rules come first, since they explain most. Each reason carries the truth that all give together."""
+        """Rules come first, and then paths. Each reason carries the truth that all give together."""
         reasons = (
             replace(reason, truth=truth)
             for member in self.features.members
@@ -87,4 +96,20 @@ class Fused:
             and not np.isin([head, tail], member.unknown_entities).any()
             for reason in member.evidence(relation, head, tail)
         )
-        return tuple(sorted(reasons, key=lambda reason: reason.rule is None))
+        return tuple(sorted(reasons, key=lambda reason: (reason.rule is None, not reason.path)))
+
+
+class _MetaLearner:
+    """A fusion's network, on its own features among those of a set."""
+
+    def __init__(self, fusion: Fusion, features: FeatureSet):
+        known = Vocabulary("relation", fusion.relations).indices(features.graph.relations)
+        self._network, self._ceiling = fusion.network.for_relations(known), fusion.ceiling
+        self._rows, self._pairs = (
+            slice(None) if [*own] == [*given] else list(map(given.index, own))
+            for own, given in zip(fusion.features, features.names, strict=True)
+        )
+
+    def __call__(self, relations: Ints, rows: Floats, pairs: Floats) -> Floats:
+        logits = self._network(relations, rows[:, self._rows], pairs[:, self._pairs])
+        return np.asarray(held_under(sigmoid(logits), self._ceiling))

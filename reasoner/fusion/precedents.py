@@ -42,10 +42,10 @@ class Precedents:
             roles.counts[entities],
             structure.together(relation),
         )
-        by_kind = roles.sums(_log_share(together, roles.holders), entities) / counts.clip(1)
+        by_kind = roles.sums(log_share(together, roles.holders), entities) / counts.clip(1)
         # Each of the relation's sources is a case against an entity that shares no role with any.
-        by_kind[roles.sums(together, entities) == 0] += _log_share(np.zeros(1), at_least[1:2])
-        by_degree = _log_share(at_least[1:], at_least[:-1])[degrees]
+        by_kind[roles.sums(together, entities) == 0] += log_share(np.zeros(1), at_least[1:2])
+        by_degree = log_share(at_least[1:], at_least[:-1])[degrees]
         return np.where((degrees == 0) & (counts > 0), by_kind, by_degree).astype(np.float32)
 
     def _with_at_least(self, relation: int) -> Ints:
@@ -62,10 +62,10 @@ class Precedents:
         loops = heads == tails
         mutual = facts.locate(2 * relation, tails[~loops], heads[~loops]) >= 0
         totals = len(mutual), self._structure.source_count(2 * relation)
-        return _log_share(2 * np.array([mutual.sum(), loops.sum()]), np.array(totals))
+        return log_share(2 * np.array([mutual.sum(), loops.sum()]), np.array(totals))
 
 
-def _log_share(counts: Ints | Floats, totals: Ints | Floats) -> Floats:
+def log_share(counts: Ints | Floats, totals: Ints | Floats) -> Floats:
     """What never happened in n cases gets 1 / n².
 
     If it is as likely to be impossible as to have any rate, n cases leave about 1 / n to its being possible,

@@ -58,4 +58,4 @@ class Scaled:
         return on(self.device, values.astype(np.float32))
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
-        return (Evidence("model", truth, model=self._name),)
+        return self._scorer.evidence(self._name, relation, head, tail, truth)

@@ -60,7 +60,7 @@ class Evidence:
     rule: str | None = None
     """The rule as it prints, if the reason is one."""
     path: tuple[Step, ...] = ()
-    """The facts that the rule's body matched."""
+    """The facts that the rule's body matched, or along which a network's messages carried the prediction."""
 
 
 class Atoms(Protocol):

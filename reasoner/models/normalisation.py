@@ -48,4 +48,4 @@ class Softmax:
         return xp.clip(truths, None, CEILING, out=truths)
 
     def evidence(self, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
-        return (Evidence("model", truth, model=self.name),)
+        return self.scorer.evidence(self.name, relation, head, tail, truth)

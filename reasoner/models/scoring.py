@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from threading import Lock
-from typing import Protocol, cast
+from typing import Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from reasoner.evaluation.ranks import Table
 from reasoner.gpu.devices import HOST, Array, namespace, on
 from reasoner.gpu.operations import columns_of
 from reasoner.graph import Graph, Ints, Vocabulary
+from reasoner.logic.atoms import Evidence, Step
 from reasoner.models.computation import ONE_HOP, Computation, Node, walk
 from reasoner.models.scorers.base import EmbeddingModel, Region
 from reasoner.models.tables import Keeping, table_of
@@ -25,6 +26,13 @@ class Scorer(Protocol):
 
     def scores(self, heads: Ints, relations: Ints) -> Array:
         """[queries, entities] for directed relations. A higher score is a likelier tail."""
+
+
+@runtime_checkable
+class FollowsPaths(Protocol):
+    """A scorer that was made for one graph, and scores a fact by the paths between its ends."""
+
+    def paths(self, relation: int, head: int, tail: int) -> list[tuple[Step, ...]]: ...
 
 
 class EmbeddingScorer:
@@ -121,6 +129,11 @@ class Aligned:
     def dense(self, relation: int, heads: Ints) -> Table:
         """The raw scores of one relation, for ranking links."""
         return cast(Table, self.scores(np.full(len(heads), relation), heads))
+
+    def evidence(self, name: str, relation: int, head: int, tail: int, truth: float) -> tuple[Evidence, ...]:
+        """The model by its name, once for each path that carried the prediction if it can tell those."""
+        paths = self.scorer.paths(relation, head, tail) if isinstance(self.scorer, FollowsPaths) else []
+        return tuple(Evidence("model", truth, name, path=path) for path in paths or [()])
 
     def _aligned(
         self, score: Callable[..., Array], relations: Ints, heads: Ints, tails: Ints | None = None

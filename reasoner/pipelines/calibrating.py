@@ -1,27 +1,28 @@
 """Making a trained model's scores truth values, on facts that it never saw."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from reasoner.evaluation.holdout import FEWEST, hold_out, missing_facts
 from reasoner.fusion.calibration import calibrate, negation_scale
 from reasoner.fusion.platt import fit_scaling, scaling_features
 from reasoner.fusion.scaled import Scaled
 from reasoner.fusion.stacking.examples import draw_examples
-from reasoner.gpu.devices import for_scoring
+from reasoner.gpu.devices import HOST, for_scoring
 from reasoner.gpu.tensor import AtomicTensor
 from reasoner.graph import VISIBLE, Graph
 from reasoner.graph.graph import rejected_facts
-from reasoner.models.scoring import Aligned, EmbeddingScorer
-from reasoner.models.trained import SavedModel
+from reasoner.models.scoring import Aligned, Scorer
+from reasoner.models.trained import Model, SavedModel
 from reasoner.models.training.learner import Learner
 from reasoner.models.training.run import Run
 from reasoner.models.training.trainer import Trainer
 from reasoner.progress import OnProgress, silent
 from reasoner.runtime import clock
 
-Fold = tuple[EmbeddingScorer, Graph]
-"""A model, and the facts that it never saw."""
+Fold = tuple[Callable[[Graph], Scorer], Graph]
+"""What gives a model's scorer on some stored facts, and the facts that the model never saw."""
 _MOST_FOLDS, _FOLD_SHARE = 3, 0.2
 _ROWS = 1_000  # With a held-out fact: plenty for the six numbers that relations share.
 
@@ -48,23 +49,19 @@ def cross_validated(
         trainer.train(f"Cross-validating, fold {number} of {len(folds)}", progress)
         if run.done < 1:
             return
-        yield (
-            EmbeddingScorer(trainer.learner.model.on(for_scoring(device)), model.entities, model.relations),
-            held_out,
-        )
+        trained = replace(model, embeddings=trainer.learner.model.on(HOST))
+        yield partial(trained.scorer_on, device=for_scoring(device)), held_out
 
 
-def calibrate_model(
-    model: SavedModel, graph: Graph, whole: Graph, folds: Sequence[Fold], seconds: float
-) -> None:
+def calibrate_model(model: Model, graph: Graph, whole: Graph, folds: Sequence[Fold], seconds: float) -> None:
     """Set the model's scaling and softmax. Its own fold is first, and `whole` is what queries see."""
     started, samples, facts = clock.now(), [], 0
     missing = missing_facts(graph, whole, folds[0][1])
     rejected = rejected_facts(graph.up_to(VISIBLE)).adjacency
     parts = [_parted(whole, fold) for _, fold in folds]
-    for (trained, _), (seen, held_out) in zip(folds, parts, strict=True):
+    for (scorer_on, _), (seen, held_out) in zip(folds, parts, strict=True):
         if held_out.size:
-            features = scaling_features(Aligned(trained, whole), seen)
+            features = scaling_features(Aligned(scorer_on(seen), whole), seen)
             deadline = started + 0.4 * seconds
             examples = draw_examples(features, held_out.adjacency, rejected, deadline, silent, _ROWS)
             # A fold may lack more facts than the graph does, and the odds of a gap are then higher in it.
@@ -75,7 +72,7 @@ def calibrate_model(
         return
     model.scaling = fit_scaling(samples, facts, whole.relations.ids)
     if folds[0][1].size:
-        scorer, seen = Aligned(folds[0][0], whole), parts[0][0]
+        scorer = Aligned(folds[0][0](seen := parts[0][0]), whole)
         atoms = AtomicTensor(seen, Scaled("", scorer, seen, model.scaling), 2**25)
         model.scaling = replace(
             model.scaling, negation_scale=negation_scale(atoms, whole, started + 0.6 * seconds)

@@ -1,9 +1,9 @@
 """Fitting a fusion, from choosing its members and its facts to saving the result."""
 
 import logging
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, cast
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import FEWEST, missing_facts
@@ -11,23 +11,31 @@ from reasoner.fusion.calibration import negation_scale
 from reasoner.fusion.features import FeatureSet
 from reasoner.fusion.fused import Fused, Fusion
 from reasoner.fusion.members import graph_members
+from reasoner.fusion.members.base import FusionMember
+from reasoner.fusion.members.network import NetworkMember
+from reasoner.fusion.members.numbers import NumberMember
+from reasoner.fusion.members.text import TextMember, Texts
+from reasoner.fusion.newcomers import with_newcomers
 from reasoner.fusion.shortlist import tensor_of
 from reasoner.fusion.stacking.ceiling import ceiling_of
-from reasoner.fusion.stacking.examples import ENOUGH, draw_examples
-from reasoner.fusion.stacking.fitting import does_without, fit, logits_of
+from reasoner.fusion.stacking.examples import ENOUGH, MOST_ROWS, draw_examples
+from reasoner.fusion.stacking.fitting import fit, logits_of
+from reasoner.fusion.stacking.gains import select
 from reasoner.graph import Graph
 from reasoner.graph.graph import rejected_facts
+from reasoner.models.ultra.saved import ULTRA
+from reasoner.pipelines.members import named, unseen_by, usual
 from reasoner.pipelines.options import FuseOptions
 from reasoner.progress import OnProgress
 from reasoner.runtime import clock
-from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET, save
+from reasoner.workspace.artifacts import FUSION, MODEL, save
 from reasoner.workspace.artifacts.base import Artifact
-from reasoner.workspace.artifacts.catalog import Catalog
 from reasoner.workspace.artifacts.fusion import SavedFusion
 from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
-_MODELS = 2  # Each one adds to the time of every query.
+_OPTIONAL = TextMember.name, NumberMember.name
+_NEWCOMERS_SHARE, _NEWCOMERS_ROWS = 0.2, 6000  # Of the time.
 
 
 @dataclass(frozen=True)
@@ -36,99 +44,131 @@ class Fitted:
 
     name: str
     members: tuple[str, ...]
-    """The names of the models and the rule set that it joins."""
+    """The names of the models and the rule set that it joins, and "text" and "numbers" if it uses those."""
     facts: int
     """How many held-out facts it was fitted on."""
     seconds: float
+    gains: Mapping[str, float] = field(default_factory=dict)
+    """By how much each member makes a held-out fact likelier, as 0.05 for 5%, if there was time to tell."""
 
 
 def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgress) -> Fitted:
-    """Join the artifacts in `use`. With none, it takes the usual ones, less a model that does not help."""
-    started, seconds, whole = clock.now(), 60 * options.minutes, snapshot.visible.asserted()
-    artifacts, use = snapshot.artifacts, options.use
-    joined = _named(artifacts, use, whole) if use else _usual(artifacts, options.keep, whole)
-    held_out = _unseen_by(joined, whole)
+    """Join the artifacts in `use`, or else the usual ones. What was not asked for stays only if it helps."""
+    whole, artifacts = snapshot.visible.asserted(), snapshot.artifacts
+    joined = named(artifacts, options.use, whole) if options.use else usual(artifacts, options.keep, whole)
+    held_out = unseen_by(joined, whole)
     if held_out.size < FEWEST:
         raise ReasonerError(f"a fusion needs {FEWEST} held-out facts, and there are {held_out.size}")
-    seen, share = whole.without(held_out), held_out.size / missing_facts(snapshot.graph, whole, held_out)
-
-    members, others = (
-        {each: each.kind.member(each, snapshot.setting(seen)) for each in joined},
-        graph_members(seen),
+    if options.text and options.checked:
+        options.text.check(whole)
+    texts = options.text and snapshot.setting(whole).texts(options.text, progress)
+    started, seconds, fitting = (
+        clock.now(),
+        60 * options.minutes,
+        _Fitting(snapshot, options, texts, progress),
     )
-    offered = FeatureSet(seen, [*members.values(), *others])
+
+    offered = fitting.features(joined, held_out)
     if options.checked:
         offered.require(options.without)
-    features = offered.without(options.without)
-    rejected = rejected_facts(snapshot.visible).adjacency
-    examples = draw_examples(offered, held_out.adjacency, rejected, started + 0.68 * seconds, progress)
-    if examples.facts < min(held_out.size, ENOUGH):
-        raise ReasonerError(
-            f"time ran out after {examples.facts} held-out facts; `reasoner fuse` can take longer"
-        )
-    if "linked" in options.without:  # Rules and models hint at links, so no example may teach their worth.
-        examples = examples.where_zero(offered.names.pairs.index("linked"))
-    examples = examples.narrowed(offered.names, features.names)
-    needed = [
-        each for each in joined if each is joined[0] or each.kind is not MODEL or each.name in options.keep
-    ]
-    if not use and needed != joined and clock.now() < started + 0.6 * seconds:
-        fewer = FeatureSet(seen, [*(members[each] for each in needed), *others]).without(options.without)
-        if does_without(examples, features, fewer, share, started + 0.7 * seconds):
-            _log.info("The fusion leaves out %r, which does not help it.", joined[1].name)
-            joined, features, examples = needed, fewer, examples.narrowed(features.names, fewer.names)
-    network = fit(examples, features, share, started + 0.87 * seconds, progress)
-    fusion = Fusion(
-        network, features.names, seen.relations.ids, held_out.size, share, without=options.without
-    )
-    fusion = replace(fusion, ceiling=ceiling_of(logits_of(network, examples), examples, share))
-    atoms = tensor_of(seen, Fused(fusion, features), 2**26)
+    asked = {joined[0].name, *options.use, *options.keep}
+    optional = {*_OPTIONAL, *(each.name for each in joined if each.kind is MODEL)} - asked
+    judged = {*optional, *(each.name for each in joined if options.checked)}
+    share = 1 - _NEWCOMERS_SHARE * _places_newcomers(joined, _names(offered))
+    fusion, features, gains = fitting.fit(offered, held_out, judged, optional, 0.87 * share * seconds)
+    kept = [each for each in joined if each.name in _names(features) or each.name not in optional]
+    for member in sorted(optional & {*gains} - _names(features)):
+        _log.info("The fusion leaves out %r, which does not help it.", member)
+
+    used = _names(features)
+    if _places_newcomers(kept, used | {*[TextMember.name] * bool(texts)}):
+        second = fitting.for_newcomers(kept, used, held_out, started + 0.9 * seconds - clock.now())
+        if second:
+            fusion, used = replace(fusion, for_newcomers=second[0]), used | _names(second[1])
+    atoms = tensor_of(features.graph, Fused(replace(fusion, for_newcomers=None), features), 2**26)
     fusion = replace(fusion, negation_scale=negation_scale(atoms, whole, started + 0.97 * seconds))
 
-    origins = {each.name: each.origin for each in joined}
-    save(snapshot.workspace, FUSION, name, SavedFusion(fusion, origins))
-    return Fitted(name, tuple(origins), held_out.size, clock.now() - started)
+    origins = {each.name: each.origin for each in kept}
+    save(snapshot.workspace, FUSION, name, SavedFusion(fusion, origins, options.text))
+    members = *origins, *(each for each in _OPTIONAL if each in used and each not in origins)
+    return Fitted(name, members, held_out.size, clock.now() - started, gains)
 
 
-def _named(artifacts: Catalog, names: Sequence[str], whole: Graph) -> list[Artifact[Any]]:
-    """Models come first."""
-    found = [artifacts.get(name) or artifacts.find(MODEL, name) for name in dict.fromkeys(names)]
-    models = [each for each in found if each.kind is MODEL]
-    if not models or sum(each.kind is RULE_SET for each in found) > 1:
-        raise ReasonerError("a fusion joins one or more models, and at most one rule set")
-    if unlike := [each.name for each in models[1:] if not _go_together(models[0], each, whole)]:
-        raise ReasonerError(
-            f"{models[0].name!r} and {unlike[0]!r} learned from different facts: train one again"
-        )
-    return sorted(found, key=lambda each: each.kind is not MODEL)
+@dataclass(frozen=True)
+class _Fitting:
+    snapshot: Snapshot
+    options: FuseOptions
+    texts: Texts | None
+    progress: OnProgress
+
+    def features(self, joined: Sequence[Artifact[Any]], held_out: Graph) -> FeatureSet:
+        """On the facts that are not held out."""
+        setting = self.snapshot.setting(seen := self.snapshot.visible.asserted().without(held_out))
+        members: list[FusionMember] = [each.kind.member(each, setting) for each in joined]
+        text = [TextMember(seen, self.texts)] if self.texts else []
+        return FeatureSet(seen, [*members, *text, *graph_members(seen)])
+
+    def fit(
+        self,
+        offered: FeatureSet,
+        held_out: Graph,
+        judged: Collection[str],
+        optional: Collection[str],
+        seconds: float,
+        rows: int = MOST_ROWS,
+    ) -> tuple[Fusion, FeatureSet, Mapping[str, float]]:
+        """With the features that it kept, and the gains of the members that there was time to judge."""
+        started, whole, without = clock.now(), self.snapshot.visible.asserted(), self.options.without
+        share = held_out.size / missing_facts(self.snapshot.graph, whole, held_out)
+        features, rejected = offered.without(without), rejected_facts(self.snapshot.visible).adjacency
+        is_slow = any(isinstance(each, TextMember | NetworkMember) for each in offered.members)
+        deadline = started + (0.6 if is_slow else 0.78) * seconds
+        examples = draw_examples(offered, held_out.adjacency, rejected, deadline, self.progress, rows)
+        if examples.facts < min(held_out.size, ENOUGH):
+            raise ReasonerError(
+                f"time ran out after {examples.facts} held-out facts; `reasoner fuse` can take longer"
+            )
+        if "linked" in without:  # Rules and models hint at links, so no example may teach their worth.
+            examples = examples.where_zero(offered.names.pairs.index("linked"))
+        kept, gains = features, dict[str, float]()
+        if clock.now() < started + 0.69 * seconds:
+            judged = [
+                each.name for each in features.members if each.name in judged and features.can_spare(each)
+            ]
+            narrowed = examples.narrowed(offered.names, features.names)
+            kept, gains = select(narrowed, features, judged, optional, share, started + 0.82 * seconds)
+        examples = examples.narrowed(offered.names, kept.names)
+        network = fit(examples, kept, share, started + seconds, self.progress)
+        ceiling = ceiling_of(logits_of(network, examples), examples, share)
+        fusion = Fusion(network, kept.names, whole.relations.ids, held_out.size, share, 1.0, ceiling, without)
+        return fusion, kept, gains
+
+    def for_newcomers(
+        self, joined: Sequence[Artifact[Any]], used: Collection[str], held_out: Graph, seconds: float
+    ) -> tuple[Fusion, FeatureSet] | None:
+        """A second fusion, of the members that need no embedding. Text that the first left out may help here."""
+        held_out = with_newcomers(self.snapshot.visible.asserted(), held_out)
+        inductive = [each for each in joined if not _is_embedding(each)]
+        offered = self.features(inductive, held_out)
+        offered = offered if NumberMember.name in used else offered.without([NumberMember.name])
+        doubted = {TextMember.name} - {*used}
+        try:
+            fusion, features, _ = self.fit(offered, held_out, doubted, doubted, seconds, _NEWCOMERS_ROWS)
+        except ReasonerError as error:
+            _log.info("Only rules will predict for new entities: %s.", error)
+            return None
+        return (fusion, features) if _places_newcomers(joined, _names(features)) else None
 
 
-def _usual(artifacts: Catalog, keep: Collection[str], whole: Graph) -> list[Artifact[Any]]:
-    """The best models of two kinds that saw the same facts as the newest, and the newest rule set.
-
-    The artifacts in `keep` come before those, if they can be joined with the newest model at all.
-    """
-    newest, models = artifacts.find(MODEL), artifacts.of(MODEL)
-    kept = [models[name] for name in keep if name in models and _go_together(newest, models[name], whole)]
-    ranked = sorted(models.values(), key=lambda each: each.contents.run.best.mrr)
-    of_kind = {each.contents.kind: each for each in ranked if each.contents.saw_the_same(newest.contents)}
-    others = [each for kind, each in of_kind.items() if all(kind != one.contents.kind for one in kept)]
-    best = sorted(others, key=ranked.index, reverse=True)[: max(0, _MODELS - len(kept))]
-    rules = sorted(artifacts.of(RULE_SET).values(), key=lambda each: each.name in keep)
-    return [*kept, *best, *rules[-1:]]
+def _names(features: FeatureSet) -> set[str]:
+    return {each.name for each in features.members}
 
 
-def _unseen_by(joined: Sequence[Artifact[Any]], whole: Graph) -> Graph:
-    """The facts that every model has the names of, and none has learned from."""
-    unseen, *others = (each.contents.validation_facts(whole) for each in joined if each.kind is MODEL)
-    for other in others:
-        unseen = unseen.select(other.states(unseen.facts))
-    return cast(Graph, unseen)
+def _is_embedding(artifact: Artifact[Any]) -> bool:
+    return artifact.kind is MODEL and artifact.contents.kind != ULTRA
 
 
-def _go_together(first: Artifact[Any], second: Artifact[Any], whole: Graph) -> bool:
-    """Whether two models share most of their held-out facts, as after one is resumed on more facts."""
-    if first.contents.saw_the_same(second.contents):
-        return True
-    fewer = min(_unseen_by([each], whole).size for each in (first, second))
-    return _unseen_by([first, second], whole).size >= max(FEWEST, fewer / 2)
+def _places_newcomers(joined: Sequence[Artifact[Any]], members: Collection[str]) -> bool:
+    """Whether some member knows more than rules do of an entity that has no embedding, or no fact."""
+    models = {_is_embedding(each) for each in joined if each.kind is MODEL}
+    return len(models) == 2 or any(each in members for each in _OPTIONAL)

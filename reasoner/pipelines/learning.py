@@ -11,7 +11,7 @@ from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import moved
 from reasoner.graph import Graph, Split
-from reasoner.pipelines.options import FuseOptions, TrainOptions
+from reasoner.pipelines.options import NO_WEIGHTS, FuseOptions, TrainOptions
 from reasoner.pipelines.time_limit import FUSING, MINING, RANKING, TRAINING, Step, TimeLimit
 from reasoner.pipelines.upkeep.ranking import Comparison, rank_predictors, tell_default
 from reasoner.pipelines.upkeep.refitting import planned_refits, warn_of_outdated
@@ -24,12 +24,13 @@ from reasoner.workspace.artifacts.base import Kind
 from reasoner.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
+    from reasoner.pipelines.curriculum import Trained
     from reasoner.pipelines.fusing import Fitted
-    from reasoner.pipelines.training import Trained
 
 # The models of "all": each one's share of the time that is left, and its most dimensions. SpherE adds less
 # to a fusion than ComplEx, and takes more of a query's time.
-_ALL = {"sphere": (0.09, 128), "complex": (0.36, math.inf)}
+_ALL = {"ultra": (0.3, math.inf), "sphere": (0.09, 128), "complex": (0.36, math.inf)}
+_SMALL, _FROM_SCRATCH_SECONDS = 10**5, 120  # The most facts, and the least time, for an unasked network.
 _MINING_SHARE = 0.64
 _FUSION_SHARE, _FUSION_SECONDS, _RANKING_SHARE = 0.2, 180, 0.015
 _LARGE = 10**6  # Facts.
@@ -44,14 +45,18 @@ class Jobs:
 
     def train(self, name: str | None, options: TrainOptions, *, fuse: bool) -> "Trained":
         if (kind := options.model.lower()) == "all":
-            plain = TrainOptions(
-                options.model, minutes=options.minutes, seed=options.seed, resume=options.resume
-            )
+            given = {each: getattr(options, each) for each in ("minutes", "seed", "resume", "weights")}
+            plain = TrainOptions(options.model, **given)
             if name or options not in (plain, replace(plain, queries="one-hop")):
-                raise ReasonerError("training all takes only minutes and a seed: train one model to set more")
-            after = self._after(fuse=fuse, rivals=True)
-            limit = self._limit(options.seconds, *[TRAINING] * len(_ALL), MINING, *after)
-            trained, saved = self._train_all(options, limit, after), [*_ALL, "rules"]
+                raise ReasonerError(
+                    "training all takes only minutes, a seed and weights: train one model to set more"
+                )
+            after, models = self._after(fuse=fuse, rivals=True), self._all_models(options)
+            limit = self._limit(options.seconds, *[TRAINING] * len(models), MINING, *after)
+            trained, saved = (
+                self._train_all(models, limit, after),
+                [*(each.model for each in models), "rules"],
+            )
         else:
             limit = self._limit(options.seconds, TRAINING, *self._after(fuse=fuse))
             if options.resume and not options.minutes:  # It may need all the time, to finish its schedule.
@@ -100,14 +105,31 @@ class Jobs:
         share = 1 - (min(_FUSION_SHARE, _FUSION_SECONDS / limit.left) if fuse else _RANKING_SHARE)
         return limit.share(step, share, self._after(fuse=fuse)) / 60
 
-    def _train_all(self, options: TrainOptions, limit: TimeLimit, after: list[Step]) -> "Trained":
+    def _all_models(self, options: TrainOptions) -> list[TrainOptions]:
+        """The network is slow, so it is among them only if the graph is small, or its weights were named."""
+        from reasoner.adapters.downloads import has_weights
+
+        own = {kind: replace(options, model=kind, weights=None, most_dim=_ALL[kind][1]) for kind in _ALL}
+        network = own.pop("ultra")
+        is_small = self.snapshot.visible.size <= _SMALL
+        if options.resume:
+            for kind in own:
+                self.snapshot.artifacts.find(MODEL, kind)  # Before the first is changed.
+            is_wanted = "ultra" in self.snapshot.artifacts.of(MODEL)
+        elif options.weights or has_weights():
+            is_wanted, network = is_small or bool(options.weights), replace(network, weights=options.weights)
+        else:
+            is_wanted = is_small and options.seconds >= _FROM_SCRATCH_SECONDS
+            network = replace(network, weights=NO_WEIGHTS)
+        return [*[network] * is_wanted, *own.values()]
+
+    def _train_all(self, models: list[TrainOptions], limit: TimeLimit, after: list[Step]) -> "Trained":
         """Each step has its share of the time that is left, so what one spares goes to the next."""
         runs = []
-        for kind in _ALL if options.resume else ():
-            self.snapshot.artifacts.find(MODEL, kind)  # Before the first is changed.
-        for done, (kind, (share, most_dim)) in enumerate(_ALL.items(), 1):
-            minutes = limit.share(TRAINING, share, [*[TRAINING] * (len(_ALL) - done), MINING, *after]) / 60
-            runs.append(self._train(kind, replace(options, model=kind, minutes=minutes, most_dim=most_dim)))
+        for done, options in enumerate(models, 1):
+            later = [*[TRAINING] * (len(models) - done), MINING, *after]
+            minutes = limit.share(TRAINING, _ALL[options.model][0], later) / 60
+            runs.append(self._train(options.model, replace(options, minutes=minutes)))
             if not runs[-1].finished:
                 return runs[-1]
         # The rules must not see the facts that the fusion will weigh them by.

@@ -3,13 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reasoner.errors import ReasonerError
 from reasoner.graph import Graph
 from reasoner.pipelines.time_limit import DOUBTING, TimeLimit
 
-_USUAL_MINUTES = 5
+if TYPE_CHECKING:
+    from reasoner.models.sentences import TextSource
+
+_USUAL_MINUTES, _UNTRAINED_MINUTES = 5, 0.5
+NO_WEIGHTS = "none"
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,25 @@ class TrainOptions:
     radius_scale: float | None = None
     queries: str | None = None
     """one-hop, which a new model takes by default, or multi-hop."""
+    weights: str | None = None
+    """ULTRA's pretrained ones: 50g, which None means too, 3g, a file, or `NO_WEIGHTS`."""
     most_dim: float = math.inf
     """The fast recipe's dimension is halved until it is no more."""
 
     def __post_init__(self) -> None:
         if self.queries not in (None, "one-hop", "multi-hop"):
             raise ReasonerError(f"{self.queries!r} is not a kind of training query: use one-hop or multi-hop")
-        _require_above_zero(self, "minutes", "steps", "dim", "rate", below=1e12)
+        may_be_untrained = self.is_network and self.steps == 0
+        _require_above_zero(self, "minutes", *["steps"] * (not may_be_untrained), "dim", "rate", below=1e12)
         _require_from_zero(self, "margin", "radius_scale", "seed")
+        if self.weights is not None and self.model.lower() not in ("ultra", "all"):
+            raise ReasonerError("only ULTRA has pretrained weights: use --model ultra")
+        if self.is_network and (self.multi_hop or self.recipe != "fast" or {*self.changes} - {"dim", "rate"}):
+            raise ReasonerError("ULTRA has no margin, radius scale, paper recipe or multi-hop training")
+
+    @property
+    def is_network(self) -> bool:
+        return self.model.lower() == "ultra"
 
     @property
     def multi_hop(self) -> bool:
@@ -45,8 +60,8 @@ class TrainOptions:
 
     @property
     def seconds(self) -> float:
-        limited = self.recipe == "fast" and not self.steps
-        return 60 * (self.minutes or (_USUAL_MINUTES if limited else math.inf))
+        usual = _UNTRAINED_MINUTES if self.steps == 0 else _USUAL_MINUTES
+        return 60 * (self.minutes or (usual if self.recipe == "fast" and not self.steps else math.inf))
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -65,7 +80,8 @@ class FuseOptions:
     keep: Sequence[str] = ()
     """Where members are chosen, those to take first."""
     checked: bool = True
-    """Whether `without` may name only features that the members give."""
+    """Whether `without` may name only features that the members give, and every member's gain is measured."""
+    text: "TextSource | None" = None
 
     def __post_init__(self) -> None:
         _require_above_zero(self, "minutes")

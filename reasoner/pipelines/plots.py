@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from reasoner.errors import ReasonerError
+from reasoner.models.trained import SavedModel
 from reasoner.plotting.charts import Panel, line_charts, polar_view
 from reasoner.workspace.artifacts import MODEL
 from reasoner.workspace.artifacts.catalog import Catalog
@@ -34,7 +35,7 @@ def plot_polar(snapshot: Snapshot, use: str | None, names: Sequence[str], path: 
     artifacts = snapshot.artifacts
     artifact = artifacts.find(MODEL, use or ("sphere" if "sphere" in artifacts.of(MODEL) else None))
     model, entities = artifact.read(), snapshot.graph.entities
-    if model.kind != "sphere":
+    if not isinstance(model, SavedModel) or model.kind != "sphere":
         raise ReasonerError(
             f"only SpherE has polar coordinates, and {artifact.name!r} is a {model.kind} model"
         )

@@ -2,10 +2,11 @@
 
 import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from typing import Any, cast
 
 import numpy as np
 import psutil
@@ -14,18 +15,21 @@ from reasoner.distributed import process_group
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import validation_split
 from reasoner.gpu.devices import for_scoring, pick_device
-from reasoner.graph import Graph, Ints, Split
+from reasoner.graph import Graph, Split
 from reasoner.models.lessons import Changes, Lessons
 from reasoner.models.recipe import Recipe
 from reasoner.models.scaling import Scaling
 from reasoner.models.scorers import SCORERS
-from reasoner.models.trained import SavedModel
+from reasoner.models.trained import Model, SavedModel
 from reasoner.models.training.learner import Learner
-from reasoner.models.training.run import Check, Run
+from reasoner.models.training.run import Run
 from reasoner.models.training.spectral import start_spectrally
 from reasoner.models.training.trainer import Trainer
+from reasoner.models.ultra.saved import ULTRA, SavedNetwork
 from reasoner.models.updating.growth import grown, start_among_peers
+from reasoner.pipelines import tuning
 from reasoner.pipelines.calibrating import calibrate_model, cross_validated, further_folds
+from reasoner.pipelines.curriculum import Trained, curriculum, triples_of
 from reasoner.pipelines.options import TrainOptions
 from reasoner.progress import OnProgress, Progress
 from reasoner.runtime import clock
@@ -39,42 +43,45 @@ _CALIBRATION_SHARE, _CALIBRATION_SECONDS = 0.07, 40
 _ENDING_SECONDS = 1.5e-6  # For each fact: to save the model, and to index the graph for calibrating.
 
 
-@dataclass(frozen=True)
-class Trained:
-    """What a run of `train` came to."""
-
-    name: str
-    mrr: float
-    """Of the weights that were kept: filtered, over a sample of validation queries."""
-    steps: int
-    seconds: float
-    facts: int
-    """How many facts the model learned from. All are from the train split."""
-    held_out: int
-    """How many more of that split were held out for validation, for want of a valid split."""
-    finished: bool
-    """False after Ctrl-C."""
-    curve: tuple[Check, ...]
-    """The step, seconds, loss and validation MRR at each check."""
-    fused: tuple[str, ...] = ()
-    """The members of the fusion that was fitted afterwards, if one was."""
-    calibration: str = ""
-    """What the model's own scores are, in words: calibrated on which facts, or not probabilities."""
-    undertrained: bool = False
-    """Whether it stopped far from convergence."""
-
-
 def train(snapshot: Snapshot, name: str, options: TrainOptions, progress: OnProgress) -> Trained:
     """Train a model and save it. An earlier one of that name stays until this one is whole."""
-    earlier = snapshot.artifacts.of(MODEL).get(name)
-    if options.resume and earlier is None:
+    earlier, graph = snapshot.artifacts.of(MODEL).get(name), snapshot.visible.asserted()
+    keep = partial(save, snapshot.workspace, MODEL, name)
+    if not options.resume:
+        if not options.is_network:
+            return fit_model(snapshot, name, options, keep, progress)
+        network = tuning.untrained(graph, options, tuning.chosen_weights(options))
+        return tuning.fit_network(snapshot, name, network, options, keep, progress)
+    if earlier is None:
         raise ReasonerError(f"there is no model named {name!r} to resume")
-    start = (
-        _resumed(resumable(earlier), options, snapshot.visible.asserted())
-        if earlier and options.resume
-        else None
-    )
-    return fit_model(snapshot, name, options, partial(save, snapshot.workspace, MODEL, name), progress, start)
+    if isinstance(earlier.contents, SavedNetwork):
+        network = tuning.resumed(cast(SavedNetwork, earlier.read()), options, graph)
+        return tuning.fit_network(snapshot, name, network, replace(options, model=ULTRA), keep, progress)
+    options = replace(options, model=earlier.contents.kind)
+    return fit_model(snapshot, name, options, keep, progress, _resumed(resumable(earlier), options, graph))
+
+
+def train_like(
+    snapshot: Snapshot,
+    name: str,
+    model: Model,
+    change: Mapping[str, Any],
+    keep: Callable[[Model], None],
+    progress: OnProgress,
+) -> None:
+    """Train a model afresh for as many steps as another, with some of its options changed."""
+    options = TrainOptions(model.kind, steps=model.run.curve[-1].step, **{"seed": model.run.seed, **change})
+    if isinstance(model, SavedModel):
+        trained = fit_model(snapshot, name, options, keep, progress, model.embeddings.recipe)
+    else:
+        assert isinstance(model, SavedNetwork)
+        recipe = model.network.recipe
+        options = replace(options, dim=options.dim or recipe.dim, rate=options.rate or recipe.rate)
+        start = model.pretrained and (model.pretrained, model.pretraining)
+        network = tuning.untrained(snapshot.visible.asserted(), options, start)
+        trained = tuning.fit_network(snapshot, name, network, options, keep, progress)
+    if not trained.finished:
+        raise KeyboardInterrupt
 
 
 def fit_model(
@@ -123,7 +130,7 @@ def fit_model(
     if process_group().is_main:
         keep(model)
     folds = [
-        (model.scorer(for_scoring(device)), valid),
+        (partial(model.scorer_on, device=for_scoring(device)), valid),
         *cross_validated(model, whole, further * finished, each, device, progress),
     ]
     if process_group().is_main:
@@ -150,22 +157,13 @@ def fit_model(
 def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> SavedModel:
     """A model of the entities and relations that the train split speaks of."""
     if (kind := options.model.lower()) not in SCORERS:
-        raise ReasonerError(f"{options.model!r} is not a scorer: use {', '.join(SCORERS)}")
+        raise ReasonerError(f"{options.model!r} is not a scorer: use {', '.join(SCORERS)} or {ULTRA}")
     if options.recipe not in SCORERS[kind].recipes:
         raise ReasonerError(f"{options.recipe!r} is not a recipe: use fast or paper")
     if options.multi_hop and not SCORERS[kind].connectives_kind:
         able = ", ".join(name for name, scorer in SCORERS.items() if scorer.connectives_kind)
         raise ReasonerError(f"{kind} has no operators to learn from multi-hop queries: use --model {able}")
-    facts = graph.only(Split.TRAIN).facts
-    if not len(facts):
-        raise ReasonerError("the train split has no facts to learn from: run `reasoner load` first")
-    entities = [
-        graph.entities.ids[each]
-        for each in np.flatnonzero(np.bincount(np.append(facts.head, facts.tail))).tolist()
-    ]
-    relations = [graph.relations.ids[each] for each in np.unique(facts.relation).tolist()]
-    # Every seed holds out the same facts, so that a fusion finds them unseen by all of its members.
-    held_out = _triples(validation_split(graph.renumbered(entities, relations)).only(Split.TRAIN))
+    (entities, relations, held_out), facts = curriculum(graph), graph.only(Split.TRAIN).facts
     usual = SCORERS[kind].recipe_for(
         options.recipe, len(entities), len(facts), multi_hop=options.multi_hop, seconds=options.seconds
     )
@@ -178,11 +176,7 @@ def _untrained(graph: Graph, options: TrainOptions, recipe: Recipe | None) -> Sa
             f"a dimension of {recipe.dim} is too large: it takes about {needed / 1e9:,.0f} GB"
         )
     embeddings = SCORERS[kind].seeded(len(entities), 2 * len(relations), recipe, options.seed)
-    return SavedModel(kind, embeddings, entities, relations, held_out, 0, Run(options.seed))
-
-
-def _triples(graph: Graph) -> Ints:
-    return np.stack([graph.facts.head, graph.facts.relation, graph.facts.tail], 1)
+    return SavedModel(kind, entities, relations, held_out, 0, Run(options.seed), embeddings)
 
 
 def _resumed(model: SavedModel, options: TrainOptions, graph: Graph) -> SavedModel:
@@ -199,7 +193,9 @@ def _resumed(model: SavedModel, options: TrainOptions, graph: Graph) -> SavedMod
     if (len(model.entities), len(model.relations)) != known:
         new = len(model.entities) - known[0], len(model.relations) - known[1]
         _log.info("Taking in %d new entities and %d new relations.", *new)
-        held = _triples(validation_split(graph.renumbered(model.entities, model.relations)).only(Split.TRAIN))
+        held = triples_of(
+            validation_split(graph.renumbered(model.entities, model.relations)).only(Split.TRAIN)
+        )
         model.held_out = np.concatenate([model.held_out, held[(held >= (*known, known[0])).any(1)]])
         new_entities = np.arange(len(model.entities)) >= known[0]
         start_among_peers(model.embeddings, model.training_facts(graph).adjacency, new_entities)

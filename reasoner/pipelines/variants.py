@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from reasoner.models.trained import SavedModel
-from reasoner.pipelines.options import TrainOptions
-from reasoner.pipelines.training import fit_model
+from reasoner.models.trained import Model
+from reasoner.pipelines.training import train_like
 from reasoner.progress import OnProgress
 from reasoner.workspace.artifacts import MODEL
 from reasoner.workspace.artifacts.base import Artifact, Stamp
@@ -16,21 +15,16 @@ from reasoner.workspace.snapshot import Snapshot
 
 
 def variant(
-    snapshot: Snapshot, original: Artifact[SavedModel], change: Mapping[str, Any], progress: OnProgress
-) -> Artifact[SavedModel]:
+    snapshot: Snapshot, original: Artifact[Model], change: Mapping[str, Any], progress: OnProgress
+) -> Artifact[Model]:
     """A model like the original, of the same name and trained for as many steps. It is kept in the cache."""
     model = original.contents
-    settings = {"seed": model.run.seed, **vars(model.embeddings.recipe)}
-    if all(settings[name] == value for name, value in change.items()):
+    settings = {"seed": model.run.seed, **model.settings}
+    if all(settings.get(name) == value for name, value in change.items()):
         return original
     title = ", ".join(f"{name} {value}" for name, value in change.items())
     folder = snapshot.workspace.cache / "variants" / f"{original.digest}-{digest(snapshot.graph, title)}"
     path = folder / original.path.name
     if not path.exists() or MODEL.read(path).run.done < 1:
-        options = TrainOptions(
-            model.kind, steps=model.run.curve[-1].step, **{"seed": model.run.seed, **change}
-        )
-        name, keep = f"{original.name}, {title}", partial(MODEL.write, path)
-        if not fit_model(snapshot, name, options, keep, progress, model.embeddings.recipe).finished:
-            raise KeyboardInterrupt
+        train_like(snapshot, f"{original.name}, {title}", model, change, partial(MODEL.write, path), progress)
     return replace(original, path=path, stamp=Stamp.of(path) or original.stamp)

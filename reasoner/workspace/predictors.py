@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING
 from reasoner.errors import ReasonerError
 from reasoner.graph import Graph, Ints, Split
 from reasoner.logic.atoms import Atoms, Rows
+from reasoner.progress import OnProgress, silent
 from reasoner.workspace.digests import digest
 
 if TYPE_CHECKING:
+    from reasoner.fusion.members.text import Texts
     from reasoner.gpu.tensor import Estimator
     from reasoner.models.normalisation import Normalisation
     from reasoner.models.scaling import Scaling
     from reasoner.models.scoring import Aligned, Scorer
+    from reasoner.models.sentences import TextSource
 
 _log = logging.getLogger(__name__)
 
@@ -78,9 +81,19 @@ class Setting:
         """The folder of tensors that were built ahead."""
         return self.cache / "tensors"
 
-    def key(self, artifact_digest: str, *member_digests: str) -> str:
+    def key(self, artifact_digest: str, *inputs: object) -> str:
         options = self.options.normalise, self.options.epsilon
-        return f"{artifact_digest}-{digest(*options, self.graph, *member_digests)}"
+        return f"{artifact_digest}-{digest(*options, self.graph, *filter(None, inputs))}"
+
+    def texts(self, source: "TextSource", progress: OnProgress = silent) -> "Texts":
+        """Those that the cache lacks are encoded first."""
+        from reasoner.fusion.members.text import Texts
+        from reasoner.models.sentences import names_of
+        from reasoner.workspace.vector_cache import VectorCache
+
+        texts = source.texts(self.graph)
+        vectors = VectorCache(self.cache, source.encoder).vectors(texts, self.device, progress)
+        return Texts(names_of(self.graph), texts, vectors)
 
     def alone(
         self,

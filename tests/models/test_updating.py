@@ -44,7 +44,7 @@ def train(kind, facts):
     for step in range(100):
         learner.step(batches.draw(step), recipe.rate_at(step / 100))
     names, none = ([*graph.entities], [*graph.relations]), np.zeros((0, 3), np.int64)
-    return SavedModel(kind, module, *names, none, graph.asserted().size, Run(0), lessons=Lessons.of(graph))
+    return SavedModel(kind, *names, none, graph.asserted().size, Run(0), module, lessons=Lessons.of(graph))
 
 
 @cache

@@ -24,15 +24,15 @@ from reasoner.logic.atoms import Evidence, Step
 from reasoner.logic.constraints.checks import Checked, Outcome
 from reasoner.logic.constraints.suggestions import Suggestion
 from reasoner.logic.results.connections import Connection, StoredPath
-from reasoner.models.training.trainer import Check
+from reasoner.models.training.run import Check
 from reasoner.pipelines.changing.removing import Removed
 from reasoner.pipelines.changing.reviewing import Reviewed
+from reasoner.pipelines.curriculum import Trained
 from reasoner.pipelines.dropping import Dropped
 from reasoner.pipelines.fusing import Fitted
 from reasoner.pipelines.info import Info
 from reasoner.pipelines.loading import Loaded
 from reasoner.pipelines.paths import PathCount
-from reasoner.pipelines.training import Trained
 from reasoner.pipelines.upkeep.updating import ArtifactUpdate, Updated
 from reasoner.rules.clause import Clause, Literal
 from reasoner.rules.measures import Measures

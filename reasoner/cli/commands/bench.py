@@ -38,16 +38,22 @@ Sample = Annotated[int | None, typer.Option(min=1, metavar="N", help="At most N 
 Seeds = Annotated[str, typer.Option(metavar="0,1,2", help="Train again from each seed, and give the spread.")]
 InStore = Annotated[bool, typer.Option("--in-store", help="Derive answers in the store (Cypher on Neo4j).")]
 Out = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Also write the report and a chart.")]
+Inference = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Answer on this inductive data set's inference graph.")
+]
 
 
 @commands.command()
 def links(
     use: Use = None,
-    split: TestedSplit = "test",
+    split: Annotated[
+        str, typer.Option(metavar="valid|test|both", help="The facts to find; both needs --inference.")
+    ] = "test",
     sees: Sees = "train",
     sample: Sample = None,
     seed: Seed = 0,
     seeds: Seeds = "",
+    inference: Inference = None,
     out: Out = None,
     as_json: AsJson = False,
     device: Device = "auto",
@@ -62,6 +68,7 @@ def links(
             sample=sample,
             seed=seed,
             seeds=listed(seeds, int),
+            inference=inference,
             progress=progress,
         )
     _show(report, out, as_json)
@@ -93,6 +100,7 @@ def queries(
     ] = False,
     baselines: Annotated[bool, typer.Option(help="Also rank by traversal and by popularity.")] = True,
     in_store: InStore = False,
+    inference: Inference = None,
     out: Out = None,
     as_json: AsJson = False,
     device: Device = "auto",
@@ -119,6 +127,7 @@ def queries(
             native=native,
             baselines=baselines,
             in_store=in_store,
+            inference=inference,
             progress=progress,
         )
     _show(report, out, as_json)

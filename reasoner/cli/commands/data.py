@@ -160,13 +160,13 @@ def export(
 @commands.command()
 def fetch(
     name: Annotated[
-        str, typer.Argument(metavar="NAME", help="betae, dwie, codex-s, umls, kinship or nations.")
+        str, typer.Argument(metavar="NAME", help="betae, dwie, codex-s, umls, kinship, nations; or ultra.")
     ],
     to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the data set's folder is made.")] = Path(
         "data"
     ),
 ) -> None:
-    """Download a standard data set from its publisher, and print its folder."""
+    """Download a standard data set, or the pretrained network's weights, and print the folder."""
     from reasoner.api import Reasoner
 
     say_lines([str(Reasoner.fetch(name, to))])

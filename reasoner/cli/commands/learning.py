@@ -15,7 +15,8 @@ commands = typer.Typer()
 @commands.command()
 def train(
     model: Annotated[
-        str, typer.Option(help="sphere, gqe, query2box, betae, cone, cyle, complex; or all, with rules.")
+        str,
+        typer.Option(help="sphere, gqe, query2box, betae, cone, cyle, complex, ultra; or all, with rules."),
     ] = "sphere",
     name: Annotated[str | None, typer.Option(help="What to save it as. Default: the scorer's name.")] = None,
     minutes: Annotated[float | None, typer.Option(help="The most time to take. Default: 5.")] = None,
@@ -35,6 +36,9 @@ def train(
     margin: Annotated[float | None, typer.Option(help="γ: a score is γ less a distance.")] = None,
     rate: Annotated[float | None, typer.Option(help="The learning rate at the start.")] = None,
     radius_scale: Annotated[float | None, typer.Option(help="λ: the weight of the radii.")] = None,
+    weights: Annotated[
+        str | None, typer.Option(metavar="FILE|50g|3g|none", help="What ULTRA starts from. Default: 50g.")
+    ] = None,
     fuse: Fuse = True,
     device: Device = "auto",
     as_json: AsJson = False,
@@ -57,6 +61,7 @@ def train(
             margin=margin,
             rate=rate,
             radius_scale=radius_scale,
+            weights=weights,
             fuse=fuse,
             progress=progress,
         )
@@ -77,6 +82,12 @@ def fit_fusion(
         list[str] | None,
         typer.Option(metavar="FEATURE", help="Leave out a feature, such as linked; repeatable."),
     ] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="PROPERTY", help="Also use the entities' names and this text.")
+    ] = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME|FOLDER", help="The sentence encoder. Default: MiniLM.")
+    ] = None,
     device: Device = "auto",
     as_json: AsJson = False,
     workspace: WorkspacePath = None,
@@ -84,12 +95,22 @@ def fit_fusion(
     """Join models and rules into one probability for each fact. `train` and `mine` end with this."""
     with opened(workspace, device) as kg, showing_progress() as progress:
         features = listed(",".join(without or ()), str)
-        fitted = kg.fuse(listed(use, str), name=name, minutes=minutes, without=features, progress=progress)
+        fitted = kg.fuse(
+            listed(use, str),
+            name=name,
+            minutes=minutes,
+            without=features,
+            text=text,
+            encoder=encoder,
+            progress=progress,
+        )
     if as_json:
         say_json(asdict(fitted))
     else:
         members = " + ".join(fitted.members)
         say(f"Saved {name}: {members}, fitted on {fitted.facts:,} held-out facts in {fitted.seconds:.0f} s.")
+        if gains := ", ".join(f"{member} {gain:+.1%}" for member, gain in fitted.gains.items()):
+            say(f"Each member makes a held-out fact likelier by: {gains}.")
 
 
 @commands.command()

@@ -22,7 +22,7 @@ from reasoner.cli.options import (
     WorkspacePath,
     opened,
 )
-from reasoner.cli.output import say, say_csv, say_json, say_lines
+from reasoner.cli.output import note, say, say_csv, say_json, say_lines
 from reasoner.errors import InputError, QueryError, ReasonerError
 
 if TYPE_CHECKING:
@@ -31,6 +31,10 @@ if TYPE_CHECKING:
     from reasoner.logic.results.answers import Answers
 
 commands = typer.Typer()
+_NO_MODEL = (
+    "No model is trained, so these answers come from stored facts alone. To predict at once, run "
+    "`reasoner fetch ultra` and `reasoner train --model ultra --steps 0`."
+)
 
 
 @commands.command()
@@ -128,6 +132,8 @@ def ask(
                 note_omissions(answers, top)
             else:
                 show_answers(answers, kg.graph, top, explain=explain)
+            if not (known or use or answers.known_only) and kg.warm_up() == "facts":
+                note(_NO_MODEL)
 
 
 @commands.command()

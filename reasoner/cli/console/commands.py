@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,7 +12,13 @@ from typer.core import TyperGroup
 
 from reasoner.api import Reasoner
 from reasoner.api.querying import TIMEOUT
-from reasoner.cli.console.schema import entity_table, property_table, relation_table, type_table
+from reasoner.cli.console.schema import (
+    entity_table,
+    meaning_table,
+    property_table,
+    relation_table,
+    type_table,
+)
 from reasoner.cli.console.shell import DEFINE, SHARED, run_shared
 from reasoner.cli.output import plain, say, table, terminal
 from reasoner.cli.rendering import proof_tree, show_answers, show_definitions, show_why_not
@@ -19,6 +26,7 @@ from reasoner.errors import ReasonerError
 from reasoner.grammar.parser import ends_early
 from reasoner.logic.results.answers import Answer
 from reasoner.logic.tnorms import TNorm
+from reasoner.pipelines.finding import NoTextError
 
 if TYPE_CHECKING:
     from reasoner.rules import Rule
@@ -186,10 +194,14 @@ class Session:
 
     @_command("TEXT")
     def _find(self, text: str) -> None:
-        """Find entities by a part of their name."""
+        """Find entities by a part of their name or, after `fuse --text`, by meaning."""
         if not text:
             raise ReasonerError("write /find and a part of a name")
-        terminal().print(entity_table(self._kg.graph, _unquoted(text), self._count or 100))
+        graph, text, count = self._kg.graph, _unquoted(text), self._count or 100
+        terminal().print(entity_table(graph, text, count))
+        if not graph.entities.containing(text):
+            with suppress(NoTextError):
+                terminal().print(meaning_table(graph, self._kg.similar(text, top=count)))
 
     @_command("N")
     def _top(self, count: str) -> None:

@@ -1,5 +1,7 @@
 """Tables that help a newcomer to a graph write a query. Their facts are those that queries see."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from rich.console import RenderableType
 
@@ -74,6 +76,11 @@ def entity_table(graph: Graph, text: str, count: int) -> RenderableType:
         if found
         else plain("No entity has such a name.")
     )
+
+
+def meaning_table(graph: Graph, cosines: Mapping[str, float]) -> RenderableType:
+    rows = ([graph.entities.labels.get(each, each), quote(each), f"{cosines[each]:.2f}"] for each in cosines)
+    return table(["nearest in meaning", "id", "cosine"], rows, numeric=[2])
 
 
 def _range(summary: Summary) -> str:

@@ -6,17 +6,22 @@ Those that were trained or mined come from their kind of artifact.
 from collections.abc import Collection
 
 from reasoner.fusion.members.base import FusionMember, GraphMember
+from reasoner.fusion.members.numbers import NumberMember
 from reasoner.fusion.members.precedent import PrecedentMember
 from reasoner.fusion.members.structure import StructureMember
 from reasoner.graph import Graph
 
-GRAPH_MEMBERS: tuple[type[GraphMember], ...] = (StructureMember, PrecedentMember)
+GRAPH_MEMBERS: tuple[type[GraphMember], ...] = (StructureMember, PrecedentMember, NumberMember)
 
 
 def graph_members(graph: Graph, wanted: Collection[str] | None = None) -> list[FusionMember]:
-    """All of them or, for a fusion that was fitted earlier, those that give any of its features."""
+    """All that suit the graph or, for a fusion that was fitted earlier, those that give any of its features."""
     return [
         member(graph)
         for member in GRAPH_MEMBERS
-        if wanted is None or any(name in wanted for name in (*member.row_features, *member.pair_features))
+        if (
+            member.suits(graph)
+            if wanted is None
+            else {*wanted} & {*member.row_features, *member.pair_features}
+        )
     ]

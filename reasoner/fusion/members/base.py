@@ -88,6 +88,8 @@ class RowBatch:
 class FusionMember(Protocol):
     """One view of a graph's facts. A saved fusion records the names of its features, so they must last."""
 
+    name: str = ""
+    """By which it is left out, and its gain reported. The graph's own structure has none, and always stays."""
     row_features: Sequence[str] = ()
     pair_features: Sequence[str] = ()
     score: str | None = None
@@ -102,6 +104,10 @@ class FusionMember(Protocol):
 
     def features(self, batch: RowBatch) -> FeatureValues:
         """[rows] for each row feature, and what broadcasts to [rows, columns] for each pair feature."""
+
+    def inputs(self) -> object:
+        """What tells one state from another of all that it reads besides facts, types and artifacts."""
+        return None
 
     def propose(self, relations: Ints, heads: Ints) -> Pairs:
         """Likely pairs of some rows, if it can find those without looking at every tail.
@@ -124,3 +130,8 @@ class GraphMember(FusionMember):
 
     def __init__(self, graph: Graph):
         self.graph = graph
+
+    @classmethod
+    def suits(cls, graph: Graph) -> bool:
+        """Whether it has anything to say of a graph."""
+        return True

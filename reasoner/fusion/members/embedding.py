@@ -14,7 +14,7 @@ class EmbeddingMember(FusionMember):
     warm_start = True
 
     def __init__(self, name: str, scorer: Aligned):
-        self._name, self._scorer = name, scorer
+        self.name, self._scorer = name, scorer
         self.score = f"{name}.log_softmax"
         self.row_features = f"{name}.log_total", f"{name}.stored_gain"
         self.pair_features = (self.score, f"{name}.reverse_score") if scorer.reversible else (self.score,)
@@ -34,4 +34,4 @@ class EmbeddingMember(FusionMember):
         return dict(zip((*self.row_features, *self.pair_features), (*rows, *pairs), strict=True))
 
     def evidence(self, relation: int, head: int, tail: int) -> tuple[Evidence, ...]:
-        return (Evidence("model", 0.0, self._name),)
+        return self._scorer.evidence(self.name, relation, head, tail, 0.0)

@@ -18,7 +18,7 @@ class RuleMember(FusionMember):
     """Its score is log(1 + truth / 10⁻⁶), and so 0 where no rule fires. Rules apply to any entity."""
 
     def __init__(self, name: str, rules: RuleAtoms):
-        self._rules = rules
+        self.name, self._rules = name, rules
         self.score = f"{name}.log_truth"
         self.row_features = f"{name}.log_total_with_stored", f"{name}.log_total"
         self.pair_features = (self.score,)

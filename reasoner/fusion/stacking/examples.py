@@ -23,7 +23,8 @@ POSITIVE, UNLABELLED = 4, 36
 ENOUGH = 300
 """Held-out facts that a sample needs, if it is cut short."""
 _GRACE = 15  # Seconds past a deadline, to reach that many.
-_MOST_ROWS = 30_000  # With a held-out fact. About as many are drawn without one.
+MOST_ROWS = 30_000
+"""With a held-out fact. About as many are drawn without one."""
 _FEWEST_ROWS = 3_000
 _BATCH, _LARGE_BATCH = 32, 8  # Rows. On a large graph each is scored on the candidates of all.
 _REJECTED_BATCHES = 32  # Of more rejected facts than fill these, a sample stands for all.
@@ -85,7 +86,7 @@ def draw_examples(
     rejected: Adjacency,
     deadline: float,
     progress: OnProgress,
-    rows: int = _MOST_ROWS,
+    rows: int = MOST_ROWS,
 ) -> Examples:
     """Of about `rows` rows with a held-out fact. At the deadline the sample is smaller, and still fair."""
     random = np.random.default_rng(0)

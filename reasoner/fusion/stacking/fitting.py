@@ -30,9 +30,15 @@ _OWN, _SHARED = 20.0, 3.0
 
 @taking_steps()
 def fit(
-    examples: Examples, features: FeatureSet, share: float, deadline: float, progress: OnProgress = silent
+    examples: Examples,
+    features: FeatureSet,
+    share: float,
+    deadline: float,
+    progress: OnProgress = silent,
+    *,
+    steps: int | None = None,
 ) -> Network:
-    steps = min(_MOST_STEPS, max(_FEWEST_STEPS, _EPOCHS * len(examples) // _BATCH))
+    steps = steps or steps_for(examples)
     facts = max(1.0, float(examples.weights[:, :POSITIVE].sum()))
     network = _initial(examples, features, facts / float(examples.weights.sum()) / share)
     learning, tensors = network.on("cpu"), examples.on("cpu")
@@ -62,19 +68,8 @@ def fit(
     return network
 
 
-def does_without(
-    examples: Examples, features: FeatureSet, fewer: FeatureSet, share: float, deadline: float
-) -> bool:
-    """Whether a network fitted on fewer features makes a fifth of the examples likelier, unseen."""
-    order, halfway = np.arange(len(examples)), (clock.now() + deadline) / 2
-    train, valid = np.split(order, [len(order) * 4 // 5])
-
-    def loss(tried: FeatureSet, until: float) -> float:
-        narrowed = examples.narrowed(features.names, tried.names)
-        network, unseen = fit(narrowed[train], tried, share, until).on("cpu"), narrowed[valid].on("cpu")
-        return float(losses(logits_of(network, unseen), unseen, share).sum())
-
-    return loss(fewer, halfway) < loss(features, deadline)
+def steps_for(examples: Examples) -> int:
+    return min(_MOST_STEPS, max(_FEWEST_STEPS, _EPOCHS * len(examples) // _BATCH))
 
 
 def logits_of(network: Network, examples: Examples) -> Array:

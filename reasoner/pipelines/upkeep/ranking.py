@@ -89,11 +89,12 @@ def _side_by_side(
 
 
 def _rivals(artifacts: Catalog) -> list[Artifact[Any]]:
-    """Models come first. A lone artifact is not read."""
+    """Models come first, led by those that have learned from facts. A lone artifact is not read."""
     saved: list[Artifact[Any]] = [*artifacts.of(MODEL).values(), *artifacts.of(RULE_SET).values()]
     sound = [each for each in saved if len(saved) > 1 and _is_sound(each)]
-    models = [each.contents for each in sound if each.kind is MODEL]
-    return [each for each in sound if each.kind is RULE_SET or each.contents.saw_the_same(models[-1])]
+    sound.sort(key=lambda each: each.kind is not MODEL or not each.contents.facts)
+    models = [each.contents for each in sound if each.kind is MODEL and each.contents.facts][-1:]
+    return [each for each in sound if each.kind is RULE_SET or all(map(each.contents.saw_the_same, models))]
 
 
 def _is_sound(artifact: Artifact[Any]) -> bool:

@@ -1,6 +1,7 @@
 """Fitting fusions again once a member has changed, and saying what became of each."""
 
 import logging
+import shlex
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from reasoner.workspace.artifacts import FUSION
 from reasoner.workspace.artifacts.catalog import Catalog
 
 if TYPE_CHECKING:
+    from reasoner.models.sentences import TextSource
     from reasoner.pipelines.fusing import Fitted
 
 _log = logging.getLogger(__name__)
@@ -28,6 +30,7 @@ class Refit:
     """Whether one of them has just been replaced."""
     chooses: bool = False
     """Whether it may take other members too."""
+    text: "TextSource | None" = None
 
     def run(self, fuse: "Callable[[str, FuseOptions], Fitted]", minutes: float) -> tuple[str, ...]:
         """The members, or none if it could not be fitted."""
@@ -35,7 +38,7 @@ class Refit:
         if self.outdated:
             _log.info("Fitting the fusion %r again, since a member has changed.", self.name)
         try:
-            members = fuse(self.name, FuseOptions(minutes, use, self.without, keep, checked=False)).members
+            members = fuse(self.name, FuseOptions(minutes, use, self.without, keep, False, self.text)).members
         except ReasonerError as error:
             _log.info("Not fusing: %s.", error)
             return ()
@@ -52,7 +55,8 @@ def planned_refits(artifacts: Catalog, saved: Collection[str], *, usual: bool) -
         with suppress(ReasonerError):  # A damaged one is reported to whoever uses it.
             outdated = not artifacts.is_valid(fusion) and any(each in fusion.needs for each in saved)
             if (chooses := usual and name == _USUAL) or outdated:
-                refits.append(Refit(name, [*fusion.needs], fusion.contents.fusion.without, outdated, chooses))
+                without, text = fusion.contents.fusion.without, fusion.contents.text
+                refits.append(Refit(name, [*fusion.needs], without, outdated, chooses, text))
     if usual and not any(each.chooses for each in refits):
         refits.append(Refit(_USUAL, chooses=True))
     return sorted(refits, key=lambda each: not each.outdated)
@@ -62,4 +66,5 @@ def warn_of_outdated(artifacts: Catalog, saved: Collection[str]) -> None:
     for each in planned_refits(artifacts, saved, usual=False):
         command = f"reasoner fuse --name {each.name} --use {','.join(each.members)}"
         command += "".join(f" --without {feature}" for feature in each.without)
+        command += f" --text {shlex.quote(each.text.property)}" if each.text else ""
         _log.warning("The fusion %r is out of use, since a member has changed: run `%s`.", each.name, command)

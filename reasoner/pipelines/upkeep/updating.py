@@ -22,7 +22,7 @@ from reasoner.workspace.artifacts.model import resumable
 from reasoner.workspace.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from reasoner.models.trained import SavedModel
+    from reasoner.models.trained import Model, SavedModel
 
 _log = logging.getLogger(__name__)
 
@@ -93,11 +93,13 @@ def _update_one(
 
 
 def _model(
-    snapshot: Snapshot, artifact: Artifact["SavedModel"], progress: OnProgress
+    snapshot: Snapshot, artifact: Artifact["Model"], progress: OnProgress
 ) -> tuple["SavedModel", Mapping[str, int]] | None:
     from reasoner.gpu.devices import pick_device
     from reasoner.models.updating.updater import updated
 
+    if artifact.contents.kind == "ultra":  # It reads the facts as they are when it is asked.
+        return None
     device, task = pick_device(snapshot.device), f"Updating {artifact.name}"
     if (folded := updated(resumable(artifact), snapshot.visible, device, task, progress)) is None:
         return None

@@ -1,6 +1,8 @@
 """Fitted fusions. One names its members, and holds until one is trained or mined again."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,42 +18,45 @@ if TYPE_CHECKING:
     from reasoner.fusion.features import FeatureNames
     from reasoner.fusion.fused import Fusion
     from reasoner.gpu.tensor import Estimator
+    from reasoner.models.sentences import TextSource
+
+_SECOND = "for_newcomers/"
 
 
 class SavedFusion(NamedTuple):
     fusion: "Fusion"
     members: Mapping[str, str]
     """The name and the origin of each artifact that it joins."""
+    text: "TextSource | None" = None
+    """The text that it was offered, whether or not that helped."""
 
 
 class _Fusions(Kind[SavedFusion]):
     noun, folder, suffix, command = "fusion", "fusions", ".safetensors", "fuse"
 
     def write(self, path: Path, saved: SavedFusion) -> None:
-        fusion = saved.fusion
+        first, second = saved.fusion, saved.fusion.for_newcomers
         record = {
             "members": list(saved.members.items()),
-            "features": fusion.features._asdict(),
-            "relations": fusion.relations,
-            "negation_scale": fusion.negation_scale,
-            "facts": fusion.facts,
-            "share": fusion.share,
-            "ceiling": fusion.ceiling,
-            "without": fusion.without,
+            **_record_of(first),
+            "for_newcomers": second and _record_of(second),
+            "text": saved.text and asdict(saved.text),
         }
-        write_tensors(path, record, fusion.network.weights)
+        more = {_SECOND + name: each for name, each in second.network.weights.items()} if second else {}
+        write_tensors(path, record, {**first.network.weights, **more})
 
     def read(self, path: Path) -> SavedFusion:
-        from reasoner.fusion.features import FeatureNames
-        from reasoner.fusion.fused import Fusion
-        from reasoner.fusion.stacking.network import Network
+        from reasoner.models.sentences import TextSource
 
         with reading(path, self.command) as file:
-            record, network = file.record, Network(file.tensors())
-            features = FeatureNames(**record.get("features", {"rows": (), "pairs": ()}))
-            fitted = record["relations"], record["facts"], record["share"], record["negation_scale"]
-            later = record.get("ceiling", 1.0), record.get("without", ())
-            return SavedFusion(Fusion(network, features, *fitted, *later), dict(record["members"]))
+            record, weights = file.record, file.tensors()
+            fusion = _fusion_of(
+                record, {name: weights[name] for name in weights if not name.startswith(_SECOND)}
+            )
+            if second := record.get("for_newcomers"):
+                fusion = replace(fusion, for_newcomers=_fusion_of(second, file.tensors(_SECOND)))
+            text = TextSource(**record["text"]) if record.get("text") else None
+            return SavedFusion(fusion, dict(record["members"]), text)
 
     def needs(self, path: Path) -> Mapping[str, str]:
         with reading(path, self.command) as file:
@@ -63,34 +68,81 @@ class _Fusions(Kind[SavedFusion]):
         from reasoner.fusion.features import FeatureSet
         from reasoner.fusion.fused import Fused
         from reasoner.fusion.members import graph_members
+        from reasoner.fusion.members.text import TextMember
+        from reasoner.fusion.newcomers import linkless
         from reasoner.fusion.shortlist import tensor_of
 
         if setting.options.needs_a_model:
             raise ReasonerError(f"{artifact.name!r} is a fusion: --normalise and --epsilon need a model")
         cores.spread(lambda each: each.contents if each else setting.graph.adjacency, [None, *needed])
-        fusion, graph, model = artifact.contents.fusion, setting.graph, needed[0].contents
-        names = fusion.features if fusion.features.pairs else _unrecorded_features(needed)
-        members = cores.spread(lambda each: each.kind.member(each, setting), needed)
-        features = FeatureSet(graph, members + graph_members(graph, {*names.rows, *names.pairs}), names)
-        fused = Fused(fusion, features, _stand_in(needed, setting))
-        joined = ", ".join(each.name for each in needed)
-        key = setting.key(artifact.digest, *(each.digest for each in needed))
-        seen = f"{model.learned_from}, and joins {joined} by {fusion.facts:,} validation facts"
-        seen += f" without {', '.join(fusion.without)}" * bool(fusion.without)
+        (fusion, _, text), graph = artifact.contents, setting.graph
+        fusion = fusion if fusion.features.pairs else replace(fusion, features=_unrecorded_features(needed))
+        members, names = cores.spread(lambda each: each.kind.member(each, setting), needed), fusion.features
+        lacking = any(len(each.unknown_entities) + len(each.unknown_relations) for each in members)
+        if fusion.for_newcomers and (lacking or linkless(graph).any()):
+            names = names.followed_by(fusion.for_newcomers.features)
+        else:  # What only that one reads then costs nothing.
+            fusion = replace(fusion, for_newcomers=None)
+        if text and {*names.rows, *names.pairs} & {*TextMember.row_features, *TextMember.pair_features}:
+            members.append(TextMember(graph, setting.texts(text)))
+        members += graph_members(graph, {*names.rows, *names.pairs})
+        others = [each.name for each in members[len(needed) :] if each.name]
+        fused = Fused(fusion, FeatureSet(graph, members, names), _stand_in(needed, setting, fusion, others))
+        key = setting.key(
+            artifact.digest, *(each.digest for each in needed), *(each.inputs() for each in members)
+        )
+        seen = _seen_by(
+            needed,
+            [
+                f"text ({text.property}, by {text.encoder})" if text and each == "text" else each
+                for each in others
+            ],
+            fusion,
+        )
         return Predictor(artifact.name, tensor_of(graph, fused, built=setting.built(key)), seen, key)
 
 
-def _stand_in(members: Sequence[Artifact[Any]], setting: Setting) -> "Estimator | None":
+def _record_of(fusion: "Fusion") -> dict[str, Any]:
+    plain = "relations", "negation_scale", "facts", "share", "ceiling", "without"
+    return {"features": fusion.features._asdict(), **{name: getattr(fusion, name) for name in plain}}
+
+
+def _fusion_of(record: Mapping[str, Any], weights: Mapping[str, Any]) -> "Fusion":
+    from reasoner.fusion.features import FeatureNames
+    from reasoner.fusion.fused import Fusion
+    from reasoner.fusion.stacking.network import Network
+
+    features = FeatureNames(**record.get("features", {"rows": (), "pairs": ()}))
+    fitted = record["relations"], record["facts"], record["share"], record["negation_scale"]
+    return Fusion(Network(weights), features, *fitted, record.get("ceiling", 1.0), record.get("without", ()))
+
+
+def _seen_by(members: Sequence[Artifact[Any]], others: Sequence[str], fusion: "Fusion") -> str:
+    models = [each.contents for each in members if each.kind is MODEL]
+    first = max(models, key=lambda each: each.facts > 0)
+    pretrainings = (each.pretraining for each in models if each.pretraining != first.pretraining)
+    learned = " and ".join(filter(None, dict.fromkeys([first.learned_from, *pretrainings])))
+    joined = ", ".join([*(each.name for each in members), *others])
+    without = f" without {', '.join(fusion.without)}" * bool(fusion.without)
+    return f"{learned}, and joins {joined} by {fusion.facts:,} validation facts{without}"
+
+
+def _stand_in(
+    members: Sequence[Artifact[Any]], setting: Setting, fusion: "Fusion", others: list[str]
+) -> "Estimator | None":
     """The model that knows the most names, if another knows fewer. A notice says what that one lacks."""
+    models = [each for each in members if each.kind is MODEL]
+    networks = [each for each in models if each.contents.kind == "ultra"]
     names = {
-        each: len(each.contents.entities) + len(each.contents.relations)
-        for each in members
-        if each.kind is MODEL
+        each: math.inf if each in networks else len(each.contents.entities) + len(each.contents.relations)
+        for each in models
     }
     least, most = min(names, key=names.__getitem__), max(names, key=names.__getitem__)
-    others = [most.name] * (most is not least) + [each.name for each in members if each.kind is RULE_SET]
-    setting.notice_unknown(least.name, aligned(least, setting), others)
-    if most is least:
+    helping = [most.name] * (most is not least) + [each.name for each in members if each.kind is RULE_SET]
+    setting.notice_unknown(
+        least.name, aligned(least, setting), [*helping, *others * bool(fusion.for_newcomers)]
+    )
+    if most is least or (most in networks and fusion.for_newcomers):
         return None
     return setting.estimator(
         most.name, aligned(most, setting), most.contents.normalisation, most.contents.scaling

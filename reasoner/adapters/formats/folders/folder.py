@@ -36,6 +36,12 @@ _SPLITS = {
     "dev": Split.VALID,
     "test": Split.TEST,
 }
+_INFERENCE = {
+    "inference": "train",
+    **{f"inference{joint}{name}": "valid" for joint in "-_" for name in ("valid", "validation")},
+    **dict.fromkeys(("inference-test", "inference_test", "test"), "test"),
+}
+"""The tables of an inductive data set's second graph, and the split of that graph which each is."""
 
 
 def recognises(path: Path) -> bool:
@@ -46,10 +52,24 @@ def read(path: Path, reading: Reading) -> None:
     reading.refuse_split(path)
     if tool := numbered.tool_of(path, reading):
         return numbered.read(path, tool, reading)
-    text = _tables(path, ".tsv", ".csv", ".txt")
-    tables = text | {
-        file: stem for file, stem in _tables(path, *PARQUET, *WORKBOOKS).items() if stem not in text.values()
-    }
+    tables = _all_tables(path)
+    if "inference" in tables.values():
+        _log.info(
+            "Not reading the inference graph and its test split: `reasoner bench links --inference` does."
+        )
+        tables = {file: stem for file, stem in tables.items() if stem not in _INFERENCE}
+    return _read_tables(path, tables, reading)
+
+
+def read_inference(path: Path, reading: Reading) -> None:
+    """Of an inductive data set: the graph that is not trained on. A folder with one graph gives that."""
+    if "inference" in (tables := _all_tables(path)).values():
+        others = {file: stem for file, stem in tables.items() if stem in ("labels", "types", "properties")}
+        tables = {file: _INFERENCE[stem] for file, stem in tables.items() if stem in _INFERENCE} | others
+    _read_tables(path, tables, reading)
+
+
+def _read_tables(path: Path, tables: dict[Path, str], reading: Reading) -> None:
     if not _SPLITS.keys() & tables.values():
         problem = "a data set folder needs a train, valid or test table, such as train.tsv"
         raise InputError(f"{problem}; to load other files, name them one by one", path)
@@ -67,7 +87,6 @@ def read(path: Path, reading: Reading) -> None:
             _log.info("Not reading %s. If it has a row for each entity, give it as --properties.", file)
         elif stem not in _SPLITS and not (steps and stem in verdict_tables.STEMS):
             _log.info("Not reading %s, whose name is not that of a split, labels or types.", file)
-    return None
 
 
 def write(path: Path, stored: Graph, verdicts: Verdicts = NO_VERDICTS) -> None:
@@ -93,6 +112,12 @@ def write(path: Path, stored: Graph, verdicts: Verdicts = NO_VERDICTS) -> None:
     if ids := [each for each in labels if each not in shared]:
         write_table(path / "labels.tsv", LABEL_TABLE, {"id": ids, "label": [labels[each] for each in ids]})
     _write_vocabulary(path / "vocabulary.tsv", graph, shared)
+
+
+def _all_tables(folder: Path) -> dict[Path, str]:
+    """Each file with its stem. Text comes before a table of the same name in another format."""
+    text, others = _tables(folder, ".tsv", ".csv", ".txt"), _tables(folder, *PARQUET, *WORKBOOKS)
+    return text | {file: stem for file, stem in others.items() if stem not in text.values()}
 
 
 def _tables(folder: Path, *suffixes: str) -> dict[Path, str]:
