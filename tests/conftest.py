@@ -36,11 +36,31 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def brief_calibration():
-    """Calibration repeats one step on more and more queries. Its own tests take more than one a shape."""
+    """Calibration repeats one step on more and more queries. Its own tests take more than one a shape.
+
+    Judging a fusion's members repeats its fit, and is cut short likewise.
+    """
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("reasoner.fusion.calibration._ROUNDS", 1)
         patch.setattr("reasoner.fusion.calibration._PER_ROUND", 1)
+        patch.setattr("reasoner.fusion.stacking.gains._FOLDS", 2)
+        patch.setattr("reasoner.fusion.stacking.gains._MOST_STEPS", 40)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def nothing_fetched(tmp_path_factory):
+    """`train --model all` takes the weights that whoever runs the tests has fetched."""
+    folder = tmp_path_factory.mktemp("weights")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("reasoner.adapters.downloads._weights_folder", lambda: folder)
+        yield
+
+
+@pytest.fixture(scope="session")
+def weights(data):
+    """ULTRA's published ones."""
+    return data / "ultra" / "ultra_3g.safetensors"
 
 
 @pytest.fixture

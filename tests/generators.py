@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
+from random import Random
 
 import reasoner
 from reasoner import QueryError
@@ -258,3 +259,15 @@ def random_query(random, graph, names="xyz", depth=3, closures=False, defined=No
     formula = with_derived(random, formula, defined) if closures or defined else formula
     free = free_variables(formula)
     return Query(tuple(random.sample(free, min(len(free), random.choice([0, 1, 1, 1, 2, 2])))), formula)
+
+
+def families(count, prefix="p", seed=0):
+    """Triples of trees with three generations, in which `grandparent` is two steps of `parent`."""
+    random, facts = Random(seed), []
+    for family in range(count):
+        for child in range(random.randint(1, 3)):
+            root, middle = f"{prefix}{family}", f"{prefix}{family}_{child}"
+            facts.append((root, "parent", middle))
+            for young in (f"{middle}_{each}" for each in range(random.randint(1, 3))):
+                facts += [(middle, "parent", young), (root, "grandparent", young)]
+    return facts

@@ -42,12 +42,12 @@ class Benchmarking(Opened):
 
         Args:
             use: The predictor, as in `ask`.
-            split: valid or test: the facts to rank. On an inference graph it may be both, as GraIL's papers do.
+            split: valid or test: the facts to rank. On an inference graph it may also be both.
             sees: train or valid: the last split that the predictor has as stored facts.
             sample: At most this many queries, each an entity and a relation read one way.
             seed: Seeds the choice of queries.
             seeds: Train the model again from each of these, and give the mean and the spread.
-            inference: The folder of an inductive data set, whose inference graph stands in for the stored one.
+            inference: An inductive data set's folder, whose inference graph stands in for the stored one.
 
         Returns:
             A `Report` of the filtered MRR and hits, averaged by fact and by query, beside two baselines.
@@ -114,7 +114,7 @@ class Benchmarking(Opened):
                 then those that it can express.
             baselines: Also rank by traversal of the stored facts, and by popularity.
             in_store: Derive easy and hard answers in the store, which for Neo4j means in Cypher.
-            inference: The folder of an inductive data set, whose inference graph stands in for the stored one.
+            inference: An inductive data set's folder, whose inference graph stands in for the stored one.
 
         Returns:
             A `Report` of the filtered MRR and hits for each shape, and their averages.

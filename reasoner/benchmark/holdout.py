@@ -79,7 +79,7 @@ def trial(snapshot: Snapshot, system: System, tested: Split, progress: OnProgres
 
 
 def on_inference_graph(snapshot: Snapshot, system: System, folder: Path, *, both: bool = False) -> Trial:
-    """The workspace's predictor on another graph. With `both`, its valid split is ranked as part of its test."""
+    """The workspace's predictor on another graph. With `both`, its valid split joins its test split."""
     if system.seeds:
         raise ReasonerError("--seeds trains a model again, and so cannot go with an inference graph")
     graph = read_inference_graph(folder)

@@ -28,11 +28,11 @@ class Meanings:
     def expected(self, relation: int, head: int) -> Floats:
         """The vector that a tail is expected to have."""
         matrix, bias = self._map(relation)
-        return self.vectors[head] @ matrix + bias
+        return np.asarray(self.vectors[head] @ matrix + bias)
 
     def expecting(self, relation: int, tail: int) -> Floats:
         """The direction in which lie the heads that expect a vector like this tail's."""
-        return self._map(relation)[0] @ self.vectors[tail]
+        return np.asarray(self._map(relation)[0] @ self.vectors[tail])
 
     def ends(self, relation: int) -> tuple[Ints, Ints]:
         """The heads and tails of a directed relation's facts, or of an even sample of them."""

@@ -10,13 +10,13 @@ _MOST, _SHARE = 1000, 0.04
 
 def linkless(graph: Graph) -> Mask:
     """[entities] whether no fact that holds names each."""
-    return np.bincount(graph.asserted().adjacency.tails, minlength=len(graph.entities)) == 0
+    return np.asarray(np.bincount(graph.asserted().adjacency.tails, minlength=len(graph.entities)) == 0)
 
 
 def with_newcomers(whole: Graph, held_out: Graph) -> Graph:
     """Held-out facts, among which are all the facts of some entities.
 
-    Those are the entities that only the valid split names or, if that has few, a sample of the least linked half.
+    Those are the ones that only the valid split names or, if they are few, some of the less linked half.
     """
     facts, unseen = whole.facts, linkless(whole.only(Split.TRAIN))
     new = unseen[facts.head] | unseen[facts.tail]

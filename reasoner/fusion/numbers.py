@@ -21,11 +21,15 @@ _TRIED, _KEPT = 16, 3
 _BINS = 12
 _TELLING = 0.02  # The least information, in nats for each fact.
 _EXCEPTIONS = 0.03  # The most facts, as a share, that may go against an order.
+_ZERO = np.array([0, np.finfo(np.float64).tiny])
 
 
 @dataclass(frozen=True, eq=False)
 class Ratio:
-    """The logarithm of how much commoner a value is in facts than by chance, as a histogram."""
+    """The logarithm of how much commoner a value is in facts than by chance, as a histogram.
+
+    Zero has a bin of its own, and so has a missing value, which sorts last.
+    """
 
     edges: Floats
     logs: Floats
@@ -34,11 +38,10 @@ class Ratio:
 
     @classmethod
     def of(cls, found: Floats, by_chance: Floats) -> Self:
-        marks = np.linspace(0, 1, min(_BINS, 1 + len(found) // _FEWEST) + 1)[1:-1]
-        cuts = [np.sort(each)[(marks * len(each)).astype(np.int64)] for each in (found, by_chance)]
-        edges = np.unique(
-            np.concatenate([*cuts, [0, np.finfo(np.float64).tiny]])
-        )  # Equality has its own bin.
+        known = [np.sort(each[~np.isnan(each)]) for each in (found, by_chance)]
+        marks = np.linspace(0, 1, min(_BINS, 1 + len(known[0]) // _FEWEST) + 1)[1:-1]
+        cuts = [each[(marks * len(each)).astype(np.int64)] for each in known if len(each)]
+        edges = np.unique(np.concatenate([*cuts, _ZERO, [np.inf]]))
         own, usual = (
             np.bincount(edges.searchsorted(each, "right"), minlength=len(edges) + 1)
             for each in (found, by_chance)
@@ -142,27 +145,23 @@ class Numbers:
     def _extremes(self) -> Mapping[str, tuple[float, float]]:
         return {name: (np.fmin.reduce(each), np.fmax.reduce(each)) for name, each in self.values.items()}
 
-    @cached_property
-    def _samples(self) -> Mapping[str, Floats]:
-        known = {name: each[~np.isnan(each)] for name, each in self.values.items()}
-        return {name: each[:: 1 + len(each) // (2 * _FACTS)] for name, each in known.items()}
-
     def _find_ranges(self, relation: int) -> list[tuple[str, Ratio]]:
-        """Chance is any entity that has the property."""
-        sources = np.unique(self._ends(relation)[0])
-        own = {name: (found := each[sources])[~np.isnan(found)] for name, each in self.values.items()}
-        ratios = [
-            (name, Ratio.of(own[name], self._samples[name])) for name in own if len(own[name]) >= _FEWEST
-        ]
-        ratios.sort(key=lambda each: -each[1].information * len(own[each[0]]))
+        """Chance is any entity. That one has a property at all tells much of what kind it is."""
+        sources, anyone = np.unique(self._ends(relation)[0]), self._anyone
+        if len(sources) < _FEWEST:
+            return []
+        ratios = [(name, Ratio.of(each[sources], each[anyone])) for name, each in self.values.items()]
+        ratios.sort(key=lambda each: -each[1].information)
         return [each for each in ratios[:_KEPT] if each[1].information > _TELLING]
+
+    @cached_property
+    def _anyone(self) -> Ints:
+        size = self._facts.entities
+        return np.random.default_rng(0).choice(size, min(size, _FACTS), replace=False)
 
     def _in_range(self, relation: int, entities: Entities) -> Floats:
         total = np.zeros(self._facts.entities if isinstance(entities, slice) else len(entities), np.float32)
-        for name, ratio in self._ranges(relation):
-            values = self.values[name][entities]
-            total[~np.isnan(values)] += ratio(values[~np.isnan(values)])
-        return total
+        return sum((ratio(self.values[name][entities]) for name, ratio in self._ranges(relation)), total)
 
 
 def _order(gaps: Floats) -> Ratio | None:
@@ -173,7 +172,7 @@ def _order(gaps: Floats) -> Ratio | None:
     logs = np.zeros(3, np.float32)
     for side, count in ((0, below), (2, above)):
         logs[side] = log_share(np.array(count), np.array(len(gaps))) * (count <= _EXCEPTIONS * len(gaps))
-    return Ratio(np.array([0, np.finfo(np.float64).tiny]), logs, 0.0)
+    return Ratio(_ZERO, logs, 0.0)
 
 
 def _is_measure(held: Summary | Column) -> bool:

@@ -44,10 +44,12 @@ class Fitted:
 
     name: str
     members: tuple[str, ...]
-    """The names of the models and the rule set that it joins, and "text" and "numbers" if it uses those."""
+    """The names of the models and the rule set that it joins."""
     facts: int
     """How many held-out facts it was fitted on."""
     seconds: float
+    signals: tuple[str, ...] = ()
+    """Which of "text" and "numbers" it uses too."""
     gains: Mapping[str, float] = field(default_factory=dict)
     """By how much each member makes a held-out fact likelier, as 0.05 for 5%, if there was time to tell."""
 
@@ -61,7 +63,7 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
         raise ReasonerError(f"a fusion needs {FEWEST} held-out facts, and there are {held_out.size}")
     if options.text and options.checked:
         options.text.check(whole)
-    texts = options.text and snapshot.setting(whole).texts(options.text, progress)
+    texts = snapshot.setting(whole).texts(options.text, progress) if options.text else None
     started, seconds, fitting = (
         clock.now(),
         60 * options.minutes,
@@ -90,8 +92,8 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
 
     origins = {each.name: each.origin for each in kept}
     save(snapshot.workspace, FUSION, name, SavedFusion(fusion, origins, options.text))
-    members = *origins, *(each for each in _OPTIONAL if each in used and each not in origins)
-    return Fitted(name, members, held_out.size, clock.now() - started, gains)
+    signals = tuple(each for each in _OPTIONAL if each in used)
+    return Fitted(name, tuple(origins), held_out.size, clock.now() - started, signals, gains)
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,7 @@ class _Fitting:
     def for_newcomers(
         self, joined: Sequence[Artifact[Any]], used: Collection[str], held_out: Graph, seconds: float
     ) -> tuple[Fusion, FeatureSet] | None:
-        """A second fusion, of the members that need no embedding. Text that the first left out may help here."""
+        """A second fusion, of the members that need no embedding. Text may help here, if not there."""
         held_out = with_newcomers(self.snapshot.visible.asserted(), held_out)
         inductive = [each for each in joined if not _is_embedding(each)]
         offered = self.features(inductive, held_out)

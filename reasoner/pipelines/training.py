@@ -28,7 +28,7 @@ from reasoner.models.training.trainer import Trainer
 from reasoner.models.ultra.saved import ULTRA, SavedNetwork
 from reasoner.models.updating.growth import grown, start_among_peers
 from reasoner.pipelines import tuning
-from reasoner.pipelines.calibrating import calibrate_model, cross_validated, further_folds
+from reasoner.pipelines.calibrating import Fold, calibrate_model, cross_validated, further_folds
 from reasoner.pipelines.curriculum import Trained, curriculum, triples_of
 from reasoner.pipelines.options import TrainOptions
 from reasoner.progress import OnProgress, Progress
@@ -77,7 +77,7 @@ def train_like(
         assert isinstance(model, SavedNetwork)
         recipe = model.network.recipe
         options = replace(options, dim=options.dim or recipe.dim, rate=options.rate or recipe.rate)
-        start = model.pretrained and (model.pretrained, model.pretraining)
+        start = (model.pretrained, model.pretraining) if model.pretrained else None
         network = tuning.untrained(snapshot.visible.asserted(), options, start)
         trained = tuning.fit_network(snapshot, name, network, options, keep, progress)
     if not trained.finished:
@@ -129,7 +129,7 @@ def fit_model(
     model.scaling = Scaling()
     if process_group().is_main:
         keep(model)
-    folds = [
+    folds: list[Fold] = [
         (partial(model.scorer_on, device=for_scoring(device)), valid),
         *cross_validated(model, whole, further * finished, each, device, progress),
     ]

@@ -91,6 +91,7 @@ def fit_network(
     if not valid.size:
         _log.warning("The graph is too small to hold facts out, so validation is on the training facts.")
     recipe = replace(first.recipe if model.facts or not model.pretrained else FINE_TUNING, **options.changes)
+    run.seconds_left = options.seconds
     trainer = NetworkTrainer(first, recipe, seen, valid if valid.size else seen, run, device)
     reserve = min(_CALIBRATION_SECONDS, options.seconds * (0.5 if options.steps == 0 else _CALIBRATION_SHARE))
     if model.pretrained or model.facts:

@@ -13,7 +13,7 @@ from reasoner.adapters.formats.export import export
 from reasoner.adapters.inputs import read_graph
 from tests.command import run
 from tests.contents import triples_of
-from tests.generators import graph_of
+from tests.generators import EXAMPLE, graph_of
 
 
 @pytest.fixture
@@ -39,6 +39,31 @@ def test_a_data_set_is_fetched_once_into_a_folder_that_loads(site, tmp_path):
     assert triples_of(read_graph(tmp_path / "data/tiny")) == {("a", "r", "b")}
     (root / "train.txt").unlink()
     assert "already there" in run("fetch", "tiny").stderr
+
+
+def test_the_weights_are_fetched_to_where_train_looks_and_checked(site, data, tmp_path, monkeypatch):
+    root, url = site
+    published = {
+        name: replace(each, url=f"{url}/ultra_{name}.pth") for name, each in downloads.WEIGHTS.items()
+    }
+    monkeypatch.setattr(downloads, "WEIGHTS", published)
+    monkeypatch.setattr(downloads, "_weights_folder", lambda: tmp_path / "cache")
+    run("load", EXAMPLE)
+    train = "train", "--model", "ultra", "--steps", 0, "--minutes", 0.005, "--no-fuse"
+    assert "run `reasoner fetch ultra`" in run(*train).stderr
+
+    (root / "ultra_50g.pth").write_bytes(b"something else")
+    assert "checksum differs" in run("fetch", "ultra").stderr
+    assert not downloads.has_weights()
+
+    for name in published:
+        shutil.copyfile(data / "ultra" / f"ultra_{name}.pth", root / f"ultra_{name}.pth")
+    assert run("fetch", "ultra").stdout == f"{tmp_path / 'cache'}\n"
+    shutil.rmtree(root)
+    assert (again := run("fetch", "ultra")).returncode == 0
+    assert again.stderr == ""
+    assert "ultra_50g" in run(*train).stdout
+    assert "ultra_3g" in run(*train, "--weights", "3g").stdout
 
 
 def test_of_betaes_archive_only_what_is_used_is_unpacked(site, tmp_path):

@@ -107,7 +107,7 @@ def fit_fusion(
     if as_json:
         say_json(asdict(fitted))
     else:
-        members = " + ".join(fitted.members)
+        members = " + ".join([*fitted.members, *fitted.signals])
         say(f"Saved {name}: {members}, fitted on {fitted.facts:,} held-out facts in {fitted.seconds:.0f} s.")
         if gains := ", ".join(f"{member} {gain:+.1%}" for member, gain in fitted.gains.items()):
             say(f"Each member makes a held-out fact likelier by: {gains}.")

@@ -15,13 +15,11 @@ GRAPH_MEMBERS: tuple[type[GraphMember], ...] = (StructureMember, PrecedentMember
 
 
 def graph_members(graph: Graph, wanted: Collection[str] | None = None) -> list[FusionMember]:
-    """All that suit the graph or, for a fusion that was fitted earlier, those that give any of its features."""
-    return [
-        member(graph)
-        for member in GRAPH_MEMBERS
-        if (
-            member.suits(graph)
-            if wanted is None
-            else {*wanted} & {*member.row_features, *member.pair_features}
-        )
-    ]
+    """All that suit the graph or, for an earlier fusion, those that give any of its features."""
+
+    def is_wanted(member: type[GraphMember]) -> bool:
+        if wanted is None:
+            return member.suits(graph)
+        return any(name in wanted for name in (*member.row_features, *member.pair_features))
+
+    return [member(graph) for member in GRAPH_MEMBERS if is_wanted(member)]

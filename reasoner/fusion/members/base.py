@@ -89,7 +89,7 @@ class FusionMember(Protocol):
     """One view of a graph's facts. A saved fusion records the names of its features, so they must last."""
 
     name: str = ""
-    """By which it is left out, and its gain reported. The graph's own structure has none, and always stays."""
+    """By which it is left out, and its gain reported. The graph's structure has none, and always stays."""
     row_features: Sequence[str] = ()
     pair_features: Sequence[str] = ()
     score: str | None = None

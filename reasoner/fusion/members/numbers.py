@@ -10,12 +10,12 @@ from reasoner.graph import Graph
 
 
 class NumberMember(GraphMember):
-    """Whether the two ends' values, and the gaps between them, are usual in the relation. No proof cites it."""
+    """Whether the ends' values, and the gaps between them, are usual in the relation. No proof cites it."""
 
     name = "numbers"
     row_features = ("head_range",)
     pair_features = ("tail_range", "number_gap", "number_order")
-    log_factors = ("number_order",)
+    log_factors = (*row_features, *pair_features)
 
     def __init__(self, graph: Graph):
         super().__init__(graph)

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from reasoner.graph import Adjacency, Floats, Graph, Ints, inverse
 from reasoner.graph.arrays import owners
 from reasoner.logic.atoms import Evidence
 
-_SHARPNESS = 20.0  # Makes a cosine a log-score.
+_SHARPNESS = np.array([20, 10, 10, 10, 10], np.float32)[:, None, None]  # Makes each cosine a log-score.
 _VOTE = 12.0  # An entity's vote is exp(this × its cosine).
 _FAN = 16  # Neighbours of one relation.
 _PROPOSED = 128  # For a row.
@@ -35,9 +36,9 @@ class Texts:
 
 
 class TextMember(FusionMember):
-    """All of it follows from the stored facts in closed form, so it needs no training and knows any entity."""
+    """It follows from the stored facts in closed form, so it needs no training and knows any entity."""
 
-    name, score = "text", "text_expected"
+    name, score, warm_start = "text", "text_expected", True
     row_features = ("text_log_total", "text_peers_total")
     pair_features = (
         "text_expected",
@@ -49,6 +50,7 @@ class TextMember(FusionMember):
         "text_mentions",
         "text_mentioned",
     )
+    log_factors = ("text_like_stored",)
 
     def __init__(self, graph: Graph, texts: Texts):
         self._graph, self._facts, self._texts = graph, graph.asserted().adjacency, texts
@@ -67,7 +69,7 @@ class TextMember(FusionMember):
             (owners(offsets), self._facts.tails[edges]),
             structure_of(self._graph).neighbours(batch.heads, _FAN),
         )
-        aims = [
+        aims: list[Any] = [
             [meanings.expected(*each) for each in queries],
             [meanings.expecting(inverse(relation), head) for relation, head in queries],
             meanings.vectors[batch.heads],

@@ -74,6 +74,11 @@ class Examples:
         """With no weight on the pairs that have some other value of a pair feature."""
         return replace(self, weights=self.weights * (self.pairs[:, feature] == 0))
 
+    def silenced(self, names: FeatureNames, but: FeatureNames) -> "Examples":
+        """With 0 for all but some of the features that they have."""
+        rows, pairs = (np.isin(own, kept) for own, kept in zip(names, but, strict=True))
+        return replace(self, rows=self.rows * rows, pairs=self.pairs * pairs[:, None])
+
     def narrowed(self, names: FeatureNames, to: FeatureNames) -> "Examples":
         """With only some of the features that they have."""
         rows, pairs = (list(map(own.index, wanted)) for own, wanted in zip(names, to, strict=True))

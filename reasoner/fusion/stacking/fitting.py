@@ -8,8 +8,10 @@ import math
 
 import numpy as np
 import torch
+from scipy.optimize import minimize_scalar
+from scipy.special import expit
 from torch import Tensor
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import logsigmoid, softplus
 
 from reasoner.errors import ReasonerError
 from reasoner.fusion.features import FeatureSet
@@ -22,10 +24,11 @@ from reasoner.progress import OnProgress, Progress, silent
 from reasoner.runtime import clock
 
 _RATE, _STEEPEST = 0.03, 5
-_BATCH = 512
+_BATCH, _SAMPLE = 512, 2048
 _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 30, 150, 2000
 # Gaussian priors, as 1 / (2σ²). They weigh against a sum over facts, so few facts give a plain model.
-_OWN, _SHARED = 20.0, 3.0
+_OWN_BIAS, _OWN, _SHARED = 5.0, 40.0, 15.0
+_RANKING = 4.0  # The weight of the order within a row, beside the likelihood's 1.
 
 
 @taking_steps()
@@ -40,7 +43,7 @@ def fit(
 ) -> Network:
     steps = steps or steps_for(examples)
     facts = max(1.0, float(examples.weights[:, :POSITIVE].sum()))
-    network = _initial(examples, features, facts / float(examples.weights.sum()) / share)
+    network = _initial(examples, features, share)
     learning, tensors = network.on("cpu"), examples.on("cpu")
     moving = [each.requires_grad_() for name, each in learning.weights.items() if not name.endswith("scale")]
     moments = [each.new_zeros(2, *each.shape) for each in moving]
@@ -55,7 +58,8 @@ def fit(
             if (done := max(step / steps, min(step / _FEWEST_STEPS, spent))) >= 1:
                 break
             some = tensors[torch.from_numpy(batch)]
-            misfits = _annealed_losses(logits_of(learning, some), some, share, done)
+            logits = logits_of(learning, some)
+            misfits = _annealed_losses(logits, some, share, done) + _RANKING * _misrankings(logits, some)
             total = (misfits / torch.from_numpy(chances[batch])).mean()
             gradients = torch.autograd.grad((total + _prior(learning)) / facts, moving)
             norm = float(torch.stack([each.norm() for each in gradients]).norm())
@@ -95,8 +99,21 @@ def _annealed_losses(logits: Tensor, examples: Examples, share: float, done: flo
     return losses(logits + math.log(odds) * ~examples.rejected[:, None], examples, share / odds)
 
 
-def _initial(examples: Examples, features: FeatureSet, prevalence: float) -> Network:
-    """A network that ranks by the mean of the scores that give a warm start, and by the factors."""
+def _misrankings(logits: Tensor, examples: Examples) -> Array:
+    """[examples] the cross-entropy of each held-out fact among its row's unlabelled pairs.
+
+    It is the likelihood given that the row lacks a fact, and so has the same optimum.
+    """
+    weights, logs = examples.weights, logsigmoid(logits)
+    rivals = (logs[:, POSITIVE:] + weights[:, POSITIVE:].clamp(min=1e-20).log()).logsumexp(1, keepdim=True)
+    return (weights[:, :POSITIVE] * softplus(rivals - logs[:, :POSITIVE])).sum(1)
+
+
+def _initial(examples: Examples, features: FeatureSet, share: float) -> Network:
+    """A network that ranks by the mean of the scores that give a warm start, and by the factors.
+
+    Its bias is such that it expects as many held-out facts as there are.
+    """
     names = features.names
     network = Network.seeded(len(names.rows), len(names.pairs), 2 * len(features.graph.relations))
     weights, pairs = network.weights, examples.pairs[:, :, POSITIVE:]
@@ -104,7 +121,7 @@ def _initial(examples: Examples, features: FeatureSet, prevalence: float) -> Net
     weights["cell_scale"][:] = pairs.mean((0, 2), np.float64), pairs.std((0, 2), np.float64) + 0.3
     biases, deviations = weights["row_output.bias"], weights["cell_scale"][1]
     warm = np.array([at for at, member in features.scores.items() if member.warm_start], np.int64)
-    biases[0], biases[1 + warm] = math.log(prevalence), 0.7 * deviations[warm] / max(1, len(warm))
+    biases[1 + warm] = 0.7 * deviations[warm] / max(1, len(warm))
     for name in (name for member in features.members for name in member.log_factors):
         if name in names.rows:
             at = names.rows.index(name)
@@ -112,10 +129,21 @@ def _initial(examples: Examples, features: FeatureSet, prevalence: float) -> Net
         elif name in names.pairs:
             at = names.pairs.index(name)
             biases[1 + at] = deviations[at]
+    some = examples[:: 1 + len(examples) // _SAMPLE]
+    logits, facts = logits_of(network, some), max(1.0, some.weights[:, :POSITIVE].sum())
+    biases[0] = minimize_scalar(
+        lambda bias: (
+            np.log(share * (some.weights * expit(logits + bias, dtype=np.float64)).sum() / facts) ** 2
+        ),
+        bounds=(-100, 30),
+    ).x
     return network
 
 
 def _prior(network: Network) -> Array:
     shared = "row_layer.weight", "row_output.weight", "cell_layer.weight", "cell_output"
-    squares = {name: network.weights[name].square().sum() for name in ("own", *shared)}
-    return _OWN * squares["own"] + _SHARED * sum(squares[name] for name in shared)
+    own, others = (
+        network.weights["own"].square(),
+        sum(network.weights[name].square().sum() for name in shared),
+    )
+    return _OWN_BIAS * own[:, 0].sum() + _OWN * own[:, 1:].sum() + _SHARED * others

@@ -1,7 +1,7 @@
 """What each member adds to a fusion, by leaving it out."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 import numpy as np
 
@@ -10,8 +10,11 @@ from reasoner.fusion.stacking.examples import POSITIVE, Examples
 from reasoner.fusion.stacking.fitting import fit, logits_of, losses, steps_for
 from reasoner.runtime import clock
 
-_MOST_STEPS, _FEWEST_STEPS = 800, 150
-_STEP_SECONDS = 0.005
+_FOLDS, _ENOUGH = 4, 2000  # No further fold is tried once so many held-out facts have been judged.
+_MOST_STEPS, _FEWEST_STEPS = 800, 100
+_STEP_SECONDS = 0.004
+_NOTHING = 0.001  # A lower gain is none.
+_RUN = 4  # Examples in a row that go to one fold, since those may be of one head.
 
 
 def select(
@@ -21,35 +24,36 @@ def select(
     optional: Collection[str],
     share: float,
     deadline: float,
-) -> tuple[FeatureSet, Mapping[str, float]]:
+) -> tuple[FeatureSet, dict[str, float]]:
     """The features less those of the optional members that gain nothing, and each judged member's gain.
 
-    A gain is by how much a member makes a held-out fact likelier, as 0.05 for 5%. Networks are fitted with it and
-    without on four fifths of the examples, and compared on the rest. This is backward elimination: the worst member
-    goes first, and the others that gained nothing are tried again without it.
+    A gain is by how much a member makes a held-out fact likelier, as 0.05 for 5%, in cross-validation. The
+    network is fitted again with the member's features set to 0, so that all else is the same, down to its
+    first weights. This is backward elimination: the worst member goes first, and the others that gained
+    nothing are tried again without it.
     """
-    order = np.arange(len(examples))
-    train, valid = np.split(order, [len(order) * 4 // 5])
-    facts = max(1.0, float(examples.weights[valid, :POSITIVE].sum()))
-    allowed = (deadline - clock.now()) / (1 + len(judged)) / _STEP_SECONDS
-    steps = int(min(steps_for(examples), _MOST_STEPS, max(_FEWEST_STEPS, allowed)))
+    affordable = (deadline - clock.now()) / (1 + len(judged)) / _STEP_SECONDS
+    wanted = min(_FOLDS, math.ceil(_FOLDS * _ENOUGH / max(1, examples.facts)))
+    folds = int(np.clip(affordable / _FEWEST_STEPS, 1, wanted))
+    steps = int(np.clip(min(steps_for(examples) / 2, affordable / folds), _FEWEST_STEPS, _MOST_STEPS))
+    fold_of = np.arange(len(examples)) // _RUN % _FOLDS
+    facts = max(1.0, float(examples.weights[fold_of < folds, :POSITIVE].sum()))
 
-    def loss(tried: FeatureSet) -> float:
-        narrowed = examples.narrowed(features.names, tried.names)
-        network, unseen = (
-            fit(narrowed[train], tried, share, math.inf, steps=steps).on("cpu"),
-            narrowed[valid].on("cpu"),
-        )
-        return float(losses(logits_of(network, unseen), unseen, share).sum()) / facts
+    def loss(silenced: Collection[str]) -> float:
+        left, total = examples.silenced(features.names, features.without(silenced).names), 0.0
+        for fold in range(folds):
+            network = fit(left[fold_of != fold], features, share, math.inf, steps=steps).on("cpu")
+            unseen = left[fold_of == fold].on("cpu")
+            total += float(losses(logits_of(network, unseen), unseen, share).sum())
+        return total / facts
 
-    kept, gains, waiting = features, dict[str, float](), list(judged)
-    present = loss(kept) if waiting else 0.0
+    dropped, gains, waiting = list[str](), dict[str, float](), list(judged)
+    present = loss(dropped) if waiting else 0.0
     while waiting:
-        without = {name: loss(kept.without([name])) for name in waiting}
+        without = {name: loss([*dropped, name]) for name in waiting}
         gains |= {name: math.expm1(min(20, each - present)) for name, each in without.items()}
-        waiting = sorted(
-            (name for name in waiting if name in optional and gains[name] <= 0), key=gains.__getitem__
-        )
-        if waiting:
-            kept, present = kept.without([worst := waiting.pop(0)]), without[worst]
-    return kept, gains
+        waiting = sorted((name for name in waiting if name in optional), key=gains.__getitem__)
+        if waiting := [name for name in waiting if gains[name] < _NOTHING]:
+            dropped.append(waiting.pop(0))
+            present = without[dropped[-1]]
+    return features.without(dropped), gains

@@ -25,7 +25,7 @@ class Batch:
     anchors: Ints
     """[facts] the node of each head."""
     rivals: Ints
-    """[facts, places] the nodes of each subgraph, or -1 where there is none, or one that is a stored answer."""
+    """[facts, places] the nodes of each subgraph, with -1 for none and for the stored answers."""
     answers: Ints
     """[facts] the place of each tail or, if that is left out, of the node that stands for it."""
 

@@ -26,7 +26,7 @@ def entity_graph(graph: Graph) -> Edges:
 def relation_graph(graph: Graph) -> Edges:
     """Directed relations a and b are joined if they share an entity.
 
-    The kinds are 0 if it is a head of both, 1 a tail of both, 2 a head of a and a tail of b, and 3 the converse.
+    The kind is 0 for a head of both, 1 a tail of both, 2 a head of a and tail of b, and 3 the converse.
     """
     require_few_relations(graph)
     facts, count = entity_graph(graph), 2 * len(graph.relations)

@@ -36,7 +36,7 @@ class NetworkRecipe:
 
 
 FINE_TUNING = NetworkRecipe(reach=512)
-FROM_SCRATCH = NetworkRecipe(dim=32, rate=5e-3, training_reach=256, reach=512)
+FROM_SCRATCH = NetworkRecipe(dim=32, rate=4e-3, reach=512)
 
 
 class Ultra:
@@ -66,7 +66,7 @@ class Ultra:
         return type(self)(self.recipe, {name: on(device, each) for name, each in self.weights.items()})
 
     def for_relations(self, numbers: Ints) -> Self:
-        """A copy on the host for another order of the relations. A new one, numbered -1, has no own vector."""
+        """A copy on the host for another order of the relations. A new one, numbered -1, adds nothing."""
         dim, weights = self.recipe.dim, {name: on(HOST, each).copy() for name, each in self.weights.items()}
         for name in OWN:
             both_ways = np.pad(weights[name].reshape(-1, 2, dim), ((0, 1), (0, 0), (0, 0)))

@@ -1,4 +1,4 @@
-"""The paths that carried a prediction: those along which the score's gradient is largest (Zhu et al. 2021)."""
+"""The paths that carried a prediction: those along which its gradient is largest (Zhu et al. 2021)."""
 
 import heapq
 from collections import Counter
@@ -24,7 +24,7 @@ _AGAINST = 0.01  # What an edge's slope counts for if it lowers the score.
 def carrying_paths(
     network: Ultra, graph: Graph, around: Subgraphs, query: Floats, tables: Floats, head: int, tail: int
 ) -> list[tuple[Step, ...]]:
-    """Each runs from the head to the tail of the fact as it is read, in no more steps than there are layers."""
+    """Each runs from the head to the tail, in no more steps than the network has layers."""
     edges, entities = around.edges, around.entities.tolist()
     if head == tail or tail not in entities:
         return []

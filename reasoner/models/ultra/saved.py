@@ -16,7 +16,7 @@ ULTRA = "ultra"
 
 @dataclass(eq=False)
 class SavedNetwork(Model):
-    """It scores any entity and relation. Its lists of those only number its own vectors and held-out facts."""
+    """It scores any entity and relation. Its lists only number its own vectors and held-out facts."""
 
     network: Ultra
     """On the host."""

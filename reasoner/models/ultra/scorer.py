@@ -1,6 +1,7 @@
 """ULTRA as a `Scorer`, on whatever graph it is given."""
 
 import math
+from collections.abc import Sequence
 from threading import Condition, Lock
 
 import numpy as np
@@ -14,6 +15,7 @@ from reasoner.models.ultra.network import Ultra
 from reasoner.models.ultra.paths import carrying_paths
 from reasoner.models.ultra.subgraphs import Subgraphs
 from reasoner.runtime import cores
+from reasoner.runtime.memory import keep_freed_memory
 
 _WHOLE_ENTITIES, _WHOLE_EDGES = 2**16, 2**21  # A larger graph takes a query more than a tenth of a second.
 _REACH = 2**14
@@ -32,8 +34,10 @@ class NetworkScorer:
     """
 
     def __init__(self, network: Ultra, graph: Graph):
+        keep_freed_memory()
         self.network, self.graph = network, graph
-        self.entities, self.relations = graph.entities.ids, graph.relations.ids
+        self.entities: Sequence[str] = graph.entities.ids
+        self.relations: Sequence[str] = graph.relations.ids
         size = len(graph.entities)
         is_small = size <= _WHOLE_ENTITIES and 2 * len(graph.facts) <= _WHOLE_EDGES
         self.reach = min(size, network.recipe.reach or (size if is_small else _REACH))

@@ -21,7 +21,7 @@ _Arrays = tuple[Ints, Ints, Ints, Floats]
 class Subgraphs:
     """Side by side, as one graph. Each ends in an `OUTSIDE` node, which receives nothing.
 
-    That node sends along every edge that was cut, so an entity still shows how many facts of each kind it has.
+    That node sends along every edge that was cut, so an entity still shows its facts of each kind.
     """
 
     edges: Edges
@@ -34,7 +34,7 @@ class Subgraphs:
     def around(cls, graph: Edges, seeds: Ints, reach: int, hidden: Ints | None = None) -> "Subgraphs":
         """For each row of distinct seeds, the `reach` entities that a walk from those visits most.
 
-        A row's `hidden` head, directed relation and tail are a fact that neither the walk nor its subgraph has.
+        A row's `hidden` head, directed relation and tail are a fact that its walk and its subgraph lack.
         """
         count, size = len(seeds), graph.nodes
         hidden = np.full((count, 3), -1) if hidden is None else hidden
@@ -51,7 +51,8 @@ class Subgraphs:
         offsets, columns = np.zeros(len(entities) + 1, np.int64), np.empty((2, most), np.int32)
         found = offsets, columns[0], columns[1], np.empty(most, np.float32)
         _induce(graph.arrays, entities, starts, hidden, np.zeros(size, np.int32), found)
-        return cls(Edges(offsets, *(each[: offsets[-1]] for each in found[1:])), entities, starts)
+        count = offsets[-1]
+        return cls(Edges(offsets, columns[0, :count], columns[1, :count], found[3][:count]), entities, starts)
 
 
 @standalone

@@ -20,7 +20,8 @@ from reasoner.models.ultra.network import OWN, RELATION_NETWORK, NetworkRecipe, 
 from reasoner.models.ultra.scorer import NetworkScorer
 
 _CHECKS = 5
-_VALIDATION_SCORES, _VALIDATION_QUERIES = 2**21, (64, 600)  # For one check, and the fewest and the most.
+_VALIDATION_SCORES, _VALIDATION_QUERIES = 2**21, (32, 600)  # For one check, and the fewest and the most.
+_SCORES_A_SECOND = 30_000  # Of the time limit, so that a check takes about a thirtieth of that.
 _EPOCHS, _FEWEST_STEPS = 6, 100
 _OWN_RATE = 10  # As a multiple of the others'.
 _WARM_UP = 20  # Steps.
@@ -44,7 +45,8 @@ class NetworkTrainer(TrainingLoop[Ultra]):
         }
         self._moments = {name: each.new_zeros(2, *each.shape) for name, each in self._moving.items()}
         self._updates, self._updating = 0, Lock()
-        sample = int(np.clip(_VALIDATION_SCORES // self._start.reach, *_VALIDATION_QUERIES))
+        scores = min(_VALIDATION_SCORES, _SCORES_A_SECOND * run.seconds_left)
+        sample = int(np.clip(scores // self._start.reach, *_VALIDATION_QUERIES))
         self._validation = LinkRanking(valid.adjacency, train.adjacency, sample)
 
     @property

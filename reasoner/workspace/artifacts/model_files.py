@@ -29,7 +29,7 @@ def write_model(path: Path, model: Model) -> None:
     record = {
         "origin": model.origin,
         "updates": model.updates,
-        "checksums": [zlib.crc32(np.ascontiguousarray(each)) for each in telling.values()],
+        "checksums": [zlib.crc32(np.ascontiguousarray(each).data) for each in telling.values()],
         "kind": model.kind,
         "recipe": model.settings,
         "facts": model.facts,
