@@ -61,7 +61,8 @@ def _whitened(vectors: Floats) -> Floats:
     centred -= centred.mean(0)
     sample = centred[:: 1 + len(centred) // _SAMPLE]
     variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
-    roundness = (0.1 + 4 * len(axes) / len(sample)) * variances.mean() + 1e-12
+    typical = variances @ variances / (variances.sum() + 1e-12)
+    roundness = (0.05 + 2 * len(axes) / len(sample)) * typical + 1e-12
     return _unit(centred @ (axes / np.sqrt(variances.clip(0) + roundness)))
 
 

@@ -61,7 +61,7 @@ def kg(shop, tmp_path):
 
 
 def test_an_entity_with_no_fact_is_placed_by_its_text_from_either_end(kg):
-    new = {"a": "ripe strawberries", "b": "a steel crowbar", "c": "woollen jumpers", "d": "a brass trombone"}
+    new = {"a": "ripe strawberries", "b": "sharp hacksaws", "c": "woollen jumpers", "d": "a brass trombone"}
     kg.load(properties=pd.DataFrame({"id": list(new), "about": list(new.values())}))
     for item, aisle in zip(new, AISLES, strict=True):
         (best,) = kg.ask(f"?x : shelved_in({item}, ?x)", top=1)
