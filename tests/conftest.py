@@ -11,7 +11,9 @@ from filelock import FileLock
 
 from reasoner import Reasoner
 from reasoner.adapters.inputs import read_graph
+from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import hold_out
+from reasoner.models import sentences
 from reasoner.runtime import cores
 from tests.generators import EXAMPLE
 
@@ -61,6 +63,22 @@ def nothing_fetched(tmp_path_factory):
 def weights(data):
     """ULTRA's published ones."""
     return data / "ultra" / "ultra_3g.safetensors"
+
+
+@pytest.fixture
+def fetched(data, tmp_path, monkeypatch):
+    """The published weights are where `fetch ultra` puts them, and so it downloads nothing."""
+    folder = shutil.copytree(data / "ultra", tmp_path / "weights", copy_function=shutil.copyfile)
+    monkeypatch.setattr("reasoner.adapters.downloads._weights_folder", lambda: folder)
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The default sentence encoder, which comes from Hugging Face."""
+    try:
+        sentences.encode(sentences.ENCODER, ["a"], "cpu")
+    except ReasonerError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

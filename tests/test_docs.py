@@ -17,6 +17,7 @@ from tests.generators import EXAMPLE
 ROOT = Path(__file__).parent.parent
 # The examples of docs/neo4j.md need a server, and run with the Neo4j tests.
 PAGES = [ROOT / "README.md", *sorted(set((ROOT / "docs").glob("*.md")) - {ROOT / "docs" / "neo4j.md"})]
+NEEDS = {"network.md": "fetched", "text-and-numbers.md": "encoder"}
 BLOCK = re.compile(r"^```(python|console|csv \S+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -24,7 +25,9 @@ COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
 )
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run(page, tmp_path, monkeypatch, request):
+    if page.name in NEEDS:
+        request.getfixturevalue(NEEDS[page.name])
     shutil.copytree(EXAMPLE, tmp_path / "geography")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("REASONER_WORKSPACE", raising=False)

@@ -28,12 +28,12 @@ from reasoner.logic.atoms import Evidence
 from reasoner.logic.constraints.checks import Checked, Outcome
 from reasoner.logic.constraints.suggestions import Suggestion
 from reasoner.logic.results.connections import Connection, StoredPath
+from reasoner.pipelines.curriculum import Trained
 from reasoner.pipelines.dropping import Dropped
 from reasoner.pipelines.fusing import Fitted
 from reasoner.pipelines.info import Info
 from reasoner.pipelines.loading import Loaded
 from reasoner.pipelines.paths import PathCount
-from reasoner.pipelines.training import Trained
 from reasoner.pipelines.upkeep.updating import ArtifactUpdate, Updated
 from reasoner.rules.clause import Clause
 from reasoner.rules.measures import Measures
@@ -158,7 +158,9 @@ def test_mine_names_all_of_its_options(name):
         if examples(docstring(each)) and name not in NOT_RUN | SERVED
     ],
 )
-def test_an_example_runs_and_prints_what_it_shows(name, fused, tmp_path, monkeypatch):
+def test_an_example_runs_and_prints_what_it_shows(name, fused, tmp_path, monkeypatch, request):
+    if name == "Reasoner.similar":
+        request.getfixturevalue("encoder")
     monkeypatch.chdir(tmp_path)
     with Reasoner.open(shutil.copytree(fused, tmp_path / "workspace")) as kg:
         assert_examples_hold(name, kg=kg)

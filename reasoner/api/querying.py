@@ -125,7 +125,9 @@ class Querying(Opened):
             The identifiers of the entities whose text is most like it, best first, each with its cosine.
 
         Example:
-            >>> kg.similar("the largest island", top=3)  # doctest: +SKIP
+            >>> _ = kg.fuse(text="name", minutes=0.01)
+            >>> [kg.graph.entities.labels[each] for each in kg.similar("Deutschland", top=1)]
+            ['Germany']
         """
         from reasoner.pipelines.finding import similar
 

@@ -23,12 +23,12 @@ class Scaling:
     facts: int = 0
     """How many held-out facts it rests on."""
     folds: int = 1
-    """How many trainings those were held out from."""
+    """How many sets those were held out in."""
     offsets: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """By a relation's identifier: forwards, and backwards. Any other relation has none."""
 
     def __str__(self) -> str:
         if not self.facts:
             return f"not probabilities: no held-out fact supports them, so they stay below {self.ceiling:g}"
-        how = f"by cross-validation, on {self.facts:,} facts held out from {self.folds} trainings"
+        how = f"by cross-validation, on {self.facts:,} held-out facts in {self.folds} folds"
         return f"calibrated {how if self.folds > 1 else f'on {self.facts:,} held-out facts'}"

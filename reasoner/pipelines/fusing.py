@@ -34,7 +34,6 @@ from reasoner.workspace.artifacts.fusion import SavedFusion
 from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
-_OPTIONAL = TextMember.name, NumberMember.name
 _NEWCOMERS_SHARE, _NEWCOMERS_ROWS = 0.2, 6000  # Of the time.
 
 
@@ -74,25 +73,25 @@ def fuse(snapshot: Snapshot, name: str, options: FuseOptions, progress: OnProgre
     if options.checked:
         offered.require(options.without)
     asked = {joined[0].name, *options.use, *options.keep}
-    optional = {*_OPTIONAL, *(each.name for each in joined if each.kind is MODEL)} - asked
+    optional = {*_signals(offered), *(each.name for each in joined if each.kind is MODEL)} - asked
     judged = {*optional, *(each.name for each in joined if options.checked)}
-    share = 1 - _NEWCOMERS_SHARE * _places_newcomers(joined, _names(offered))
+    share = 1 - _NEWCOMERS_SHARE * _places_newcomers(joined, _signals(offered))
     fusion, features, gains = fitting.fit(offered, held_out, judged, optional, 0.87 * share * seconds)
     kept = [each for each in joined if each.name in _names(features) or each.name not in optional]
     for member in sorted(optional & {*gains} - _names(features)):
         _log.info("The fusion leaves out %r, which does not help it.", member)
 
-    used = _names(features)
-    if _places_newcomers(kept, used | {*[TextMember.name] * bool(texts)}):
+    used = _signals(features)
+    if texts or _places_newcomers(kept, used):
         second = fitting.for_newcomers(kept, used, held_out, started + 0.9 * seconds - clock.now())
         if second:
-            fusion, used = replace(fusion, for_newcomers=second[0]), used | _names(second[1])
+            fusion, used = replace(fusion, for_newcomers=second[0]), used | _signals(second[1])
     atoms = tensor_of(features.graph, Fused(replace(fusion, for_newcomers=None), features), 2**26)
     fusion = replace(fusion, negation_scale=negation_scale(atoms, whole, started + 0.97 * seconds))
 
     origins = {each.name: each.origin for each in kept}
     save(snapshot.workspace, FUSION, name, SavedFusion(fusion, origins, options.text))
-    signals = tuple(each for each in _OPTIONAL if each in used)
+    signals = tuple(sorted(used, reverse=True))
     return Fitted(name, tuple(origins), held_out.size, clock.now() - started, signals, gains)
 
 
@@ -159,18 +158,22 @@ class _Fitting:
         except ReasonerError as error:
             _log.info("Only rules will predict for new entities: %s.", error)
             return None
-        return (fusion, features) if _places_newcomers(joined, _names(features)) else None
+        return (fusion, features) if _places_newcomers(joined, _signals(features)) else None
 
 
 def _names(features: FeatureSet) -> set[str]:
     return {each.name for each in features.members}
 
 
+def _signals(features: FeatureSet) -> set[str]:
+    return {each.name for each in features.members if isinstance(each, TextMember | NumberMember)}
+
+
 def _is_embedding(artifact: Artifact[Any]) -> bool:
     return artifact.kind is MODEL and artifact.contents.kind != ULTRA
 
 
-def _places_newcomers(joined: Sequence[Artifact[Any]], members: Collection[str]) -> bool:
+def _places_newcomers(joined: Sequence[Artifact[Any]], signals: Collection[str]) -> bool:
     """Whether some member knows more than rules do of an entity that has no embedding, or no fact."""
     models = {_is_embedding(each) for each in joined if each.kind is MODEL}
-    return len(models) == 2 or any(each in members for each in _OPTIONAL)
+    return len(models) == 2 or bool(signals)

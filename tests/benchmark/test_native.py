@@ -71,7 +71,7 @@ def test_what_a_model_cannot_do_is_refused_with_the_reason(workspace):
                 kg.bench_queries(native=True, **options)
         for options, message in [
             ({"model": "sphere"}, "use --model gqe, query2box, betae, cone, cyle"),
-            ({"model": "all"}, "takes only minutes and a seed"),
+            ({"model": "all"}, "takes only minutes, a seed"),
             ({"model": "cone", "resume": True}, "keeps its kind of queries"),
             ({"model": "cone", "queries": "many"}, "use one-hop or multi-hop"),
         ]:

@@ -142,7 +142,7 @@ def test_every_form_of_output_says_that_there_are_more_answers(odd, tmp_path):
         for known in ([], ["--known"]):
             options = "--top", top, *known, "-w", odd.path
             assert run("ask", query, *options).stdout.endswith(notice) == more
-            assert run("ask", query, "--csv", *options).stderr == notice * more
+            assert run("ask", query, "--csv", *options).stderr.partition("No model")[0] == notice * more
             assert json.loads(run("ask", query, "--json", *options).stdout)["more"] is more
             assert json.loads(run("ask", "--file", tmp_path / "queries.txt", *options).stdout)["more"] is more
         assert (

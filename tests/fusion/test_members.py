@@ -81,12 +81,12 @@ def test_a_saved_fusion_records_the_names_of_its_features(fused):
 
 @pytest.mark.parametrize("joined", [["sphere", "complex", "rules"], ["gqe", "sphere"]])
 def test_a_fusion_of_format_1_has_the_scores_that_its_names_would_give(fused, joined, tmp_path):
-    """Such a file is today's, less the names and precedents. `tests/releases` holds a real one."""
+    """Such a file is today's, less the names, precedents and numbers. `tests/releases` holds a real one."""
     root = shutil.copytree(fused, tmp_path / "workspace")
     with Reasoner.open(root) as kg:
         if "gqe" in joined:
             kg.train("gqe", dim=4, steps=2, minutes=0.01, fuse=False)
-        kg.fuse(joined, minutes=0.02, without=["head_room", "tail_room", "pair_precedent"])
+        kg.fuse(joined, minutes=0.02, without=["head_room", "tail_room", "pair_precedent", "numbers"])
         expected, path = kg.ask("?x : borders(Chad, ?x)", top=0), root / "fusions" / "fusion.safetensors"
         record = {key: value for key, value in recorded(path).items() if key != "features"}
         write_tensors(path, record, FUSION.read(path).fusion.network.weights)

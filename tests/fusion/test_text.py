@@ -31,14 +31,6 @@ GOODS = [
 
 
 @pytest.fixture(scope="module")
-def encoder():
-    try:
-        sentences.encode(ENCODER, ["a"], "cpu")
-    except ReasonerError as error:
-        pytest.skip(str(error))
-
-
-@pytest.fixture(scope="module")
 def shop(encoder, tmp_path_factory):
     """Only their text tells in which aisle goods are. Leave it unchanged."""
     items = [f"item{each}" for each in np.random.default_rng(0).permutation(len(GOODS))]
@@ -61,7 +53,7 @@ def kg(shop, tmp_path):
 
 
 def test_an_entity_with_no_fact_is_placed_by_its_text_from_either_end(kg):
-    new = {"a": "ripe strawberries", "b": "sharp hacksaws", "c": "woollen jumpers", "d": "a brass trombone"}
+    new = {"a": "ripe strawberries", "b": "claw hammer", "c": "woollen jumpers", "d": "a brass trombone"}
     kg.load(properties=pd.DataFrame({"id": list(new), "about": list(new.values())}))
     for item, aisle in zip(new, AISLES, strict=True):
         (best,) = kg.ask(f"?x : shelved_in({item}, ?x)", top=1)

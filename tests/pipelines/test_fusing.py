@@ -117,5 +117,5 @@ def test_one_option_trains_mines_and_fuses_without_showing_the_rules_what_is_hel
         assert (sorted(info.models), info.rules) == (["complex", "sphere"], ["rules"])
         assert list(trained.fused) == info.fusions["fusion"]
         assert kg.rules().unseen(kg.graph.only(Split.TRAIN)).size == trained.held_out > 0
-        with pytest.raises(ReasonerError, match="only minutes and a seed"):
+        with pytest.raises(ReasonerError, match="only minutes, a seed"):
             kg.train("all", dim=8)

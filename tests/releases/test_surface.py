@@ -73,7 +73,7 @@ COMMANDS = [
     ["train", "--steps", "2", "--dim", "4", "--no-fuse"],
     ["drop", "rules"],
 ]
-NAMED_BY_USERS = ("values", "value_bounds")
+NAMED_BY_USERS = ("values", "value_bounds", "gains")
 # No module exports these, but programs read them from what the verbs return.
 RETURNED = [
     *(ArtifactUpdate, Updated, Removed, Reviewed, Verdict, Classification, Detection),
