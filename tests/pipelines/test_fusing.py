@@ -41,6 +41,7 @@ def test_a_predicted_fact_shows_its_rule_and_path(kg):
 
 
 def test_an_entity_loaded_after_training_gets_predictions_from_rules(kg, caplog):
+    kg.fuse(["sphere", "rules"], without=["numbers"], minutes=0.02)  # So that it has none for newcomers.
     chad = kg.graph.entities.ids[kg.graph.entities.find("Chad")]
     kg.load(graph_of(("Newland", "borders", chad)))
     answer = next(each for each in kg.ask("?x : borders(Chad, ?x)", top=50) if each.ids == ("Newland",))

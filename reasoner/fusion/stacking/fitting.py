@@ -28,7 +28,7 @@ _BATCH, _SAMPLE = 512, 2048
 _EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 30, 150, 2000
 # Gaussian priors, as 1 / (2σ²). They weigh against a sum over facts, so few facts give a plain model.
 _OWN_BIAS, _OWN, _SHARED = 5.0, 40.0, 15.0
-_RANKING = 4.0  # The weight of the order within a row, beside the likelihood's 1.
+_RANKING = 2.0  # The weight of the order within a row, beside the likelihood's 1.
 
 
 @taking_steps()

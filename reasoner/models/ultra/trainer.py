@@ -26,6 +26,7 @@ _EPOCHS, _FEWEST_STEPS = 6, 100
 _OWN_RATE = 10  # As a multiple of the others'.
 _WARM_UP = 20  # Steps.
 _STEEPEST = 2.0
+_KEPT = 0.7  # Of the change to pretrained weights. They then bear a change of graph better (Wortsman 2022).
 
 
 class NetworkTrainer(TrainingLoop[Ultra]):
@@ -94,6 +95,9 @@ class NetworkTrainer(TrainingLoop[Ultra]):
     def _validated(self) -> tuple[Ultra, float]:
         with self._updating:
             weights = {name: on(HOST, each).copy() for name, each in self._network.weights.items()}
+        if self._network.is_pretrained:
+            for name, first in self._start.network.weights.items():
+                weights[name] += (1 - _KEPT) * (on(HOST, first) - weights[name])
         network = Ultra(self._network.recipe, weights)
         return network, self._mrr(NetworkScorer(network.on(self._start.network.device), self._train))
 
