@@ -31,17 +31,16 @@ def main(source, weights, device="cpu"):
     graph = read_graph(source).only("train")
     network = read_checkpoint(Path(weights))[0].for_relations(np.full(len(graph.relations), -1))
     facts = graph.facts[np.random.default_rng(0).integers(len(graph.facts), size=41)]
-    relations, fused = 2 * np.random.default_rng(0).permutation(len(graph.relations))[:21], None
-    for name, on, count in (("fused", network, 41), (f"plain, on {device}", network.on(device), 6)):
-        scorer = NetworkScorer(on, graph)
-        first, *times = milliseconds(scorer, facts.head[:count], np.zeros(count, np.int64))
-        fused = fused or median(times)
+    heads, relations = facts.head.astype(np.int64), 2 * facts.relation.astype(np.int64)
+    for name, placed, count in (("fused", network, 41), (f"plain, on {device}", network.on(device), 5)):
+        scorer = NetworkScorer(placed, graph)
+        first, *times = milliseconds(scorer, heads[:count], relations[:1].repeat(count))
+        unseen = np.setdiff1d(relations, relations[:1])[:count]
+        news = milliseconds(scorer, heads[: len(unseen)], unseen)
         print(
-            f"{name}: {median(times):.0f} ms ({median(times) / fused:.1f}×) on {scorer.reach:,} entities,",
-            end=" ",
+            f"{name}: {median(times):.0f} ms on {scorer.reach:,} entities, {median(news):.0f} ms for a "
+            f"relation's first query, and {first:.0f} ms for the first of all"
         )
-        news = milliseconds(scorer, facts.head[:count][: len(relations)], relations)
-        print(f"{median(news):.0f} ms for a relation's first query, and {first:.0f} ms for the first of all")
 
 
 if __name__ == "__main__":

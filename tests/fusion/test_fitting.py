@@ -13,6 +13,7 @@ from reasoner.fusion.fused import Fused, Fusion
 from reasoner.fusion.members import graph_members
 from reasoner.fusion.stacking.examples import POSITIVE, draw_examples
 from reasoner.fusion.stacking.fitting import fit
+from reasoner.fusion.stacking.gains import select
 from reasoner.fusion.stacking.network import Network
 from reasoner.gpu.devices import HOST, on
 from reasoner.gpu.kernels.hidden_gradient import WithHiddenLayer
@@ -115,6 +116,15 @@ def test_probabilities_add_up_to_the_number_of_missing_facts(features, examples,
         stored = train.facts[train.facts.relation == relation // 2]
         total += truths.sum() - truths[stored.head, stored.tail].sum()
     assert total == pytest.approx(graph.only(Split.VALID).size / share, rel=0.3)
+
+
+def test_one_pair_that_stands_for_very_many_does_not_decide_a_gain(features, examples):
+    odd = examples[np.arange(len(examples))]
+    first = np.flatnonzero(odd.weights[:, 0])[0]
+    odd.pairs[0, :, POSITIVE], odd.weights[0, POSITIVE] = odd.pairs[first, :, 0], 1e9
+    # With no time there is one fold, which holds the first example and is not fitted on.
+    usual, found = (select(each, features, ["rules"], [], 1, 0)[1]["rules"] for each in (examples, odd))
+    assert found == pytest.approx(usual, abs=0.05)
 
 
 def test_calibration_error_is_corrected_for_the_share_that_is_held_out():

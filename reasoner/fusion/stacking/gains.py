@@ -14,6 +14,7 @@ _FOLDS, _ENOUGH = 4, 2000  # No further fold is tried once so many held-out fact
 _MOST_STEPS, _FEWEST_STEPS = 800, 100
 _STEP_SECONDS = 0.004
 _NOTHING = 0.001  # A lower gain is none.
+_WORST = 15  # Nats for a fact. Else one wrong pair that stands for thousands would decide.
 _RUN = 4  # Examples in a row that go to one fold, since those may be of one head.
 
 
@@ -44,7 +45,8 @@ def select(
         for fold in range(folds):
             network = fit(left[fold_of != fold], features, share, math.inf, steps=steps).on("cpu")
             unseen = left[fold_of == fold].on("cpu")
-            total += float(losses(logits_of(network, unseen), unseen, share).sum())
+            most = _WORST * (1 + unseen.weights[:, :POSITIVE].sum(1))
+            total += float(losses(logits_of(network, unseen), unseen, share).minimum(most).sum())
         return total / facts
 
     dropped, gains, waiting = list[str](), dict[str, float](), list(judged)
