@@ -26,7 +26,7 @@ def teams(size, people):
 
 
 def test_adding_a_rule_fits_every_fusion_again_as_it_was_and_says_so(kg):
-    kg.fuse(["sphere", "rules"], name="blind", without=["linked"], minutes=0.01)
+    kg.fuse(["sphere", "rules"], name="blind", without=["linked", "numbers"])
     best = kg.predict(relation="borders", top=1)[0]
     result = run("rules", "--add", "borders(X,Y) <= speaks(X,A), speaks(Y,A)", "-w", kg.path)
     assert "Fitting the fusion 'fusion' again" in result.stderr
