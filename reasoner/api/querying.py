@@ -129,7 +129,7 @@ class Querying(Opened):
             >>> [kg.graph.entities.labels[each] for each in kg.similar("Deutschland", top=1)]
             ['Germany']
         """
-        from reasoner.pipelines.finding import similar
+        from reasoner.pipelines.exploring.finding import similar
 
         if top < 0:
             raise ReasonerError(f"top must be 0 or more, not {top}")

@@ -26,6 +26,7 @@ from reasoner.cli.commands import (
     predicting,
     querying,
     rules,
+    serving,
 )
 from reasoner.cli.output import Notices, escape_what_cannot_be_encoded, report_error
 from reasoner.distributed import process_group
@@ -39,7 +40,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _group in (data, changing, querying, defining, checking, predicting, learning, mining, rules, database):
+_GROUPS = data, changing, querying, serving, defining, checking, predicting, learning, mining, rules, database
+for _group in _GROUPS:
     app.add_typer(_group.commands)
 bench.commands.add_typer(bench_rules.commands)
 app.add_typer(bench.commands, name="bench")

@@ -1,5 +1,6 @@
 """`reasoner demo`: hide some true facts, learn from the rest, and find what was hidden."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import as_file, files
@@ -82,10 +83,11 @@ def run_demo(workspace: Path | None, minutes: float) -> None:
         show_answers(kg.ask(_SUMMARY), kg.graph, top=0)
 
     _heading("Next")
+    kept = "geo" if workspace is None else shlex.quote(str(workspace))
     if workspace is None:
-        say("Keep a workspace to explore:  reasoner demo -w geo && reasoner console -w geo")
-    else:
-        say(f"Explore it:  reasoner console -w {workspace}")
+        say("Keep a workspace to explore:  reasoner demo -w geo")
+    say(f"Explore it at a prompt:       reasoner console -w {kept}")
+    say(f"Explore it in your browser:   reasoner serve -w {kept}")
 
 
 def _heading(text: str) -> None:

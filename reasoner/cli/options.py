@@ -54,7 +54,7 @@ def opened(workspace: Path | None, device: str = "auto") -> AbstractContextManag
 
     if workspace is None and (lent := _LENT.get()):
         return nullcontext(lent)
-    return Reasoner(Workspace.open(workspace, _ask_password), device)
+    return Reasoner(Workspace.open(workspace, ask_password), device)
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def lending(kg: "Reasoner") -> Iterator[None]:
         _LENT.reset(token)
 
 
-def _ask_password(user: str, uri: str) -> str | None:
+def ask_password(user: str, uri: str) -> str | None:
     return getpass(f"Password of {user} at {uri}: ") if sys.stdin.isatty() else None
 
 

@@ -5,7 +5,6 @@ obey. What programs read loses nothing on its way to a pipe or a file.
 """
 
 import codecs
-import csv
 import io
 import json
 import logging
@@ -13,11 +12,10 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
-from reasoner.controls import visible, visible_in_line
+from reasoner.controls import visible
 from reasoner.distributed import process_group
 from reasoner.progress import OnProgress, Progress, silent
 from reasoner.runtime import clock
@@ -74,21 +72,9 @@ def say_lines(lines: Iterable[str]) -> None:
 
 
 def say_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A cell that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
-    from reasoner.graph.properties import as_text
+    from reasoner.logic.results.tabular import write_csv
 
-    shown = sys.stdout.isatty()
-
-    def text(cell: object) -> object:
-        if isinstance(cell, list):
-            cell = as_text(cell)
-        if not isinstance(cell, str):
-            return cell.isoformat() if isinstance(cell, date) else cell
-        return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", visible_in_line(cell) if shown else cell)
-
-    writer = csv.writer(_data_stream(), lineterminator="\n" if shown else "\r\n")
-    writer.writerow(map(text, columns))
-    writer.writerows(map(text, row) for row in rows)
+    write_csv(_data_stream(), columns, rows, for_terminal=sys.stdout.isatty())
 
 
 def _data_stream() -> TextIO:

@@ -11,16 +11,15 @@ from reasoner.cli.output import note, plain, say, table, terminal
 from reasoner.graph import Graph
 from reasoner.logic.atoms import Evidence
 from reasoner.logic.results.answers import Answer, Answers
+from reasoner.logic.results.outline import Line, hindrance, outline, predictors
 from reasoner.logic.results.predictions import Predictions
-from reasoner.logic.results.proofs import Proof
 from reasoner.logic.results.wording import Wording, status, title, truth_text, value_texts, verdict
 
 if TYPE_CHECKING:
     from reasoner.grammar.definitions import Definition
     from reasoner.pipelines.curriculum import Trained
 
-_RULES_SHOWN = 2  # For one fact. JSON has the rest.
-_STEPS_SHOWN = 25  # At each end of a long derivation.
+_COLOURS = {"stored": "green", "in no steps": "green", "predicted": "yellow"}
 
 
 def show_answers(
@@ -58,7 +57,7 @@ def show_predictions(found: Predictions, graph: Graph, *, explain: bool = False)
     elif explain:
         tree = Tree("", guide_style="dim", hide_root=True)
         for each in found:
-            _grow(tree, each.proof, Wording(graph))
+            _grow(tree, outline(each.proof, Wording(graph)))
         terminal().print(tree)
     else:
         rows = (
@@ -75,12 +74,7 @@ def show_definitions(saved: Sequence["Definition"]) -> None:
 
 def show_why_not(answer: Answer, graph: Graph) -> None:
     terminal().print(proof_tree(answer, graph))
-    weakest = answer.proof.weakest_link()
-    if answer.score == 1:
-        say("Nothing holds it back.")
-    else:
-        against = "The strongest evidence against it" if answer.proof.negates(weakest) else "The weakest link"
-        say(f"{against}: {Wording(graph).claim(weakest)}, at {truth_text(weakest.truth)}.")
+    say(hindrance(answer, Wording(graph)))
     lower, upper = map(truth_text, answer.bounds)
     if lower != upper:
         note(f"A deeper search could give it any score from {lower} to {upper}.")
@@ -105,7 +99,7 @@ def proof_tree(answer: Answer, graph: Graph, prefix: str = "") -> RenderableType
     tree = Tree(
         Text("  ").join([heading, Text(truth_text(answer.score)), _status(answer)]), guide_style="dim"
     )
-    _grow(tree, answer.proof, Wording(graph))
+    _grow(tree, outline(answer.proof, Wording(graph)))
     return tree
 
 
@@ -157,42 +151,22 @@ def _cells(answer: Answer, columns: Sequence[str]) -> list[str]:
     return [texts[column] if column in texts else next(names) for column in columns]
 
 
-def _grow(parent: Tree, proof: Proof, wording: Wording) -> None:
-    label = plain(wording.claim(proof)) + Text("  " + truth_text(proof.truth), "cyan")
-    if proof.op == "atom":
-        label += Text("  ") + _grounds(proof)
-    elif proof.op == "derived" and not proof.children:
-        label += Text("  in no steps", "green") if proof.truth else Text("  not derived", "red")
+def _grow(parent: Tree, line: Line) -> None:
+    if line.kind == "omission":
+        label = plain(f"{line.text}, which --json lists", "dim")
+    elif line.truth is None:
+        label = plain(line.text, "magenta")
+    else:
+        label = plain(line.text) + Text("  " + truth_text(line.truth), "cyan")
+    if line.grounds:
+        label += Text("  ") + plain(line.basis, _COLOURS.get(line.grounds, "red"))
     node = parent.add(label)
-    for reason in [each for each in proof.evidence if each.rule or each.path][:_RULES_SHOWN]:
-        rule = node.add(plain(f"by {reason.rule or f'a path that {reason.model} followed'}", "magenta"))
-        for step in reason.path:
-            rule.add(
-                plain(wording.fact(step.head, step.relation, step.tail))
-                + Text("  " + truth_text(step.truth), "cyan")
-            )
-    hidden = proof.children[_STEPS_SHOWN:-_STEPS_SHOWN] if proof.op == "derived" else ()
-    for child in proof.children[:_STEPS_SHOWN] if hidden else proof.children:
-        _grow(node, child, wording)
-    if hidden:
-        node.add(plain(f"… {len(hidden):,} more, which --json lists", "dim"))
-        for child in proof.children[-_STEPS_SHOWN:]:
-            _grow(node, child, wording)
-
-
-def _grounds(atom: Proof) -> Text:
-    if atom.stored:
-        return Text("rejected", "red") if atom.rejected else Text("stored", "green")
-    names = _predictors(atom.evidence)
-    return plain(f"predicted by {' and '.join(names)}", "yellow") if names else Text("not stored", "red")
+    for child in line.children:
+        _grow(node, child)
 
 
 def _reason(evidence: tuple[Evidence, ...]) -> str:
-    return next((each.rule for each in evidence if each.rule), " and ".join(_predictors(evidence)))
-
-
-def _predictors(evidence: tuple[Evidence, ...]) -> list[str]:
-    return list(dict.fromkeys(each.model or "rules" for each in evidence))
+    return next((each.rule for each in evidence if each.rule), " and ".join(predictors(evidence)))
 
 
 def _status(answer: Answer) -> Text:

@@ -11,6 +11,7 @@ from reasoner.gpu.tensor import WIDTH, AtomicTensor, Cut
 from reasoner.graph import Floats, Graph, Ints
 from reasoner.graph.arrays import owners
 from reasoner.logic.atoms import Rows
+from reasoner.runtime.supervision import checkpoint
 
 _ROWS = 8  # Scored at once. Each is scored on the candidates of all.
 
@@ -31,6 +32,7 @@ class ShortlistTensor(AtomicTensor):
 
     def best_predictions(self, relations: Ints, heads: Ints) -> Iterator[Cut]:
         for batch in (slice(start, start + _ROWS) for start in range(0, len(heads), _ROWS)):
+            checkpoint()
             found = self.estimator.features.compute(relations[batch], heads[batch], only=NO_PAIRS)
             table = self._checked(self.estimator.truths(found)) * (found.batch.weights == 1)
             tails = cast(Ints, found.batch.tails)
@@ -44,6 +46,7 @@ class ShortlistTensor(AtomicTensor):
 
     def _predicted(self, relation: int, heads: Ints, tails: list[Ints]) -> Iterator[Floats]:
         for start in range(0, len(heads), _ROWS):
+            checkpoint()
             some, wanted = heads[start : start + _ROWS], tails[start : start + _ROWS]
             pairs = np.arange(len(some)).repeat(list(map(len, wanted))), np.concatenate(wanted)
             found = self.estimator.features.compute(np.full(len(some), relation), some, only=pairs)

@@ -17,6 +17,7 @@ from reasoner.graph import Floats, Graph, Ints
 from reasoner.graph.arrays import offsets_of, owners
 from reasoner.logic.atoms import Atoms, Evidence, Rows
 from reasoner.logic.facts import FactAtoms
+from reasoner.runtime.supervision import checkpoint
 
 WIDTH = 128
 """A sparse row lists at least about this many predictions, and all of them in a graph of twice the size."""
@@ -151,6 +152,7 @@ class AtomicTensor(Atoms):
             yield Cut(batch, rows, tails, table[rows, tails], bars)
 
     def _estimate(self, relations: Ints, heads: Ints) -> Array:
+        checkpoint()
         return self._checked(self.estimator.estimate(relations, heads))
 
     def _predicted(self, relation: int, heads: Ints, tails: list[Ints]) -> Iterator[Floats]:

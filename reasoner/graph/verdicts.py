@@ -34,6 +34,10 @@ def as_row(verdict: Verdict) -> list[str]:
     return [*verdict[:4], verdict.time.isoformat()]
 
 
+def as_fields(verdict: Verdict) -> dict[str, str]:
+    return dict(zip(Verdict._fields, as_row(verdict), strict=True))
+
+
 def from_row(cells: Any) -> Verdict:
     """Undoes `as_row`, or raises `ValueError`. A time with no zone is in UTC."""
     try:

@@ -7,6 +7,7 @@ from reasoner.errors import QueryError, ReasonerError
 from reasoner.grammar.expression import Variable
 from reasoner.grammar.printing import unparse
 from reasoner.runtime import clock
+from reasoner.runtime.supervision import checkpoint
 
 
 class TooCostlyError(QueryError):
@@ -51,6 +52,7 @@ class Spending:
         return tuple(self._cuts.values())
 
     def out_of_time(self) -> bool:
+        checkpoint()
         late = clock.now() > self._deadline
         if late:
             self._cuts[None] = f"stopped at the timeout of {self.budget.seconds:g} s"

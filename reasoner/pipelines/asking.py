@@ -1,7 +1,6 @@
 """Answering a query from a snapshot."""
 
 import logging
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,6 +20,7 @@ from reasoner.logic.planning.plan import Plans, outline
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.selecting import Selector
 from reasoner.logic.tnorms import TNorm
+from reasoner.runtime.supervision import seconds_left
 from reasoner.workspace.predictors import PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
@@ -55,7 +55,7 @@ def ask_known(snapshot: Snapshot, text: str, top: int, budget: Budget) -> Answer
     query, graph = snapshot.resolved(text), snapshot.visible
     selector = query.selection and Selector(query, query.selection, graph, top, budget)
     if database := _database_for(snapshot, query):
-        seconds = budget.seconds if query.program.derived_in(query.formula) else math.inf
+        seconds = budget.seconds if query.program.derived_in(query.formula) else seconds_left()
         if selector:
             listing = partial(selector.list_known, database.rows(query, VISIBLE, graph, seconds))
         else:

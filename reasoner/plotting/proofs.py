@@ -17,11 +17,11 @@ from reasoner.controls import visible
 from reasoner.errors import ReasonerError
 from reasoner.grammar.mistakes import MAX_ATOMS
 from reasoner.graph import Graph
-from reasoner.logic.atoms import Step
 from reasoner.logic.results.answers import Answer
 from reasoner.logic.results.proofs import Proof
 from reasoner.logic.results.wording import Wording, title, truth_text
 from reasoner.plotting.canvas import canvas
+from reasoner.plotting.proof_facts import drawn_facts
 
 _STYLES: dict[str, dict[str, Any]] = {
     "stored": {"color": "tab:green", "linestyle": "-"},
@@ -38,7 +38,7 @@ _COMPARISONS = 8  # Listed under the drawing.
 def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
     if (size := sum(1 for _ in answer.proof.leaves())) > MAX_ATOMS:
         raise ReasonerError(f"the proof has {size:,} parts, and the limit for a drawing is {MAX_ATOMS:,}")
-    wording, kinds = Wording(graph), _facts(answer.proof)
+    wording, kinds = Wording(graph), drawn_facts(answer.proof)
     types = [leaf for leaf in answer.proof.leaves() if leaf.op == "type"]
     links, parallel = nx.Graph(), defaultdict(list)
     links.add_nodes_from([*answer.ids, *(leaf.head for leaf in types)])
@@ -73,19 +73,6 @@ def draw_proof(answer: Answer, graph: Graph, path: Path) -> None:
             figure.legend(lines, used, loc="outside lower center", ncols=5)
         axes.autoscale_view()
         figure.draw_without_rendering()  # Sizes the boxes, at which the arrows stop.
-
-
-def _facts(proof: Proof) -> dict[Step, str]:
-    """The atoms, and the path of each one's strongest rule, with how to draw them."""
-    atoms = [leaf for leaf in proof.leaves() if leaf.op == "atom"]
-    paths = (next((each.path for each in atom.evidence if each.path), ()) for atom in atoms)
-    kinds = {step: "a rule's path" for path in paths for step in path}
-    for atom in atoms:
-        kind = "stored" if atom.stored else "predicted" if atom.evidence else "not stored"
-        kind = "rejected" if atom.rejected else kind
-        fact = Step(str(atom.head), str(atom.relation), str(atom.tail), atom.truth)
-        kinds[fact] = "negated" if proof.negates(atom) else kind
-    return kinds
 
 
 def _list_comparisons(axes: Axes, proof: Proof, wording: Wording) -> None:

@@ -22,6 +22,7 @@ from reasoner.rules.io.storage import by_relation
 from reasoner.rules.model import Model, Predicted
 from reasoner.rules.reliability import raised
 from reasoner.rules.rule import Rule
+from reasoner.runtime.supervision import checkpoint
 
 _ROW = 100
 _REASONS = 5
@@ -127,6 +128,7 @@ class RuleAtoms(Atoms):
 
     def _ground(self, relation: int, heads: Ints) -> Iterator[Groundings]:
         """With a mark on each stored pair."""
+        checkpoint()
         marks = stored_marks(self.graph.adjacency, relation, heads)
         return ground(self._edges, self._program(relation).plans, heads, Limits(), marks)
 

@@ -16,6 +16,7 @@ from reasoner.adapters.store import Store
 from reasoner.distributed import process_group
 from reasoner.errors import OutdatedError, WorkspaceError
 from reasoner.graph import Graph, Split
+from reasoner.runtime.supervision import checkpoint
 from reasoner.workspace.database import (
     ADDRESS_FILE,
     Address,
@@ -65,8 +66,12 @@ class Workspace:
         return workspace
 
     @property
+    def exists(self) -> bool:
+        return self._manifest.exists()
+
+    @property
     def has_store(self) -> bool:
-        return self._manifest.exists() and self._missing() is None
+        return self.exists and self._missing() is None
 
     def create(self) -> None:
         """Make the folder, its manifest and an embedded store, unless it has a store.
@@ -81,7 +86,7 @@ class Workspace:
             if self.has_store:
                 return
             self.close()
-            if self._manifest.exists() and (missing := self._missing()):
+            if self.exists and (missing := self._missing()):
                 _log.warning("%s is missing: going on without the facts that it held.", missing)
             SqliteStore(self._embedded).close()
             manifest.neo4j = False
@@ -170,7 +175,7 @@ class Workspace:
         from filelock import FileLock, Timeout
 
         try:
-            return FileLock(self.root / "locks" / f"{name}.lock").acquire(patience)
+            return FileLock(self.root / "locks" / f"{name}.lock").acquire(patience, cancel_check=_is_stopped)
         except Timeout:
             problem = f"another process holds its {name!r} lock; try again when that has finished"
             raise WorkspaceError(f"{self.root} is busy: {problem}") from None
@@ -186,5 +191,11 @@ class Workspace:
         return None if self._embedded.exists() and self._embedded.stat().st_size else self._embedded
 
     def _require(self) -> None:
-        if not self._manifest.exists():
+        if not self.exists:
             raise WorkspaceError(f"there is no workspace at {self.root}: run `reasoner load` to make one")
+
+
+def _is_stopped() -> bool:
+    """It raises if so."""
+    checkpoint()
+    return False

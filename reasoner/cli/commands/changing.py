@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,9 +10,6 @@ from reasoner.cli import reading
 from reasoner.cli.options import AsCsv, AsJson, WorkspacePath, opened
 from reasoner.cli.output import say_csv, say_json
 from reasoner.errors import ReasonerError
-
-if TYPE_CHECKING:
-    from reasoner.graph.verdicts import Verdict
 
 commands = typer.Typer()
 
@@ -78,6 +75,7 @@ def review(
     workspace: WorkspacePath = None,
 ) -> None:
     from reasoner.cli.showing.changes import show_reviewed
+    from reasoner.graph.verdicts import as_fields
 
     if len(fact or ()) != (0 if file else 3):
         raise ReasonerError("give a head, a relation and a tail, or else a file of facts with --file")
@@ -87,7 +85,7 @@ def review(
         reviewed = verb(*fact or file or (), undo=undo, **reading.given(context))
         if as_json:
             return say_json(
-                vars(reviewed) | {"verdicts": list(map(_fields, reviewed.verdicts)), "undo": undo}
+                vars(reviewed) | {"verdicts": list(map(as_fields, reviewed.verdicts)), "undo": undo}
             )
         return show_reviewed(reviewed, kg.graph, "accepted" if is_accepting else "rejected", undo)
 
@@ -97,16 +95,13 @@ def verdicts(as_json: AsJson = False, as_csv: AsCsv = False, workspace: Workspac
     """List the facts that have been accepted or rejected, and when."""
     from reasoner.adapters.formats.tables.layouts.dialects import VERDICTS
     from reasoner.cli.showing.changes import show_verdicts
+    from reasoner.graph.verdicts import as_fields
 
     if as_json and as_csv:
         raise ReasonerError("choose one of --json and --csv")
     with opened(workspace) as kg:
         if as_json:
-            return say_json({"verdicts": list(map(_fields, kg.verdicts()))})
+            return say_json({"verdicts": list(map(as_fields, kg.verdicts()))})
         if as_csv:  # Under the header by which `load` tells verdicts from facts.
             return say_csv(list(VERDICTS.needs), kg.verdicts())
         return show_verdicts(kg.verdicts(), kg.graph)
-
-
-def _fields(verdict: "Verdict") -> dict[str, str]:
-    return verdict._asdict() | {"time": verdict.time.isoformat()}

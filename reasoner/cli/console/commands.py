@@ -24,9 +24,11 @@ from reasoner.cli.output import plain, say, table, terminal
 from reasoner.cli.rendering import proof_tree, show_answers, show_definitions, show_why_not
 from reasoner.errors import ReasonerError
 from reasoner.grammar.parser import ends_early
+from reasoner.graph import VISIBLE
 from reasoner.logic.results.answers import Answer
 from reasoner.logic.tnorms import TNorm
-from reasoner.pipelines.finding import NoTextError
+from reasoner.pipelines.exploring.finding import NoTextError, named_like
+from reasoner.pipelines.exploring.schema import schema_of
 
 if TYPE_CHECKING:
     from reasoner.rules import Rule
@@ -182,12 +184,12 @@ class Session:
     @_command()
     def _schema(self, _: str) -> None:
         """List the relations, the types, the properties with their types and ranges, and the definitions."""
-        graph = self._kg.graph
-        terminal().print(relation_table(graph))
-        for rows, has_any in (type_table, graph.types), (property_table, graph.properties or graph.edges):
+        schema = schema_of(self._kg.graph.up_to(VISIBLE))
+        terminal().print(relation_table(schema))
+        for rows, has_any in (type_table, schema.types), (property_table, schema.properties):
             if has_any:
                 say()
-                terminal().print(rows(graph))
+                terminal().print(rows(schema))
         if saved := self._kg.definitions():
             say()
             show_definitions(saved)
@@ -198,7 +200,7 @@ class Session:
         if not text:
             raise ReasonerError("write /find and a part of a name")
         graph, text, count = self._kg.graph, _unquoted(text), self._count or 100
-        terminal().print(entity_table(graph, text, count))
+        terminal().print(entity_table(named_like(graph.up_to(VISIBLE), text, count)))
         if not graph.entities.containing(text):
             with suppress(NoTextError):
                 terminal().print(meaning_table(graph, self._kg.similar(text, top=count)))

@@ -24,10 +24,12 @@ from reasoner.logic.recursion.steps import Hop
 from reasoner.logic.results.proofs import Proof
 from reasoner.logic.values.bindings import Bindings
 from reasoner.logic.values.evaluator import Evaluator
+from reasoner.runtime.supervision import checkpoint
 
 
 def prove_leaf(leaf: Leaf, truth: float, row: Bindings, backwards: bool, atoms: Predicates) -> Proof:
     """In one row of bindings. `backwards` tells whether an atom was read from its tail."""
+    checkpoint()
     graph = atoms.graph
     if isinstance(leaf, Compare):
         return prove_comparison(leaf, Evaluator(graph), row)

@@ -1,8 +1,14 @@
-"""A list of results that turns into a data frame, and shows as a table in a notebook."""
+"""A list of results that turns into a data frame or CSV, and shows as a table in a notebook."""
 
+import csv
+import re
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar, overload
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import TYPE_CHECKING, TextIO, TypeVar, overload
+
+from reasoner.controls import visible_in_line
+from reasoner.graph.properties import as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,3 +61,20 @@ class Tabular(Sequence[_Item]):
     def _repr_html_(self) -> str:
         # The class keeps a notebook from typesetting a name with dollar signs as mathematics.
         return str(self.to_frame().to_html(max_rows=60, classes="tex2jax_ignore mathjax_ignore"))
+
+
+def write_csv(
+    stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]], *, for_terminal: bool = False
+) -> None:
+    """A cell that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+
+    def text(cell: object) -> object:
+        if isinstance(cell, list):
+            cell = as_text(cell)
+        if not isinstance(cell, str):
+            return cell.isoformat() if isinstance(cell, date) else cell
+        return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", visible_in_line(cell) if for_terminal else cell)
+
+    writer = csv.writer(stream, lineterminator="\n" if for_terminal else "\r\n")
+    writer.writerow(map(text, columns))
+    writer.writerows(map(text, row) for row in rows)

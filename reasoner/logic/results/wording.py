@@ -1,11 +1,13 @@
 """Answers and the parts of their proofs in words, with labels in place of identifiers."""
 
+import re
 from typing import assert_never
 
 from reasoner.grammar import quote
 from reasoner.grammar.printing import literal
 from reasoner.graph import Graph
 from reasoner.graph.properties import Value, as_text
+from reasoner.logic.atoms import Evidence
 from reasoner.logic.results.answers import Answer, Answers
 from reasoner.logic.results.proofs import Proof
 
@@ -22,6 +24,9 @@ class Wording:
 
     def fact(self, head: str | None, relation: str | None, tail: str | None) -> str:
         return f"{quote(self.relation(relation))}({quote(self.entity(head))}, {quote(self.entity(tail))})"
+
+    def reason(self, reason: Evidence) -> str:
+        return f"by {reason.rule or f'a path that {reason.model} followed'}"
 
     def threat(self, answer: Answer) -> str:
         """The prediction that counts against a known answer, with its truth, or "" if none does."""
@@ -59,6 +64,12 @@ class Wording:
                 return proof.formula or proof.op
             case _:
                 assert_never(proof.op)
+
+
+def spoken(name: str) -> str:
+    """A relation's name as words: `ACTED_IN` and `actedIn` are both "acted in"."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_+", " ", name).strip()
+    return words.lower() if words != name or name.isupper() else name
 
 
 def status(answer: Answer) -> str:

@@ -9,6 +9,7 @@ from reasoner.errors import InputError
 from reasoner.graph import Graph
 from reasoner.graph.verdicts import Ruling, Triple, Verdict, triples_of
 from reasoner.pipelines.changing.naming import identified, read_facts
+from reasoner.runtime.supervision import checkpoint
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.verdicts import Recorded
 from reasoner.workspace.workspace import PATIENCE_SECONDS
@@ -47,6 +48,7 @@ def review(
             changed = [Verdict(*each, ruling, now) for each in triples if each not in having]
             new = old.followed_by(changed)
         if changed:
+            checkpoint()  # A request that has been told of its failure must write nothing.
             workspace.create()
             workspace.verdicts.write(Recorded(new))
     overruled = sum(each[:3] in (new if undo else old).standing for each in changed)

@@ -2,10 +2,11 @@
 
 import logging
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,14 +15,14 @@ from reasoner.evaluation.holdout import FEWEST, validation_split
 from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
 from reasoner.graph import Floats
 from reasoner.runtime import clock
-from reasoner.workspace.artifacts import MODEL, RULE_SET
+from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET
 from reasoner.workspace.artifacts.base import Artifact
 from reasoner.workspace.artifacts.catalog import Catalog
-from reasoner.workspace.predictors import Setting
 from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
 _MOST_QUERIES, _FEWEST_QUERIES, _SCORES = 400, 100, 30_000_000
+_Rival = TypeVar("_Rival")
 
 
 @dataclass(frozen=True)
@@ -45,14 +46,18 @@ class Comparison:
 def rank_predictors(snapshot: Snapshot, seconds: float = math.inf) -> Comparison:
     """Compare the rule sets, and the models that saw the same facts as the newest, and record their order."""
     deadline, comparison, whole = clock.now() + seconds, Comparison(), snapshot.visible.asserted()
-    if len(rivals := _rivals(snapshot.artifacts)) > 1:
+    is_lone = sum(each.kind is not FUSION for each in snapshot.artifacts) < 2  # And then it is not read.
+    if not is_lone and len(rivals := rivals_among(snapshot.artifacts)) > 1:
         first = rivals[0]
         held_out = first.contents.validation_facts(whole) if first.kind is MODEL else validation_split(whole)
         comparison, seen = Comparison(held_out.size), whole.without(held_out)
         sample = min(_MOST_QUERIES, max(_FEWEST_QUERIES, _SCORES // max(1, len(seen.entities))))
         if held_out.size:
             ranking = LinkRanking(held_out.adjacency, seen.adjacency, sample)
-            comparison.mrr.update(_side_by_side(rivals, snapshot.setting(seen), ranking, deadline))
+            setting = snapshot.setting(seen)
+            openers = {each: partial(each.kind.scores, each, setting) for each in rivals}
+            found = side_by_side(openers, ranking, deadline, _FEWEST_QUERIES // 2)
+            comparison.mrr.update({each: metrics.by_query.mrr for each, metrics in found.items()})
     with snapshot.workspace.amending() as manifest:
         manifest.ranking = [each.origin for each in comparison.best_first]
     return comparison
@@ -70,28 +75,28 @@ def tell_default(artifacts: Catalog, comparison: Comparison, saved: Collection[s
             _log.info("Queries use %r, %s. --use selects another.", name, why)
 
 
-def _side_by_side(
-    rivals: list[Artifact[Any]], setting: Setting, ranking: LinkRanking, deadline: float
-) -> dict[Artifact[Any], float]:
-    """The MRR of each on the same queries, which are fewer if time runs out."""
-    scores, ranks, queries = dict[Artifact[Any], Dense](), {each: list[Floats]() for each in rivals}, 0
+def side_by_side(
+    openers: Mapping[_Rival, Callable[[], Dense]], ranking: LinkRanking, deadline: float, fewest: int
+) -> dict[_Rival, LinkMetrics]:
+    """The figures of each on the same queries, which are as few as `fewest` if time runs out."""
+    scores, ranks, queries = dict[_Rival, Dense](), {each: list[Floats]() for each in openers}, 0
     for at in np.random.default_rng(0).permutation(len(ranking.batches)).tolist():
-        if queries >= _FEWEST_QUERIES // 2 and clock.now() > deadline:
+        if queries >= fewest and clock.now() > deadline:
             break
         for each in list(ranks):
             try:
-                scores[each] = scores.get(each) or each.kind.scores(each, setting)
+                scores[each] = scores.get(each) or openers[each]()
                 ranks[each] += ranking.ranks(scores[each], *ranking.batches[at])
             except ReasonerError:  # Its fault is reported to whoever uses it.
                 del ranks[each]
         queries += len(ranking.batches[at][1])
-    return {each: LinkMetrics.of(own).by_query.mrr for each, own in ranks.items()}
+    return {each: LinkMetrics.of(own) for each, own in ranks.items()}
 
 
-def _rivals(artifacts: Catalog) -> list[Artifact[Any]]:
-    """Models come first, led by those that have learned from facts. A lone artifact is not read."""
+def rivals_among(artifacts: Catalog) -> list[Artifact[Any]]:
+    """The rule sets, after the models that saw the same facts as the newest that has learned from any."""
     saved: list[Artifact[Any]] = [*artifacts.of(MODEL).values(), *artifacts.of(RULE_SET).values()]
-    sound = [each for each in saved if len(saved) > 1 and _is_sound(each)]
+    sound = list(filter(_is_sound, saved))
     sound.sort(key=lambda each: each.kind is not MODEL or not each.contents.facts)
     models = [each.contents for each in sound if each.kind is MODEL and each.contents.facts][-1:]
     return [each for each in sound if each.kind is RULE_SET or all(map(each.contents.saw_the_same, models))]

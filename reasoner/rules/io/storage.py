@@ -141,22 +141,28 @@ def _model(found: Mapping[str, Any]) -> Model:
 
 
 class _Lines(Iterable[Rule]):
-    """Rules that are parsed when they are asked for."""
+    """Rules that are parsed when they are first asked for."""
 
     def __init__(self, lines: Mapping[str, bytes], path: Path):
         self._lines, self._path = lines, path
+        self._parsed: dict[str, dict[int, Rule]] = {}
 
     def __iter__(self) -> Iterator[Rule]:
         rules = {place: rule for relation in self._lines for place, rule in self.placed(relation).items()}
         return (rules[place] for place in sorted(rules))
 
     def placed(self, relation: str) -> dict[int, Rule]:
+        if relation in self._lines and relation not in self._parsed:
+            self._parsed[relation] = self._parse(relation)
+        return self._parsed.get(relation, {})
+
+    def _parse(self, relation: str) -> dict[int, Rule]:
         @cache
         def literal(predicate: str, *terms: Term) -> Literal:
             return Literal(predicate, terms)
 
         with _reading(self._path):
-            rows = json.loads(self._lines.get(relation, b"[]"))
+            rows = json.loads(self._lines[relation])
             return {
                 int(place): Rule(
                     Clause(

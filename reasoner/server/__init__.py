@@ -1,0 +1,1 @@
+"""The workspace for others: an HTTP API with a page, and tools for assistants. Only `cli` imports this."""

@@ -1,0 +1,1 @@
+"""Results as the page shows them: in plain words, and with drawings."""

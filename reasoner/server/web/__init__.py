@@ -1,0 +1,1 @@
+"""`reasoner serve`."""
