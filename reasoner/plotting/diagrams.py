@@ -88,7 +88,8 @@ class Sketch:
         )
         joints = [(len(nodes) + at, end) for at, e in enumerate(links) for end in (*e.sources, *e.targets)]
         sizes = np.array([(each.width, _HEIGHT) for each in (*nodes, *links)])
-        centres = _parted(_spread(len(sizes), joints) * _STRIDE, sizes + _GAP)
+        stride = _STRIDE * min(1.5, 1 + len(sizes) / 100)
+        centres = _parted(_spread(len(nodes), len(sizes), joints) * stride, sizes + _GAP)
         centres -= (centres - (sizes + _GAP) / 2).min(0)
         width, height = (centres + (sizes + _GAP) / 2).max(0).round().astype(int).tolist()
         places = iter(centres.round().astype(int).tolist())
@@ -109,8 +110,8 @@ def _sized(box: _Box, letter: float, padding: int) -> _Box:
     return replace(box, text=text, width=round(padding + letter * letters))
 
 
-def _spread(count: int, joints: list[tuple[int, int]]) -> Floats:
-    """[count, 2] with joints about 1 long, and the longest axis level."""
+def _spread(nodes: int, count: int, joints: list[tuple[int, int]]) -> Floats:
+    """[count, 2] with joints about 1 long, and the longest axis of the first `nodes` level."""
     import networkx as nx
 
     graph = nx.empty_graph(count)
@@ -122,7 +123,7 @@ def _spread(count: int, joints: list[tuple[int, int]]) -> Floats:
     found = nx.kamada_kawai_layout(graph, distances, start)
     places = np.array([found[each] for each in range(count)], np.float64)
     unit = np.median([np.hypot(*places[one] - places[other]) for one, other in joints]) if joints else 1
-    places = places @ np.linalg.svd(places - places.mean(0))[2].T / unit
+    places = places @ np.linalg.svd(places[:nodes] - places[:nodes].mean(0))[2].T / unit
     return np.asarray(places * np.where(places[0] > places.mean(0), -1, 1))  # The first is to the left.
 
 

@@ -16,7 +16,7 @@ from reasoner.errors import InputError
 from reasoner.grammar.printing import quote
 from reasoner.graph import Graph
 from reasoner.graph.paths import Context
-from reasoner.logic.results.wording import Wording, spoken
+from reasoner.logic.results.wording import Wording, as_verb
 from reasoner.rules.clause import LETTERS, Clause, Literal, Term, checked
 
 _SAFE = re.compile(r'(?!\?\Z)[^\s(),"\[\]]+')
@@ -40,21 +40,22 @@ def as_text(clause: Clause, graph: Graph | None = None) -> str:
 
 
 def in_words(clause: Clause, wording: Wording) -> str:
-    """Such as "If X borders A and A in continent Y, then X in continent Y."."""
+    """Such as: If X borders A and A is in continent Y, then X is in continent Y."""
 
     def said(atom: Literal) -> str:
         head, *tail = (
             wording.entity(each) if isinstance(each, str) else LETTERS[each] for each in atom.terms
         )
         return (
-            f"{head} {spoken(wording.relation(atom.predicate))} {tail[0]}"
+            f"{head} {as_verb(wording.relation(atom.predicate))} {tail[0]}"
             if tail
             else f"{head} has the type {atom.predicate}"
         )
 
     if not clause.atoms:
         return f"Whatever the facts, {said(clause.head)}."
-    return f"If {' and '.join(map(said, clause.atoms))}, then {said(clause.head)}."
+    *first, last = map(said, clause.atoms)
+    return f"If {' and '.join(filter(None, [', '.join(first), last]))}, then {said(clause.head)}."
 
 
 def as_query(clause: Clause) -> str:

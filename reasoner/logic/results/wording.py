@@ -72,6 +72,12 @@ def spoken(name: str) -> str:
     return words.lower() if words != name or name.isupper() else name
 
 
+def as_verb(name: str) -> str:
+    """The same, to stand between two entities in a sentence: `part_of` is "is part of"."""
+    words = spoken(name)
+    return f"is {words}" if re.fullmatch(r"(in|at|on|from) \w.*|\w*[^\Ws] of", words) else words
+
+
 def status(answer: Answer) -> str:
     if not answer.settled:
         return "unsettled"

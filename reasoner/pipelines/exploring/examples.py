@@ -13,7 +13,7 @@ from reasoner.grammar.printing import literal
 from reasoner.graph import Graph, Ints, directed, inverse
 from reasoner.graph.arrays import owners
 from reasoner.graph.properties import Family
-from reasoner.logic.results.wording import spoken
+from reasoner.logic.results.wording import as_verb, spoken
 from reasoner.pipelines.exploring.entities import degrees_of
 from reasoner.pipelines.exploring.schema import schema_of, sources, term
 
@@ -92,7 +92,7 @@ def _leaving(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
 
 def _example(graph: Graph, title: str, *hops: _Hop, negated: bool = False) -> Example:
     formulas, words = zip(*(_written(graph, each) for each in hops), strict=True)
-    question = f"Find each x such that {(', but not ' if negated else ', and ').join(words)}."
+    question = f"Find each x such that {(', unless ' if negated else ', and ').join(words)}."
     return Example(title, question, f"?x : {(' and not ' if negated else ' and ').join(formulas)}")
 
 
@@ -102,7 +102,7 @@ def _written(graph: Graph, hop: _Hop) -> tuple[str, str]:
     terms = (each if isinstance(each, str) else term(graph.entities, each) for each in ends)
     head, tail = (each[1:] if isinstance(each, str) else graph.entities.name(each) for each in ends)
     atom = f"{term(graph.relations, hop.relation // 2)}({', '.join(terms)})"
-    return atom, f"{head} {spoken(graph.relations.name(hop.relation // 2))} {tail}"
+    return atom, f"{head} {as_verb(graph.relations.name(hop.relation // 2))} {tail}"
 
 
 def _on_values(graph: Graph) -> Iterator[Example]:

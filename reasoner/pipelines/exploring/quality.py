@@ -1,82 +1,86 @@
-"""How well each predictor ranks facts that it has not learned from."""
+"""How well each predictor ranks facts that are hidden from it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 
-from reasoner.evaluation.holdout import validation_split
+from reasoner.evaluation.holdout import FEWEST, validation_split
 from reasoner.evaluation.links import Dense, LinkRanking
-from reasoner.graph import Graph
+from reasoner.graph import Graph, Split
 from reasoner.pipelines.upkeep.ranking import rivals_among, side_by_side
 from reasoner.rules.provenance import fingerprints
 from reasoner.runtime import clock
-from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET
+from reasoner.workspace.artifacts import MODEL, RULE_SET
+from reasoner.workspace.artifacts.base import Artifact
+from reasoner.workspace.artifacts.catalog import Catalog
 from reasoner.workspace.predictors import PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
-_QUERIES, _FEWEST_QUERIES = 300, 10
+_QUERIES, _FEWEST_QUERIES = 400, 10
 
 
 @dataclass(frozen=True)
 class Measured:
-    """One predictor. Its figures are None if it has learned from the facts that the others are tried on."""
+    """One predictor. Its figures are None if it could not be tried."""
 
     name: str
     kind: str
     members: Sequence[str]
     default: bool
-    mrr: float | None = None
-    hits_at_1: float | None = None
-    hits_at_10: float | None = None
+    saw_the_facts: bool
+    """Whether it, or a member, has learned from some of the facts that it was tried on."""
+    mrr: float | None
+    hits_at_1: float | None
+    hits_at_10: float | None
 
 
 @dataclass(frozen=True)
 class Quality:
     predictors: Sequence[Measured]
-    """The default comes first."""
+    """The default comes first, and then the newest."""
+    facts: Literal["test", "validation"]
+    """Validation facts chose the models' steps and fitted the fusions, and so they flatter those a little."""
     queries: int
-    """How many each was asked: an entity and a relation, whose held-out answers it had to rank."""
+    """How many each was asked: an entity and a relation, whose hidden answers it had to rank."""
 
 
 def measure_predictors(snapshot: Snapshot, seconds: float) -> Quality:
-    """On validation facts. Those chose the models' steps and fitted the fusions, so they flatter a little."""
+    """On the test split if there is one, and otherwise on the facts that the newest model validated on."""
     deadline, artifacts, whole = clock.now() + seconds, snapshot.artifacts, snapshot.visible.asserted()
-    usable, default = [each for each in artifacts if artifacts.is_valid(each)], artifacts.default()
-    names, held_out = _fairly_tested(snapshot, whole) if usable and whole.size else ([], whole)
-    found = {}
-    if names and held_out.size:
-        seen = whole.without(held_out)
+    usable = sorted(filter(artifacts.is_valid, artifacts), key=lambda each: each.name == artifacts.default())
+    hidden, seen, found = snapshot.upheld.only(Split.TEST).asserted().without(snapshot.visible), None, {}
+    if usable and whole.size and hidden.size < FEWEST:
+        models = [each.contents for each in rivals_among(artifacts) if each.kind is MODEL]
+        hidden = models[0].validation_facts(whole) if models else validation_split(whole)
+        seen = whole.without(hidden)
 
-        def scores(name: str) -> Dense:
-            return snapshot.predictor(PredictorOptions(name), seen).atoms.dense
+    def scores(name: str) -> Dense:
+        return snapshot.predictor(PredictorOptions(name), seen).atoms.dense
 
-        ranking = LinkRanking(held_out.adjacency, seen.adjacency, _QUERIES)
-        found = side_by_side(
-            {name: partial(scores, name) for name in names}, ranking, deadline, _FEWEST_QUERIES
-        )
-    rows = []
-    for each in sorted(usable, key=lambda each: each.name == default)[::-1]:
-        metrics = found[each.name].by_query if each.name in found else None
+    def measured(artifact: Artifact[Any]) -> Measured:
+        name, metrics = artifact.name, found[artifact.name].by_query if artifact.name in found else None
         figures = (metrics.mrr, metrics.hits_at_1, metrics.hits_at_10) if metrics else (None, None, None)
-        rows.append(Measured(each.name, each.kind.noun, list(each.needs), each.name == default, *figures))
-    return Quality(rows, max((each.queries for each in found.values()), default=0))
+        saw = bool(metrics and seen) and _has_seen(artifact, artifacts, hidden, whole)
+        return Measured(
+            name, artifact.kind.noun, [*artifact.needs], name == artifacts.default(), saw, *figures
+        )
+
+    if usable and hidden.size:
+        ranking = LinkRanking(hidden.adjacency, whole.adjacency, _QUERIES)
+        openers = {each.name: partial(scores, each.name) for each in usable}
+        found = side_by_side(openers, ranking, deadline, _FEWEST_QUERIES)
+    queries = max((each.queries for each in found.values()), default=0)
+    return Quality([*map(measured, reversed(usable))], "validation" if seen else "test", queries)
 
 
-def _fairly_tested(snapshot: Snapshot, whole: Graph) -> tuple[list[str], Graph]:
-    """The predictors that share held-out facts, and those facts."""
-    artifacts, rivals = snapshot.artifacts, rivals_among(snapshot.artifacts)
-    models = [each for each in rivals if each.kind is MODEL]
-    held_out = models[0].contents.validation_facts(whole) if models else validation_split(whole)
-    names = [each.name for each in models]
-    for each in (each for each in rivals if each.kind is RULE_SET):
-        unseen = ~np.isin(fingerprints(held_out), each.contents.seen)
-        if 2 * unseen.sum() > len(unseen):
-            names, held_out = [*names, each.name], held_out.select(unseen)
-    fusions = (
-        name
-        for name, each in artifacts.of(FUSION).items()
-        if artifacts.is_valid(each) and {*each.needs} <= {*names}
-    )
-    return [*names, *fusions], held_out
+def _has_seen(artifact: Artifact[Any], artifacts: Catalog, hidden: Graph, whole: Graph) -> bool:
+    if artifact.kind is RULE_SET:
+        return bool(np.isin(fingerprints(hidden), artifact.contents.seen).any())
+    if artifact.kind is MODEL:
+        return bool(
+            artifact.contents.facts and hidden.without(artifact.contents.validation_facts(whole)).size
+        )
+    return any(_has_seen(each, artifacts, hidden, whole) for each in artifacts if each.name in artifact.needs)

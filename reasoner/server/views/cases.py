@@ -7,6 +7,7 @@ from reasoner.graph import Graph
 from reasoner.logic.constraints.checks import Checked
 from reasoner.logic.results.outline import outline
 from reasoner.logic.results.predictions import Prediction, Predictions
+from reasoner.logic.results.proofs import Proof
 from reasoner.logic.results.wording import truth_text
 from reasoner.pipelines.exploring.entities import neighbours, way_of
 from reasoner.pipelines.exploring.schema import Named
@@ -22,12 +23,18 @@ class NamedFact:
     relation: Named
     tail: Named
     words: str
+    stored: bool
 
     @classmethod
-    def of(cls, head: str, relation: str, tail: str, wording: PlainWording) -> "NamedFact":
-        ends = Named(head, wording.entity(head)), Named(tail, wording.entity(tail))
+    def of(cls, atom: Proof, wording: PlainWording, stored: bool) -> "NamedFact":
+        head, relation, tail = str(atom.head), str(atom.relation), str(atom.tail)
+        names = wording.entity(head), wording.relation(relation), wording.entity(tail)
         return cls(
-            ends[0], Named(relation, wording.relation(relation)), ends[1], wording.fact(head, relation, tail)
+            Named(head, names[0]),
+            Named(relation, names[1]),
+            Named(tail, names[2]),
+            wording.claim(atom),
+            stored,
         )
 
 
@@ -52,8 +59,7 @@ class Cases:
 
 def predicted(found: Predictions, graph: Graph) -> Cases:
     cases = [
-        _of_fact(each, graph, "predicted", f"The graph lacks this fact. {found.model} gives it")
-        for each in found
+        _of_fact(each, graph, "predicted", "The graph lacks this fact. Its probability is") for each in found
     ]
     return Cases(
         cases,
@@ -84,14 +90,10 @@ def violations(checked: Checked, graph: Graph) -> Cases:
     for outcome in checked.constraints:
         for answer in outcome.violations:
             atoms = (each for each in answer.proof.leaves() if each.op == "atom" and not each.rejected)
-            triples = list(
-                dict.fromkeys((str(each.head), str(each.relation), str(each.tail)) for each in atoms)
-            )
+            facts = list(dict.fromkeys(NamedFact.of(each, wording, each.stored) for each in atoms))
             summary = f"The constraint {outcome.name} forbids this: {outcome.query}"
             view = replace(explained(answer, graph), status="violation", summary=summary)
-            cases.append(
-                Case([NamedFact.of(*each, wording) for each in triples[:_MOST_FACTS]], view, outcome.name)
-            )
+            cases.append(Case(facts[:_MOST_FACTS], view, outcome.name))
         if outcome.error:
             notes.append(f"{outcome.name} could not be checked to its end: {outcome.error}.")
         elif outcome.count > len(outcome.violations):
@@ -103,7 +105,7 @@ def violations(checked: Checked, graph: Graph) -> Cases:
 
 def _of_fact(fact: Prediction, graph: Graph, status: str, summary: str) -> Case:
     wording, proof = PlainWording(graph), fact.proof
-    named = NamedFact.of(fact.head, fact.relation, fact.tail, wording)
+    named = NamedFact.of(proof, wording, stored=status == "doubted")
     views = outline(proof, wording), proof_diagram(proof, wording, (fact.head, fact.tail))
     view = Explanation(named.words, fact.score, status, f"{summary} {truth_text(fact.score)}.", *views)
     return Case(

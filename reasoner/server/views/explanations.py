@@ -9,7 +9,7 @@ from reasoner.logic.atoms import Evidence
 from reasoner.logic.results.answers import Answer
 from reasoner.logic.results.outline import Line, hindrance, outline
 from reasoner.logic.results.proofs import Proof
-from reasoner.logic.results.wording import Wording, spoken, status, title
+from reasoner.logic.results.wording import Wording, as_verb, spoken, status, title
 from reasoner.plotting.diagrams import Diagram, Link, Node, Sketch
 from reasoner.plotting.proof_facts import drawn_facts
 from reasoner.rules import notation
@@ -33,7 +33,7 @@ class Explanation:
 
 class PlainWording(Wording):
     def fact(self, head: str | None, relation: str | None, tail: str | None) -> str:
-        return f"{self.entity(head)} {spoken(self.relation(relation))} {self.entity(tail)}"
+        return f"{self.entity(head)} {as_verb(self.relation(relation))} {self.entity(tail)}"
 
     def claim(self, proof: Proof) -> str:
         if proof.op == "type":

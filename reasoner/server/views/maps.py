@@ -59,8 +59,10 @@ def neighbourhood(graph: Graph, entity: int, expanded: Sequence[int]) -> Diagram
     for centre in dict.fromkeys([entity, *expanded]):
         own, share = node(centre), 1 if centre == entity else 2
         ways = ways_from(graph, centre)[: _RELATIONS // share]
-        for way in ways:
-            found = neighbours(graph, centre, way, slice(min(8, _NEIGHBOURS // share // len(ways))))
+        counts = graph.asserted().adjacency.degrees(np.array(ways, np.int64), np.full(len(ways), centre))
+        most = max(k for k in range(1, _RELATIONS + 1) if counts.clip(max=k).sum() <= _NEIGHBOURS // share)
+        for way, count in zip(ways, counts.tolist(), strict=True):
+            found = neighbours(graph, centre, way, slice(most + (count == most + 1)))  # Never "1 more".
             ends, order = [], -1 if way % 2 else 1
             for each in found.neighbours:
                 if (fact := (graph.entities.ids[centre], found.relation.id, each.id)[::order]) not in drawn:

@@ -176,7 +176,11 @@ export function exampleCards(examples) {
         { class: "card", href: link("ask", { q: query }) },
         h("h3", {}, title),
         h("p", {}, question),
-        code(query),
+        h(
+          "code",
+          {},
+          query.split(" ").flatMap((word) => [h("span", {}, word), " "]),
+        ),
       ),
     ),
   );

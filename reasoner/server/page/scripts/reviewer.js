@@ -21,7 +21,7 @@ export function readOnly() {
 export class Reviewer {
   #writable;
   #evidence = h("section", { class: "card aside", "aria-label": "Evidence" });
-  #said = h("div", { class: "quiet", role: "status" });
+  #said = h("div", { class: "said quiet", role: "status" });
   /** @type {Row[]} */
   #rows = [];
   /** @type {Row | undefined} */
@@ -81,7 +81,12 @@ export class Reviewer {
   #row(own, fact) {
     const actions = h("span", { class: "row badges", click: (event) => event.stopPropagation() });
     const { title, score: truth, status } = own.explanation;
-    const name = h("button", { class: "plain", focus: () => this.#choose(row, false) }, fact?.words ?? title);
+    const name = h(
+      "button",
+      { class: "plain", focus: () => this.#choose(row, false) },
+      fact?.words ?? title,
+      own.constraint && fact?.stored === false && [" ", badge("not stored", "not stored")],
+    );
     const click = () => (this.#choose(row, false), reveal(this.#evidence));
     const element = h(
       "div",

@@ -22,6 +22,12 @@ import {
 } from "../parts.js";
 import { Region } from "../region.js";
 
+const HIDDEN = {
+  test: "The answers are from the test split, which no predictor has seen.",
+  validation:
+    "The answers were kept out of training, but served to tune it, so the figures are somewhat high.",
+};
+
 /** @param {Visit} visit */
 export function overview({ main, signal, info }) {
   const measuring = async () => quality(await get("/api/predictors", undefined, signal));
@@ -113,11 +119,11 @@ function contents({ relations, types, properties, definitions }) {
 }
 
 /** @param {Quality} quality */
-function quality({ predictors, queries }) {
+function quality({ predictors, facts, queries }) {
   /** @param {number | null} [share] */
   const shown = (share) => (share == null ? "not measured" : score(share, "", percent(share)));
   const rows = predictors.map((each) => [
-    [each.name, " ", each.default && badge("in use", "known")],
+    [each.name, each.saw_the_facts ? "* " : " ", each.default && badge("in use", "known")],
     each.members.length ? `${each.kind} of ${each.members.join(", ")}` : each.kind,
     shown(each.hits_at_1),
     shown(each.hits_at_10),
@@ -127,12 +133,12 @@ function quality({ predictors, queries }) {
     table(["Predictor", "Kind", "#Ranked first", "#In the top ten", "#MRR"], rows),
     queries > 0 &&
       quiet(
-        `Each was asked the same ${count(queries)} questions, such as "this entity, this relation, what else?", whose answers it had not been trained on. `,
-        "Those facts also served to tune it, so the figures are somewhat high.",
+        `Each ranked the hidden answers of the same ${count(queries)} questions, each about an entity and a relation. `,
+        HIDDEN[facts],
       ),
-    predictors.some((each) => each.mrr == null) &&
+    predictors.some((each) => each.saw_the_facts) &&
       quiet(
-        "A predictor is not measured here if it has seen those facts. ",
+        "* It has learned from some of those facts, so its figures are too high. ",
         code("reasoner bench links"),
         " measures a copy that has not.",
       ),

@@ -195,7 +195,7 @@ function instances(rule) {
       queryLink(rule.query, "List its conclusions."),
     ),
     part("Examples", "conclusions that are stored", rule.examples, ""),
-    part("Counter-examples", "not stored, least likely first", rule.counter_examples, "rejected"),
+    part("Counter-examples", "not stored, least likely first", rule.counter_examples, "unlikely"),
     part("Predictions", "not stored, likeliest first", rule.predictions, "predicted"),
   ];
 }
