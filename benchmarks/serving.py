@@ -40,6 +40,10 @@ def target(url, query):
     return json.dumps({"method": "POST", "url": f"{url}/api/ask", "body": body, "header": header}) + "\n"
 
 
+def processor_seconds(processes):
+    return sum(sum(each.cpu_times()[:2]) for each in processes)
+
+
 def main(workspace, count=50_000, rate=100):
     asked, started = queries(workspace, int(count)), time.monotonic()
     command = [sys.executable, "-m", "reasoner", "serve", "--port", "0", "-w", workspace]
@@ -47,17 +51,16 @@ def main(workspace, count=50_000, rate=100):
         url, targets, results = server.stdout.readline().strip(), Path(folder, "in"), Path(folder, "out")
         print(f"Ready after {time.monotonic() - started:.1f} s")
         targets.write_text("".join(target(url, each) for each in asked))
-        seconds, used = len(asked) / int(rate), sum(server.cpu_times()[:2])
+        processes = [server, *server.children()]
+        seconds, used = len(asked) / int(rate), processor_seconds(processes)
         options = [f"-targets={targets}", f"-output={results}", f"-rate={rate}", f"-duration={seconds}s"]
         with subprocess.Popen(["vegeta", "attack", "-format=json", "-max-body=0", *options]):
-            memory = [server.memory_info().rss]
+            memory = [sum(each.memory_info().rss for each in processes)]
             for _ in range(10):
                 time.sleep(seconds / 10)
-                memory.append(server.memory_info().rss)
+                memory.append(sum(each.memory_info().rss for each in processes))
         print("Resident MB at each tenth:", *(each >> 20 for each in memory))
-        print(
-            f"Processor time for a request: {1000 * (sum(server.cpu_times()[:2]) - used) / len(asked):.1f} ms"
-        )
+        print(f"Core time a request: {1000 * (processor_seconds(processes) - used) / len(asked):.1f} ms")
         server.terminate()
         subprocess.run(["vegeta", "report", results], check=True)
 

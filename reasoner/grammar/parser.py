@@ -1,7 +1,7 @@
 """From the text of a query to its tree, or to a message about its mistake."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
@@ -42,6 +42,7 @@ _HABITS = {
 _QUOTE_IT = "; put a name with such characters in double quotes"
 
 
+@lru_cache(32)
 def parse(text: str) -> Query:
     """Read a query. Its names are as typed until `resolve` has looked them up."""
     if len(text) > MAX_LENGTH:

@@ -2,17 +2,20 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
+import numpy as np
+
 from reasoner.adapters.sqlite import SqliteStore
 from reasoner.errors import QueryError
-from reasoner.grammar import unparse
+from reasoner.grammar import parse, unparse
 from reasoner.grammar.expression import Constant, FactProperty, parts
 from reasoner.grammar.formula import Atom, Compare, Query, Selection, leaves, terms
 from reasoner.grammar.type_checker import TypeChecker
-from reasoner.graph import VISIBLE
+from reasoner.graph import VISIBLE, UnknownNameError, directed
 from reasoner.logic import asking
 from reasoner.logic.budget import Budget, Spending
 from reasoner.logic.facts import FactAtoms
@@ -48,6 +51,31 @@ def ask(
         selector = Selector(query, query.selection, snapshot.visible, top, budget)
         return selector.ask(lambda: snapshot.predictor(options).atoms, tnorm, min_score)
     return asking.ask(query, snapshot.predictor(options).atoms, top, tnorm, budget, min_score or 0.0)
+
+
+def one_hop(text: str) -> Atom | None:
+    """The atom of a query that is only one step from an entity, with its names as typed."""
+    with suppress(QueryError):
+        match parse(text):
+            case Query((focus,), Atom(head=head, tail=tail, repeat=None) as atom, selection=None):
+                ends = sorted((head, tail), key=lambda each: each != focus)
+                return atom if ends[0] == focus and isinstance(ends[1], Constant) else None
+    return None
+
+
+def prepare_hops(snapshot: Snapshot, texts: Sequence[str]) -> list[bool]:
+    """Predict the rows of some queries at once. It tells which were `one_hop` on a stored relation."""
+    graph, defined = snapshot.visible, {name.casefold() for name in snapshot.definitions.saved}
+    rows = dict[int, tuple[int, int]]()
+    for place, atom in enumerate(map(one_hop, texts)):
+        if atom and atom.relation.casefold() not in defined:
+            backwards = isinstance(atom.tail, Constant)
+            with suppress(UnknownNameError):
+                source = graph.entities.find((atom.tail if backwards else atom.head).name)
+                rows[place] = directed(graph.relations.find(atom.relation), backwards), source
+    if rows:
+        snapshot.predictor(PredictorOptions()).atoms.prepare(*np.array([*rows.values()]).T)
+    return [place in rows for place in range(len(texts))]
 
 
 def ask_known(snapshot: Snapshot, text: str, top: int, budget: Budget) -> Answers:

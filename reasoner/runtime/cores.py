@@ -66,6 +66,17 @@ def helped(step: Callable[[], bool], most: int) -> Iterator[None]:
         raise error
 
 
+@contextmanager
+def one_taken() -> Iterator[None]:
+    """During a block, one idle core counts as busy, since other work is known to want it."""
+    was_idle = _idle().acquire(blocking=False)
+    try:
+        yield
+    finally:
+        if was_idle:
+            _idle().release()
+
+
 def shares(length: int, work: int) -> list[range]:
     """`range(length)` in a part for each core, or in fewer if all of it is so little work."""
     parts = max(1, min(count(), length, work // _WORTH_A_THREAD))

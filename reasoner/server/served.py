@@ -1,5 +1,6 @@
 """The `Reasoner` that a server's requests share."""
 
+import gc
 import logging
 
 import numpy as np
@@ -12,6 +13,7 @@ from reasoner.workspace.predictors import PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
+_WARMING = 15  # Seconds.
 
 
 class Served(Reasoner):
@@ -24,14 +26,14 @@ class Served(Reasoner):
     def exists(self) -> bool:
         return self._workspace.exists
 
-    def prepare(self, seconds: float) -> None:
+    def prepare(self) -> None:
         """Predict one row of each relation, commonest first, so that no request waits for its rules.
 
         A workspace that is missing or damaged gets only a warning, since it can be mended while we serve.
         """
         try:
             snapshot = self.snapshot()
-            atoms, deadline = snapshot.predictor(PredictorOptions()).atoms, clock.now() + seconds
+            atoms, deadline = snapshot.predictor(PredictorOptions()).atoms, clock.now() + _WARMING
             if not atoms.predicts or not snapshot.visible.size:
                 return
             structure = structure_of(snapshot.visible)
@@ -42,3 +44,6 @@ class Served(Reasoner):
                     atoms.rows(way, np.zeros(1, np.int64))
         except WorkspaceError as error:
             _log.warning("%s", error)
+        finally:
+            gc.collect()  # Else the first full collection, which takes long, would fall on some request.
+            gc.set_threshold(10_000)

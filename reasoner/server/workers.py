@@ -3,12 +3,14 @@
 import asyncio
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from reasoner.api.base import restartable
+from reasoner.runtime import cores
 from reasoner.runtime.supervision import StoppedError, checkpoint, seconds_left, supervised
 from reasoner.server.served import Served
 
@@ -38,8 +40,7 @@ def predicting_seconds() -> float:
 
 
 @dataclass(eq=False)
-class _Job:
-    limit: asyncio.Timeout
+class Job:
     deadline: float
     stopped: threading.Event = field(default_factory=threading.Event)
     counted_to: float = 0.0
@@ -52,49 +53,57 @@ class Workers:
     def __init__(self, kg: Served, seconds: float):
         self.kg, self.seconds = kg, seconds
         self._pool, self._closing = ThreadPoolExecutor(THREADS, "request"), False
-        self._waited_for, self._slow = set[_Job](), set[_Job]()
-        self._unfinished = set[Future[Any]]()
+        self._limits, self._slow, self._unfinished = set[asyncio.Timeout](), set[Job](), set[Future[Any]]()
 
     async def run(self, work: Callable[[Served], _Result], seconds: float | None = None) -> _Result:
         """The time counts from now. If the caller is cancelled, the work stops too."""
-        if self._closing or len(self._unfinished) >= MOST_REQUESTS:
+        async with self.admitted(seconds) as job:
+            return await asyncio.wrap_future(self.submit(job, work))
+
+    def stop(self) -> None:
+        """Fail every request now. This is called from the event loop."""
+        self._closing = True
+        for limit in self._limits:
+            if not limit.expired():
+                limit.reschedule(0)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    @asynccontextmanager
+    async def admitted(self, seconds: float | None) -> AsyncIterator[Job]:
+        if self._closing or max(len(self._limits), len(self._unfinished)) >= MOST_REQUESTS:
             raise BusyError("the server is stopping" if self._closing else "the server has too many requests")
         seconds = min(self.seconds, seconds or self.seconds)
-        job = _Job(asyncio.timeout(seconds), time.monotonic() + seconds)
+        job, limit = Job(time.monotonic() + seconds), asyncio.timeout(seconds)
         try:
-            async with job.limit:
-                self._waited_for.add(job)
-                self._unfinished.add(future := self._pool.submit(self._do, job, work))
-                future.add_done_callback(self._unfinished.discard)
-                return await asyncio.wrap_future(future)
+            async with limit:
+                self._limits.add(limit)
+                yield job
         except TimeoutError:
             if self._closing:
                 raise BusyError("the server is stopping") from None
             raise LateError(f"the request was stopped at its time limit of {seconds:g} s") from None
         finally:
             job.stopped.set()
-            self._waited_for.discard(job)
+            self._limits.discard(limit)
 
-    def stop(self) -> None:
-        """Fail every request now. This is called from the event loop."""
-        self._closing = True
-        for job in self._waited_for:
-            if not job.limit.expired():
-                job.limit.reschedule(0)
+    def submit(self, job: Job, work: Callable[[Served], _Result]) -> Future[_Result]:
+        self._unfinished.add(future := self._pool.submit(self._do, job, work))
+        future.add_done_callback(self._unfinished.discard)
+        return future
 
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
-
-    def _do(self, job: _Job, work: Callable[[Served], _Result]) -> _Result:
+    def _do(self, job: Job, work: Callable[[Served], _Result]) -> _Result:
         job.counted_to = time.thread_time() + _QUICK
         try:
-            with supervised(lambda: self._pace(job), job.deadline):
+            beside_others = cores.one_taken() if len(self._limits) > 1 else nullcontext()
+            with beside_others, supervised(lambda: self._pace(job), job.deadline):
                 checkpoint()
                 return restartable(work)(self.kg)
         finally:
             self._slow.discard(job)
 
-    def _pace(self, job: _Job) -> None:
+    def _pace(self, job: Job) -> None:
         """A slow job rests for as long as the other slow ones take for turns like its own."""
         if (turn := time.thread_time() - job.counted_to) > 0:
             if job not in self._slow and len(self._slow) >= MOST_SLOW:

@@ -29,6 +29,10 @@ def serve(
         list[str] | None, typer.Option(metavar="NAME", help="Another name by which people reach this server.")
     ] = None,
     timeout: TimeLimit = 30,
+    processes: Annotated[
+        int | None,
+        typer.Option(min=1, max=8, help="How many answer queries. Default: 1 or 2, by the graph's size."),
+    ] = None,
     device: Device = "auto",
     workspace: WorkspacePath = None,
 ) -> None:
@@ -42,7 +46,7 @@ def serve(
         note(f"Open that in a browser. Writing is {'allowed' if allow_writes else 'off'}, and Ctrl-C stops.")
 
     token = os.environ.get("REASONER_TOKEN", "").strip() or None
-    options = ServeOptions(host, port, allow_writes, tuple(allow_host or ()), timeout, token)
+    options = ServeOptions(host, port, allow_writes, tuple(allow_host or ()), timeout, processes, token)
     serve(Workspace.open(workspace, ask_password), device, options, announce)
 
 

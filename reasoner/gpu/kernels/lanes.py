@@ -12,6 +12,8 @@ WORD = ir.IntType(64)
 _FLOAT = ir.FloatType()
 FLOATS = {2: ir.HalfType(), 4: _FLOAT}
 """By their bytes."""
+_LINE = 64  # Bytes.
+_READ_DATA_INTO_EVERY_CACHE = 0, 3, 1
 _FUSABLE = ("contract", "nsz")
 
 
@@ -141,6 +143,17 @@ class Memory:
 
     def __setitem__(self, offset: ir.Value, values: Traced) -> None:
         self._emit.store(values.value, self._address(offset), align=4)
+
+    def prefetch(self, offset: ir.Value, ahead: int) -> None:
+        """Start to read the vector that is so many bytes further on. It is harmless past the end."""
+        emit, byte, flag = self._emit, ir.IntType(8).as_pointer(), ir.IntType(32)
+        name, module = "llvm.prefetch.p0", self._lanes.module
+        kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+        function = module.globals.get(name) or ir.Function(module, kind, name)
+        start = emit.bitcast(self._address(offset), byte)
+        size = self._lanes.width * next(size for size, each in FLOATS.items() if each == self._vector.element)
+        for line in range(ahead, ahead + size, _LINE):
+            emit.call(function, [emit.gep(start, [WORD(line)]), *map(flag, _READ_DATA_INTO_EVERY_CACHE)])
 
     def scalar(self, offset: ir.Value) -> ir.Value:
         return self._emit.load(self._emit.gep(self._data, [offset]))

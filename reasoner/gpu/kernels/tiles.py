@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from reasoner.gpu.kernels.lanes import FLOATS, WORD, Lanes, Total
 from reasoner.gpu.kernels.terms import Term, gradients
 
+_AHEAD = 4096  # Bytes. A processor prefetches by itself only within a page, and a table has thousands.
+
 
 def sum_loop(term: Term, width: int, tile: int, shared: Sequence[bool], sizes: Sequence[int]) -> str:
     """A tile of queries against one block at a time, with a target in each lane: no sum crosses lanes.
@@ -23,7 +25,10 @@ def sum_loop(term: Term, width: int, tile: int, shared: Sequence[bool], sizes: S
         own = [emit.select(emit.icmp_signed("<", row, rows), row, first) for row in own]
         totals = [Total(lanes) for _ in own]
         with lanes.each(WORD(0), dim) as axis:
-            target = [plane[emit.mul(lanes.offset(block, dim, axis), WORD(width))] for plane in targets]
+            place = emit.mul(lanes.offset(block, dim, axis), WORD(width))
+            target = [plane[place] for plane in targets]
+            for plane in targets:
+                plane.prefetch(place, _AHEAD)
             for row, total in zip(own, totals, strict=True):
                 at = [axis if is_shared else lanes.offset(row, dim, axis) for is_shared in shared]
                 total.add(

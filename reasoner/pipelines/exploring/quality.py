@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from reasoner.evaluation.holdout import FEWEST, validation_split
-from reasoner.evaluation.links import Dense, LinkRanking
+from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
 from reasoner.graph import Graph, Split
 from reasoner.pipelines.upkeep.ranking import rivals_among, side_by_side
 from reasoner.rules.provenance import fingerprints
@@ -51,7 +51,8 @@ def measure_predictors(snapshot: Snapshot, seconds: float) -> Quality:
     """On the test split if there is one, and otherwise on the facts that the newest model validated on."""
     deadline, artifacts, whole = clock.now() + seconds, snapshot.artifacts, snapshot.visible.asserted()
     usable = sorted(filter(artifacts.is_valid, artifacts), key=lambda each: each.name == artifacts.default())
-    hidden, seen, found = snapshot.upheld.only(Split.TEST).asserted().without(snapshot.visible), None, {}
+    hidden, seen = snapshot.upheld.only(Split.TEST).asserted().without(snapshot.visible), None
+    found: dict[str, LinkMetrics] = {}
     if usable and whole.size and hidden.size < FEWEST:
         models = [each.contents for each in rivals_among(artifacts) if each.kind is MODEL]
         hidden = models[0].validation_facts(whole) if models else validation_split(whole)

@@ -25,13 +25,14 @@ class Health(TypedDict):
 
 
 def make_app(options: ServeOptions) -> FastAPI:
-    """Whoever runs it sets `state.workers` and `state.doubting`, and puts a `Guard` around it."""
+    """Its runner sets `workers`, `lanes` and `doubting` in its `state`, and puts a `Guard` around it."""
     app = FastAPI(
         title="reasoner",
         summary="First-order logic queries over an incomplete knowledge graph, with proofs.",
         version=version("efol-reasoner"),
         docs_url=None,  # Those pages load their scripts from other sites.
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         redirect_slashes=False,
         exception_handlers=errors.HANDLERS,
         max_body_size=LARGEST_BODY,

@@ -15,6 +15,8 @@ class ServeOptions:
     """Names for this server, besides its own and those of loopback."""
     seconds: float = 30.0
     """The time limit of a request."""
+    processes: int | None = None
+    """How many answer queries. By default the graph's size decides."""
     token: str | None = field(default=None, repr=False)
     """What every request under /api/ must bear."""
 

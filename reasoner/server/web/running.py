@@ -1,7 +1,6 @@
 """The server's life: listening, warming up, answering, and ending on a signal."""
 
 import asyncio
-import gc
 import ipaddress
 import signal
 import socket
@@ -11,8 +10,11 @@ from contextlib import ExitStack, closing, suppress
 
 import uvicorn
 
-from reasoner.errors import InputError
+from reasoner.errors import InputError, WorkspaceError
+from reasoner.runtime import cores
 from reasoner.server.doubts import Doubting
+from reasoner.server.lanes import Lanes
+from reasoner.server.replicas import Replica
 from reasoner.server.served import Served
 from reasoner.server.web.app import make_app
 from reasoner.server.web.guard import Guard
@@ -20,7 +22,9 @@ from reasoner.server.web.options import ServeOptions
 from reasoner.server.workers import Workers
 from reasoner.workspace.workspace import Workspace
 
-_WARMING, _GRACE = 15, 2  # Seconds.
+_GRACE = 2  # Seconds.
+_SWITCH = 0.0005  # A quick query takes Python's lock back many times, and by default waits 5 ms for it.
+_WORTH_A_REPLICA = range(50_000, 1_000_001)  # Facts.
 _MOST_CONNECTIONS = 1000
 
 
@@ -47,10 +51,15 @@ def serve(workspace: Workspace, device: str, options: ServeOptions, announce: Ca
             signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
         )
         kg, app = stack.enter_context(Served(workspace, device)), make_app(options)
+        count = (options.processes or _usual_processes(kg)) - 1
+        replicas = [stack.enter_context(closing(Replica(kg.path, device))) for _ in range(count)]
         app.state.workers = workers = stack.enter_context(closing(Workers(kg, options.seconds)))
+        app.state.lanes = Lanes(workers, replicas)
         app.state.doubting = stack.enter_context(closing(Doubting(kg)))
-        kg.prepare(_WARMING)
-        _favour_short_pauses()
+        kg.prepare()
+        for replica in replicas:
+            replica.wait_until_ready()
+        sys.setswitchinterval(_SWITCH)
         config = uvicorn.Config(
             Guard(app, options),
             lifespan="off",
@@ -87,8 +96,9 @@ def _url(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def _favour_short_pauses() -> None:
-    """A quick query takes Python's lock back many times, and beside a slow one would wait 5 ms for it."""
-    sys.setswitchinterval(0.0005)
-    gc.collect()
-    gc.set_threshold(10_000)
+def _usual_processes(kg: Served) -> int:
+    """A small graph has no need of a second, and for a large one that takes too much memory."""
+    with suppress(WorkspaceError):
+        if len(kg.graph.facts) in _WORTH_A_REPLICA:
+            return min(2, cores.count())
+    return 1

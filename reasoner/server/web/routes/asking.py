@@ -1,7 +1,7 @@
 """Queries: their answers, their proofs and their completion."""
 
 import io
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from pydantic import Field
@@ -9,41 +9,16 @@ from typing_extensions import TypedDict
 
 from reasoner.errors import InputError
 from reasoner.grammar.completion import Offer, complete
-from reasoner.logic.results.answers import Answers
 from reasoner.logic.results.tabular import write_csv
+from reasoner.server.questions import Ask, Body, Question
 from reasoner.server.served import Served
 from reasoner.server.views.explanations import Explanation, explained
 from reasoner.server.web import shapes
-from reasoner.server.web.context import Body, Work
+from reasoner.server.web.context import Work
 from reasoner.server.workers import search_seconds
 from reasoner.workspace.snapshot import Snapshot
 
 router = APIRouter(tags=["asking"])
-MOST_ANSWERS = 100_000
-
-
-class Question(Body):
-    query: Annotated[str, Field(examples=["?x : borders(?x, Chad)"])]
-    top: Annotated[int, Field(ge=0, le=MOST_ANSWERS)] = 10
-    """How many answers to give. 0 gives all that are above zero, up to the maximum."""
-    known: bool = False
-    """Give only what the stored facts prove."""
-    tnorm: Literal["product", "godel", "lukasiewicz"] = "product"
-    use: str | None = None
-    """The fusion, model or rule set that predicts, or "facts" for none."""
-    min_score: Annotated[float | None, Field(ge=0, le=1)] = None
-    """The least score. Aggregates and `order by` then admit predicted answers."""
-    timeout: Annotated[float | None, Field(gt=0)] = None
-    """Seconds, if fewer than the server's limit."""
-
-    def asked(self, kg: Served) -> Answers:
-        options = self.model_dump(include={"known", "tnorm", "use", "min_score"})
-        return kg.ask(self.query, top=self.top or MOST_ANSWERS, timeout=search_seconds(), **options)
-
-
-class Ask(Question):
-    explain: bool = False
-    """Give each answer's proof."""
 
 
 class Explain(Question):
@@ -67,7 +42,7 @@ class Offers(TypedDict):
 @router.post("/ask", response_model=shapes.Answers)
 async def ask(body: Ask, work: Work) -> dict[str, Any]:
     """What `reasoner ask --json` prints."""
-    return await work(lambda kg: body.asked(kg).to_json(explain=body.explain), body.timeout)
+    return await work.answer(body)
 
 
 @router.post("/ask.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})

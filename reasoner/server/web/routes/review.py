@@ -10,11 +10,12 @@ from typing_extensions import TypedDict
 from reasoner.graph.verdicts import Ruling, as_fields
 from reasoner.logic.results.predictions import Predictions
 from reasoner.server.doubts import Doubting, Doubts
+from reasoner.server.questions import Body
 from reasoner.server.served import Served
 from reasoner.server.views.cases import Cases, predicted, unjudged, violations
 from reasoner.server.views.explanations import PlainWording
 from reasoner.server.web import shapes
-from reasoner.server.web.context import Body, Offset, OptionalName, Timeout, Top, Work
+from reasoner.server.web.context import Offset, OptionalName, Timeout, Top, Work
 from reasoner.server.workers import predicting_seconds, search_seconds
 
 router = APIRouter(tags=["review"])
