@@ -31,6 +31,7 @@ class Served(Reasoner):
 
         A workspace that is missing or damaged gets only a warning, since it can be mended while we serve.
         """
+        gc.disable()  # It would walk the rules again and again as they are read.
         try:
             snapshot = self.snapshot()
             atoms, deadline = snapshot.predictor(PredictorOptions()).atoms, clock.now() + _WARMING
@@ -47,3 +48,4 @@ class Served(Reasoner):
         finally:
             gc.collect()  # Else the first full collection, which takes long, would fall on some request.
             gc.set_threshold(10_000)
+            gc.enable()

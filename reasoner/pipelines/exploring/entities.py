@@ -21,7 +21,7 @@ class Entity(Named):
     term: str
     """How a query writes it."""
     types: Sequence[str]
-    """The narrowest first."""
+    """The commonest first."""
     facts: int
     """How many stored facts have it at either end."""
 
@@ -60,7 +60,7 @@ def degrees_of(graph: Graph) -> Ints:
 
 def described(graph: Graph, entities: Sequence[int]) -> list[Entity]:
     sizes, typings = np.bincount(graph.typings[:, 1]), graph.typings[np.isin(graph.typings[:, 0], entities)]
-    typings = typings[sizes[typings[:, 1]].argsort(kind="stable")]
+    typings = typings[np.argsort(-sizes[typings[:, 1]], kind="stable")]
     return [
         Entity(
             graph.entities.ids[each],

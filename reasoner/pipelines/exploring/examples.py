@@ -17,7 +17,7 @@ from reasoner.logic.results.wording import as_verb, spoken
 from reasoner.pipelines.exploring.entities import degrees_of
 from reasoner.pipelines.exploring.schema import schema_of, sources, term
 
-_RELATIONS = 8
+_RELATIONS, _SHORT = 8, 30
 _FEW = range(3, 16)  # The known answers of a good example.
 _FOLLOWED = 100
 
@@ -44,18 +44,18 @@ class _Hop:
 def examples_of(graph: Graph) -> list[Example]:
     commonest = [graph.relations.index(each.id) for each in schema_of(graph).relations[:_RELATIONS]]
     found: dict[str, Example] = {}
-    # A relation with many facts at both ends is the likeliest to lack some.
-    for relation in sorted(commonest, key=lambda each: -_fan(graph, each)):
+    for relation in sorted(commonest, key=lambda each: _aptness(graph, each), reverse=True):
         for way in (directed(relation), directed(relation, backwards=True)):
             for example in _starting_with(graph, way):
                 found.setdefault(example.title, example)
     return [*found.values(), *_on_values(graph)]
 
 
-def _fan(graph: Graph, relation: int) -> bool:
+def _aptness(graph: Graph, relation: int) -> tuple[bool, bool]:
+    """Whether its name is short, and whether it has many facts at both ends, and so likely lacks some."""
     span = graph.asserted().adjacency.span(directed(relation))
     ends = (sources(graph, directed(relation, backwards)).sum() for backwards in (False, True))
-    return bool(span.stop - span.start > 1.5 * max(ends))
+    return len(graph.relations.name(relation)) <= _SHORT, bool(span.stop - span.start > 1.5 * max(ends))
 
 
 def _starting_with(graph: Graph, relation: int) -> Iterator[Example]:

@@ -14,7 +14,7 @@ from reasoner.plotting.diagrams import Diagram, Link, Node, Sketch
 from reasoner.plotting.proof_facts import drawn_facts
 from reasoner.rules import notation
 
-_MOST_FACTS = 30
+_MOST_FACTS, _ROOM = 30, 640
 _CONNECTIVES = {"and": "All of these hold", "or": "One of these holds", "not": "This does not hold"}
 
 
@@ -76,4 +76,4 @@ def proof_diagram(proof: Proof, wording: Wording, answers: Collection[str]) -> D
                 name=f"not {name}" if kind == "negated" else name, kind=kind, sources=(head,), targets=(tail,)
             )
         )
-    return sketch.laid_out()
+    return sketch.laid_out(_ROOM)

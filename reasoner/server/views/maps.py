@@ -14,6 +14,7 @@ from reasoner.pipelines.exploring.entities import degrees_of, neighbours, ways_f
 from reasoner.pipelines.exploring.schema import schema_of, sources
 from reasoner.plotting.diagrams import Diagram, Link, Node, Sketch
 
+_ROOM = 1400  # Pixels.
 _SCHEMA_RELATIONS = 16
 _RELATIONS, _NEIGHBOURS = 8, 16  # Around the entity itself. One that is expanded has half as many.
 
@@ -43,7 +44,7 @@ def schema_diagram(graph: Graph) -> Diagram:
         sketch.links.append(
             Link(name=spoken(each.name), kind="stored", sources=(head,), targets=(tail,), query=query)
         )
-    return sketch.laid_out()
+    return sketch.laid_out(_ROOM)
 
 
 def neighbourhood(graph: Graph, entity: int, expanded: Sequence[int]) -> Diagram:
@@ -77,4 +78,4 @@ def neighbourhood(graph: Graph, entity: int, expanded: Sequence[int]) -> Diagram
                 sketch.links.append(
                     Link(name=spoken(found.relation.name), kind="stored", sources=heads, targets=tails)
                 )
-    return sketch.laid_out()
+    return sketch.laid_out(_ROOM)

@@ -18,6 +18,15 @@ export function readOnly() {
   );
 }
 
+/** @param {NamedFact} fact */
+function sentence({ head, tail, words }) {
+  return [
+    head.name,
+    h("span", { class: "verb" }, words.slice(head.name.length, -tail.name.length)),
+    tail.name,
+  ];
+}
+
 export class Reviewer {
   #writable;
   #evidence = h("section", { class: "card aside", "aria-label": "Evidence" });
@@ -84,7 +93,7 @@ export class Reviewer {
     const name = h(
       "button",
       { class: "plain", focus: () => this.#choose(row, false) },
-      fact?.words ?? title,
+      fact ? sentence(fact) : title,
       own.constraint && fact?.stored === false && [" ", badge("not stored", "not stored")],
     );
     const click = () => (this.#choose(row, false), reveal(this.#evidence));

@@ -212,7 +212,10 @@ function outcome(result, question, address, shared, signal) {
     problem,
     others.length > 0 && h("form", { class: "row badges", submit }, others, h("button", {}, "Why not?")),
     result.answers.length > 0 && answers.element,
-    result.more && quiet("There are more answers than these. Raise “Answers” to see them."),
+    result.more &&
+      quiet(
+        "There are more answers than these. Raise “Answers” to see them. Predicted ones come after the known.",
+      ),
     result.known_only && quiet("A query that counts or sorts uses known answers only."),
     !result.exact && quiet(`A deeper search could change this list (${result.cuts?.join("; ")}).`),
   );

@@ -133,7 +133,7 @@ async function profile(name, visit) {
     h(
       "div",
       { class: "split" },
-      card("Facts", own.facts ? unfolding(own.relations, 12, groups) : empty("It has no facts.")),
+      card("Facts", own.facts ? unfolding(own.relations, 7, groups) : empty("It has no facts.")),
       card(
         "Properties",
         properties.length ? h("dl", { class: "pairs" }, properties) : empty("It has no properties."),
