@@ -1,9 +1,11 @@
-# Neo4j for this machine alone:
+# Neo4j and `reasoner serve`, for this machine alone. docs/serving.md has the whole example.
 #
 #   export NEO4J_PASSWORD=...     # 8 characters or more
 #   export NEO4J_HEAP=8g          # optional
-#   docker compose -f compose/compose.yaml up --detach --wait
-#   reasoner load facts.tsv --neo4j bolt://localhost:7687
+#   docker compose -f compose/compose.yaml up --detach --wait    # Neo4j alone
+#
+#   export REASONER_TOKEN=...     # what the page will ask for
+#   docker compose -f compose/compose.yaml --profile serve up --detach --wait    # both
 name: reasoner
 
 services:
@@ -40,5 +42,28 @@ services:
       start_period: 30s
     stop_grace_period: 2m
 
+  reasoner:
+    profiles: [serve]
+    build:
+      context: ..
+      dockerfile: compose/Dockerfile
+    command: [serve, --host, 0.0.0.0, --allow-writes]
+    ports:
+      - 127.0.0.1:8000:8000
+    environment:
+      NEO4J_PASSWORD: ${NEO4J_PASSWORD}
+      # Neo4j alone must start without this. The server refuses to.
+      REASONER_TOKEN: ${REASONER_TOKEN:-}
+    volumes:
+      - home:/home/reasoner
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/health', timeout=5)"]
+      interval: 10s
+      start_period: 2m
+
 volumes:
   data:
+  home:

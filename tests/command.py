@@ -73,4 +73,5 @@ def _run_on(arguments, stdin, out, err):
 def spawn(*arguments, **options):
     """Start the command as a process of its own, for tests of signals."""
     command = [sys.executable, "-m", "reasoner", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, **pipes | options)

@@ -21,4 +21,8 @@ jobs:
         with:
           distribution: temurin
           java-version: "17"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: "20"
+      - run: make .venv/installed-dev && .venv/bin/playwright install --with-deps chromium
       - run: make test

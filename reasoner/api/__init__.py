@@ -30,7 +30,7 @@ class Reasoner(
 
     The graph lives in a workspace, a folder that also keeps the artifacts: the models, rule sets and
     fusions that `train`, `mine` and `fuse` save. Verbs that predict take `use`, the name of a predictor.
-    The default is the last saved valid fusion or model, else the last saved rule set, else "facts",
+    The default is the newest valid fusion, else the model or rule set that validated best, else "facts",
     which predicts nothing. Long jobs take `progress`, a function that they call with each `Progress`.
 
     Threads may share one `Reasoner`. Each call sees the workspace as it was at one moment, even while

@@ -35,7 +35,7 @@ class Querying(Opened):
             known: Give only what holds classically on the stored facts, each with score 1.
             tnorm: product, godel or lukasiewicz.
             use: The predictor: a model, a rule set, a fusion, or "facts" to predict nothing. By default
-                it is the last saved valid fusion or model, or else the last saved rule set.
+                it is the one that `info` names.
             timeout: Seconds of search, after which the best answers so far are given.
             sources: The beam width: how many entities a hop follows predictions from. By default it is
                 16, or 6 for a fusion.

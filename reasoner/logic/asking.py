@@ -23,6 +23,7 @@ from reasoner.logic.results.proofs import Proof
 from reasoner.logic.results.prover import Prover
 from reasoner.logic.tnorms import TNorm
 from reasoner.logic.values.bindings import Bindings
+from reasoner.runtime.supervision import with_checkpoints
 
 MAX_ANSWERS = 1_000_000
 AT_THE_LIMIT = f"listed only the limit of {MAX_ANSWERS:,} answers"
@@ -163,7 +164,7 @@ def _answers(search: Search, best: Assignments, known: Mapping[tuple[int, ...], 
             partial(prover.threat, row) if score < 1 and known.get(entities) else None,
         )
         for row, (entities, score) in enumerate(
-            zip(best.tuples(search.query.variables), scores.tolist(), strict=True)
+            with_checkpoints(zip(best.tuples(search.query.variables), scores.tolist(), strict=True))
         )
     ]
 

@@ -14,7 +14,7 @@ from reasoner.graph import Graph, Split
 from reasoner.pipelines.options import NO_WEIGHTS, FuseOptions, TrainOptions
 from reasoner.pipelines.time_limit import FUSING, MINING, RANKING, TRAINING, Step, TimeLimit
 from reasoner.pipelines.upkeep.ranking import Comparison, rank_predictors, tell_default
-from reasoner.pipelines.upkeep.refitting import planned_refits, warn_of_outdated
+from reasoner.pipelines.upkeep.refitting import planned_refits, warn_of_lost_text, warn_of_outdated
 from reasoner.progress import OnProgress
 from reasoner.rules import MiningOptions, RuleSet
 from reasoner.rules.recounting import basis_for
@@ -84,6 +84,7 @@ class Jobs:
         self._follow_up([name], self._limit(_FUSION_SECONDS), fuse=fuse, usual=False)
 
     def fuse(self, name: str, options: FuseOptions) -> "Fitted":
+        warn_of_lost_text(self.snapshot.artifacts, name, options)
         return self._fuse(name, replace(options, minutes=self._limit(60 * options.minutes, FUSING).left / 60))
 
     def _fuse(self, name: str, options: FuseOptions) -> "Fitted":

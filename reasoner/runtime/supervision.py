@@ -5,9 +5,12 @@ Outside a `supervised` block, which only a server enters, nothing here has any e
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 
 class StoppedError(Exception):
@@ -29,6 +32,12 @@ def supervised(at_checkpoint: Callable[[], None], deadline: float = math.inf) ->
 
 def checkpoint() -> None:
     _SUPERVISOR.get()[0]()
+
+
+def with_checkpoints(items: Iterable[_Item]) -> Iterator[_Item]:
+    for item in items:
+        checkpoint()
+        yield item
 
 
 def seconds_left() -> float:

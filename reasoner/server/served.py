@@ -13,7 +13,7 @@ from reasoner.workspace.predictors import PredictorOptions
 from reasoner.workspace.snapshot import Snapshot
 
 _log = logging.getLogger(__name__)
-_WARMING = 15  # Seconds.
+_WARMING = 20  # Seconds.
 
 
 class Served(Reasoner):

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from reasoner.api.base import restartable
+from reasoner.logic.budget import TooCostlyError
 from reasoner.runtime import cores
 from reasoner.runtime.supervision import StoppedError, checkpoint, seconds_left, supervised
 from reasoner.server.served import Served
 
 THREADS, MOST_SLOW, MOST_REQUESTS = 16, 8, 128
 _QUICK = 0.5  # Seconds of a core, after which a request is slow.
-_SEARCH_SHARE, _PREDICTING_SHARE = 0.8, 0.5
 
 _Result = TypeVar("_Result")
 
@@ -26,17 +26,12 @@ class BusyError(StoppedError):
 
 
 class LateError(StoppedError):
-    """The request has reached its time limit."""
+    """The request has reached the server's time limit."""
 
 
 def search_seconds() -> float:
-    """The timeout for a request's search. It leaves time to hand over the best that was found."""
-    return _SEARCH_SHARE * seconds_left()
-
-
-def predicting_seconds() -> float:
-    """The same for `predict`, which then has its evidence to find."""
-    return _PREDICTING_SHARE * seconds_left()
+    """The timeout for a search. It leaves as much again to settle, prove and hand over the best it found."""
+    return float(f"{seconds_left() / 2:.2g}")
 
 
 @dataclass(eq=False)
@@ -83,7 +78,8 @@ class Workers:
         except TimeoutError:
             if self._closing:
                 raise BusyError("the server is stopping") from None
-            raise LateError(f"the request was stopped at its time limit of {seconds:g} s") from None
+            error = LateError if seconds == self.seconds else TooCostlyError  # The client chose that one.
+            raise error(f"the request was stopped at its time limit of {seconds:g} s") from None
         finally:
             job.stopped.set()
             self._limits.discard(limit)

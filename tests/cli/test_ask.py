@@ -131,7 +131,7 @@ def test_a_mistake_exits_with_2_and_a_message(odd, arguments, message):
 def test_help_and_stored_facts_do_without_the_slow_imports(odd):
     script = "import sys, reasoner.cli; assert 'numpy' not in sys.modules;"
     script += f"reasoner.Reasoner.open({str(odd.path)!r}).ask(': s(a, b)');"
-    script += "print({'torch', 'numba', 'pandas'} & set(sys.modules))"
+    script += "print({'torch', 'numba', 'pandas', 'fastapi', 'mcp'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 

@@ -9,4 +9,5 @@ def test_the_demo_finds_hidden_answers_proves_them_and_mines_rules(tmp_path):
     assert re.search(r"predicted +yes", result.stdout)
     assert "predicted by rules and sphere" in result.stdout
     assert "borders(X,Y) <= borders(Y,X)" in result.stdout
+    assert result.stdout.endswith(f"reasoner serve -w {tmp_path / 'geo'}\n")
     assert "already there" in run("demo", "-w", tmp_path / "geo").stderr

@@ -79,6 +79,10 @@ def test_text_stays_in_a_fusion_that_is_fitted_again(kg):
     assert "text" in [each.model for each in kg.ask("?x : shelved_in(item0, ?x)", top=2)[1].proof.evidence]
 
 
+def test_fusing_again_without_the_text_says_how_to_keep_it(kg):
+    assert "To keep that, fuse with --text about." in run("fuse", "--minutes", 0.01, "-w", kg.path).stderr
+
+
 def test_the_console_finds_an_entity_by_meaning(kg):
     (best,) = kg.similar("fiddle", top=1)
     assert "violins" in kg.ask(f"?x.about : ?x = {best}")[0].values["x.about"]

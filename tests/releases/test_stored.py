@@ -2,6 +2,7 @@
 
 `format-1-unreleased` was written between two releases: its manifest has format 1, and its artifacts format 2.
 `format-2-changed` has had a removal, and has verdicts and definitions.
+`format-2-updated` has a network that was trained from scratch, a second fusion for newcomers, and an update.
 """
 
 import json

@@ -1,8 +1,10 @@
 """The public surface, a line for each promise. Lines may be added to surface.txt, and never taken away."""
 
+import asyncio
 import inspect
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import typer
@@ -37,7 +39,9 @@ from reasoner.pipelines.upkeep.updating import ArtifactUpdate, Updated
 from reasoner.rules.clause import Clause, Literal
 from reasoner.rules.measures import Measures
 from reasoner.rules.provenance import Round
+from reasoner.server.assistant.tools import make_server
 from tests.command import run
+from tests.serving import openapi
 
 HERE = Path(__file__).parent
 COMMANDS = [
@@ -138,9 +142,41 @@ def json_lines(workspace):
         yield from (f"reasoner {title} --json: {key}" for key in keys_of(printed))
 
 
+def fields_of(schema, models, within=()):
+    """The keys of a JSON schema at any depth, and the values that it lists."""
+    if name := schema.get("$ref", "").rpartition("/")[2]:
+        yield from () if name in within else fields_of(models[name], models, (*within, name))
+    yield from schema.get("properties", ())
+    yield from (f"={each}" for each in schema.get("enum", ()))
+    inner = *schema.get("properties", {}).values(), *schema.get("anyOf", ()), schema.get("items")
+    yield from (field for each in inner if each for field in fields_of(each, models, within))
+
+
+def route_lines():
+    described = openapi.schema()
+    models = described["components"]["schemas"]
+    for path, operations in described["paths"].items():
+        for method, operation in operations.items():
+            yield (route := f"{method.upper()} {path}")
+            taken = {"properties": {each["name"]: each["schema"] for each in operation.get("parameters", ())}}
+            yield from (f"{route} takes {each}" for each in fields_of(taken, models))
+            success = next(each for status, each in operation["responses"].items() if status.startswith("2"))
+            for verb, message in {"takes": operation.get("requestBody", {}), "gives": success}.items():
+                body = message.get("content", {}).get("application/json", {}).get("schema", {})
+                yield from (f"{route} {verb} {each}" for each in fields_of(body, models))
+
+
+def tool_lines():
+    with ThreadPoolExecutor(1) as pool:  # A browser's driver may have this thread's event loop.
+        for tool in pool.submit(asyncio.run, make_server(workers=None).list_tools()).result():
+            yield f"mcp {tool.name}"
+            yield from (f"mcp {tool.name} takes {each}" for each in fields_of(tool.input_schema, {}))
+
+
 def test_the_public_surface_is_the_promised_one(tmp_path):
     workspace = shutil.copytree(HERE / "format-1" / "workspace", tmp_path / "workspace")
     found = {*python_lines(), *flag_lines(typer.main.get_command(app), "reasoner"), *json_lines(workspace)}
+    found |= {*route_lines(), *tool_lines()}
     (tmp_path / "surface.txt").write_text("".join(f"{line}\n" for line in sorted(found)))
     promised = set((HERE / "surface.txt").read_text().splitlines())
     assert promised - found == set(), "programs rely on these"

@@ -144,7 +144,8 @@ def info(
 @commands.command()
 def export(
     path: Annotated[
-        Path, typer.Argument(metavar="PATH", help="A new folder, or a .tsv, .csv, .nt or .ttl file.")
+        Path,
+        typer.Argument(metavar="PATH", help="A new folder, or a .tsv, .csv, .nt, .ttl or .graphml file."),
     ],
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="folder, graphml, triples, betae, ntriples or turtle.")

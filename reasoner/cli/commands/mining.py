@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from reasoner.cli.commands.rules import MinConfidence, MinSupport, rule_table
+from reasoner.cli.commands.rules import MinConfidence, rule_table
 from reasoner.cli.options import AsJson, Fuse, Seed, WorkspacePath, listed, opened
 from reasoner.cli.output import say, say_json, showing_progress, terminal
 
@@ -24,7 +24,9 @@ def mine(
         list[str] | None, typer.Option(help="A relation for bodies; may be repeated. Default: all.")
     ] = None,
     max_length: Annotated[int, typer.Option(help="The most relations in a body, up to 5.")] = 3,
-    min_support: MinSupport = 2,
+    min_support: Annotated[
+        int, typer.Option(min=1, help="The fewest pairs for which body and head hold.")
+    ] = 2,
     min_confidence: MinConfidence = 0.0,
     minutes: Annotated[float | None, typer.Option(help="The most time to take. Default: 5.")] = None,
     rounds: Annotated[int | None, typer.Option(help="Rounds to run; with a seed, a run repeats.")] = None,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from reasoner.graph.properties import Value, as_json
 from reasoner.logic.atoms import Step
 from reasoner.logic.results.tabular import Tabular
+from reasoner.runtime.supervision import with_checkpoints
 
 if TYPE_CHECKING:
     from reasoner.logic.results.proofs import Proof
@@ -110,7 +111,7 @@ class Answers(Tabular[Answer]):
             >>> result["variables"], result["exact"], result["answers"][0]["names"]
             (['x'], True, ['Spain'])
         """
-        listed = [answer.to_json(explain=explain) for answer in self]
+        listed = [answer.to_json(explain=explain) for answer in with_checkpoints(self)]
         result = {
             "variables": list(self.variables),
             "columns": list(self.columns),

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reasoner.errors import ReasonerError
+from reasoner.models.sentences import ENCODER, TextSource
 from reasoner.pipelines.options import FuseOptions
 from reasoner.workspace.artifacts import FUSION
 from reasoner.workspace.artifacts.catalog import Catalog
 
 if TYPE_CHECKING:
-    from reasoner.models.sentences import TextSource
     from reasoner.pipelines.fusing import Fitted
 
 _log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class Refit:
     """Whether one of them has just been replaced."""
     chooses: bool = False
     """Whether it may take other members too."""
-    text: "TextSource | None" = None
+    text: TextSource | None = None
 
     def run(self, fuse: "Callable[[str, FuseOptions], Fitted]", minutes: float) -> tuple[str, ...]:
         """The members, or none if it could not be fitted."""
@@ -66,5 +66,16 @@ def warn_of_outdated(artifacts: Catalog, saved: Collection[str]) -> None:
     for each in planned_refits(artifacts, saved, usual=False):
         command = f"reasoner fuse --name {each.name} --use {','.join(each.members)}"
         command += "".join(f" --without {feature}" for feature in each.without)
-        command += f" --text {shlex.quote(each.text.property)}" if each.text else ""
+        command += f" {_flags_of(each.text)}" if each.text else ""
         _log.warning("The fusion %r is out of use, since a member has changed: run `%s`.", each.name, command)
+
+
+def warn_of_lost_text(artifacts: Catalog, name: str, options: FuseOptions) -> None:
+    """Before a fusion that was given text is replaced by one that is not."""
+    with suppress(ReasonerError):
+        if not options.text and (text := artifacts.find(FUSION, name).contents.text):
+            _log.warning("The new %r will have no text. To keep that, fuse with %s.", name, _flags_of(text))
+
+
+def _flags_of(text: TextSource) -> str:
+    return shlex.join(["--text", text.property, *["--encoder", text.encoder] * (text.encoder != ENCODER)])

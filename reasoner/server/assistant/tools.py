@@ -17,7 +17,7 @@ from reasoner.runtime.supervision import StoppedError
 from reasoner.server.assistant import guide, results
 from reasoner.server.assistant.results import Json
 from reasoner.server.served import Served
-from reasoner.server.workers import Workers, predicting_seconds, search_seconds
+from reasoner.server.workers import Workers, search_seconds
 
 Top = Annotated[int, Field(ge=1, le=100, description="How many to give.")]
 Query = Annotated[
@@ -106,7 +106,7 @@ def make_server(workers: Workers) -> MCPServer[None]:
         """List the likeliest facts that the graph lacks, with probabilities and evidence. None is known."""
 
         def predicting(kg: Served) -> Json:
-            found = kg.predict(entity=entity, relation=relation, top=top, timeout=predicting_seconds())
+            found = kg.predict(entity=entity, relation=relation, top=top, timeout=search_seconds())
             return results.predictions(found, kg.graph)
 
         return await run(predicting)

@@ -29,13 +29,13 @@ class Failure(TypedDict):
 RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": Failure, "description": meaning}
     for status, meaning in {
-        400: "A mistake in a query or a name, or something that the workspace lacks.",
+        400: "A mistake in a query or a name, something that the workspace lacks, or too short a timeout.",
         401: "The bearer token is missing or wrong.",
         403: "A foreign Host or Origin, or a write without --allow-writes.",
         413: "The body is too large.",
         422: "The request does not fit the schema.",
         503: "The server is busy or stopping, or the database does not answer.",
-        504: "The request reached its time limit.",
+        504: "The request reached the server's time limit.",
     }.items()
 }
 
@@ -59,6 +59,12 @@ async def _answer(request: Request, error: Exception) -> JSONResponse:
             return failure(400, str(error))
         case RequestValidationError():
             return failure(422, _misfit(request, error))
+        case HTTPException(status_code=405) if methods := request.app.openapi()["paths"].get(
+            request.url.path
+        ):
+            return failure(
+                405, error.detail, {"Allow": ", ".join(methods).upper()}
+            )  # A route knows only its own.
         case HTTPException():
             return failure(error.status_code, error.detail, error.headers)
         case _:

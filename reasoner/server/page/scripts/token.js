@@ -15,6 +15,7 @@ export function askForToken() {
   asking ??= new Promise((resolve) => {
     const input = h("input", {
       type: "password",
+      autocomplete: "current-password",
       required: true,
       pattern: "\\s*[!-~]+\\s*",
       "aria-label": "Token",

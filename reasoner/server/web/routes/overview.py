@@ -84,4 +84,4 @@ def _version(snapshot: Snapshot) -> object:
 
 @cached(LRUCache(1), key=_version, condition=Condition())
 def _quality(snapshot: Snapshot) -> Quality:
-    return measure_predictors(snapshot, min(_MEASURING, search_seconds() / 2))
+    return measure_predictors(snapshot, min(_MEASURING, search_seconds()))

@@ -16,7 +16,7 @@ from reasoner.server.views.cases import Cases, predicted, unjudged, violations
 from reasoner.server.views.explanations import PlainWording
 from reasoner.server.web import shapes
 from reasoner.server.web.context import Offset, OptionalName, Timeout, Top, Work
-from reasoner.server.workers import predicting_seconds, search_seconds
+from reasoner.server.workers import search_seconds
 
 router = APIRouter(tags=["review"])
 _VIOLATIONS = 20  # Of each constraint.
@@ -38,7 +38,7 @@ class _Search:
             top=self.top,
             min_score=self.min_score,
             use=self.use,
-            timeout=predicting_seconds(),
+            timeout=search_seconds(),
         )
 
 
