@@ -14,6 +14,9 @@ from unittest.mock import patch
 from reasoner.cli import main
 from reasoner.cli.output import terminal
 
+DEMO = ["demo", "--minutes", "0.25", "-w", "geo"]
+"""The docs and the tests share one run of this."""
+
 
 def run(*arguments, stdin=""):
     """Run the command in this process, which spares each test the import of torch."""

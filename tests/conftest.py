@@ -1,7 +1,9 @@
+import gc
 import os
 import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from threading import Semaphore
@@ -13,11 +15,15 @@ from reasoner import Reasoner
 from reasoner.adapters.inputs import read_graph
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import hold_out
+from reasoner.fusion.stacking import fitting
 from reasoner.models import sentences
 from reasoner.runtime import cores
+from tests.command import DEMO, run
 from tests.generators import EXAMPLE
 
 pytest_plugins = ["tests.server"]
+LONGEST = {"neo4j", "test_docs", "test_distributed", "test_accuracy", "test_page", "test_hosting"}
+FULL_FIT = {name: getattr(fitting, name) for name in ("_BATCH", "_EPOCHS", "_FEWEST_STEPS")}
 
 # A shell starts a background job with Ctrl-C ignored, and so would be every process that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -30,24 +36,41 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """When tests run side by side, a file stays together, and all that need the Neo4j server share one."""
+    """When tests run side by side, a file stays together, and all that need the Neo4j server share one.
+
+    The longest groups go first, so that neither process waits long for the other at the end.
+    """
+
+    def group(item):
+        return "neo4j" if "neo4j_server" in item.fixturenames or "[neo4j" in item.name else item.path.stem
+
     for item in items:
-        served = "neo4j_server" in item.fixturenames or "[neo4j" in item.name
-        item.add_marker(pytest.mark.xdist_group("neo4j" if served else item.path.stem))
+        item.add_marker(pytest.mark.xdist_group(group(item)))
+    items.sort(key=lambda item: group(item) not in LONGEST)
+    gc.freeze()  # Else every full collection would walk all that torch and the tests have imported.
 
 
 @pytest.fixture(scope="session", autouse=True)
 def brief_calibration():
     """Calibration repeats one step on more and more queries. Its own tests take more than one a shape.
 
-    Judging a fusion's members repeats its fit, and is cut short likewise.
+    Judging a fusion's members repeats its fit, and is cut short likewise. So is the fit itself, but for
+    the tests of its accuracy, which ask for `full_fit`.
     """
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("reasoner.fusion.calibration._ROUNDS", 1)
         patch.setattr("reasoner.fusion.calibration._PER_ROUND", 1)
         patch.setattr("reasoner.fusion.stacking.gains._FOLDS", 2)
         patch.setattr("reasoner.fusion.stacking.gains._MOST_STEPS", 40)
+        for name, value in zip(FULL_FIT, (128, 2, 80), strict=True):
+            patch.setattr(fitting, name, value)
         yield
+
+
+@pytest.fixture
+def full_fit(monkeypatch):
+    for name, value in FULL_FIT.items():
+        monkeypatch.setattr(fitting, name, value)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -160,6 +183,20 @@ def fused(geography, built_once):
             kg.fuse(["sphere", "complex", "rules"])
 
     return built_once("fused", build)
+
+
+@pytest.fixture(scope="session")
+def demo(built_once):
+    """A folder in which `DEMO` has run. It holds the workspace `geo`, and what was `printed`."""
+
+    def build(path):
+        path.mkdir()
+        with chdir(path):
+            result = run(*DEMO)
+        assert result.returncode == 0, result.stderr
+        (path / "printed").write_text(result.stdout)
+
+    return built_once("demo", build)
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ RUNS = {
 }
 RULES_FLOOR, FUSION_FLOOR = 0.93, 0.95
 
-pytestmark = pytest.mark.usefixtures("no_calibration")
+pytestmark = pytest.mark.usefixtures("no_calibration", "full_fit")
 
 
 @pytest.fixture(scope="module")

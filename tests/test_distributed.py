@@ -22,12 +22,14 @@ TORCHRUN = [
 AS_IT_IS = "-m", "reasoner"
 WITH_BRIEF_CALIBRATION = (
     *("--no-python", sys.executable, "-c"),
-    "import reasoner.fusion.calibration as c; c._ROUNDS = c._PER_ROUND = 1; import reasoner.__main__",
+    "import reasoner.fusion.calibration as c; c._ROUNDS = c._PER_ROUND = 1; "
+    "import reasoner.fusion.stacking.fitting as f; f._BATCH, f._EPOCHS, f._FEWEST_STEPS = 128, 2, 80; "
+    "import reasoner.fusion.stacking.gains as g; g._FOLDS, g._MOST_STEPS = 2, 40; import reasoner.__main__",
 )
 
 
 def started(*arguments, restarts=0):
-    """The ranks of a command that calibrates do so as briefly as this process."""
+    """The ranks of a command that calibrates or fuses do so as briefly as this process."""
     program = WITH_BRIEF_CALIBRATION if arguments[0] in ("train", "mine") else AS_IT_IS
     command = [*TORCHRUN, f"--max-restarts={restarts}", *program, *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)

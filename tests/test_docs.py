@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.command import run
+from tests.command import DEMO, run
 from tests.generators import EXAMPLE
 
 ROOT = Path(__file__).parent.parent
@@ -41,6 +41,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch, request):
             continue
         for command, shown in COMMAND.findall(text):
             program, *arguments = shlex.split(command.replace("\\\n", ""), comments=True)
+            if arguments == DEMO:
+                shutil.copytree(request.getfixturevalue("demo") / "geo", "geo")
+                continue
             typed = "".join(line[2:] + "\n" for line in shown.splitlines() if line.startswith(("› ", "… ")))
             result = run(*arguments, stdin=typed)
             status = arguments[0] == "check" and bool(re.search(r": [\d,]+ violation", shown))

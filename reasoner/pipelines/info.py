@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from reasoner.graph import Ints, Split
 from reasoner.graph.arrays import run_starts
@@ -41,17 +43,14 @@ class Info:
 
 
 def describe(snapshot: Snapshot) -> Info:
-    verdicts, artifacts = snapshot.revision.verdicts, snapshot.artifacts
-    graph = snapshot.upheld
-    facts, entities = graph.facts, len(graph.entities)
-    # Sorting one key is far quicker than building the adjacency that `Graph.size` needs.
-    triples = (facts.relation.astype(np.int64) * entities + facts.head) * entities + facts.tail
+    verdicts, artifacts, graph = snapshot.revision.verdicts, snapshot.artifacts, snapshot.graph
+    facts, *in_splits = _fact_counts(snapshot)
     members = np.bincount(graph.typings[:, 1], minlength=len(graph.types)).tolist()
     return Info(
-        entities=entities,
+        entities=len(graph.entities),
         relations=len(graph.relations),
-        facts=_distinct(triples),
-        splits={str(split): _distinct(triples[facts.split == split]) for split in Split},
+        facts=facts,
+        splits=dict(zip(map(str, Split), in_splits, strict=True)),
         types=dict(sorted(zip(graph.types, members, strict=True), key=lambda each: (-each[1], each[0]))),
         documents=len(graph.documents),
         models=list(artifacts.of(MODEL)),
@@ -64,6 +63,14 @@ def describe(snapshot: Snapshot) -> Info:
         fact_properties={name: sorted(graph.edges[name].properties) for name in sorted(graph.edges)},
         verdicts={"accepted": len(verdicts.accepted), "rejected": len(verdicts.rejected)},
     )
+
+
+@cached(WeakKeyDictionary(), key=lambda snapshot: snapshot.revision)
+def _fact_counts(snapshot: Snapshot) -> list[int]:
+    """In all, and in each split. Sorting one key is far quicker than building an adjacency."""
+    facts, entities = snapshot.upheld.facts, len(snapshot.graph.entities)
+    triples = (facts.relation.astype(np.int64) * entities + facts.head) * entities + facts.tail
+    return [_distinct(triples), *(_distinct(triples[facts.split == split]) for split in Split)]
 
 
 def _distinct(keys: Ints) -> int:

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -53,7 +54,7 @@ class Doubting:
         except (ReasonerError, StoppedError) as error:
             self.state = Doubts("failed", problem=str(error))
         except Exception:
-            _log.exception("Doubting failed")
+            _log.error("Doubting failed:\n%s", traceback.format_exc())
             self.state = Doubts("failed", problem="the server has met a fault of its own: see its log")
 
     def _report(self, progress: Progress) -> None:

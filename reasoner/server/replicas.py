@@ -13,7 +13,6 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar, cast
 
-from reasoner.api.base import restartable
 from reasoner.errors import ReasonerError
 from reasoner.runtime.memory import keep_freed_memory
 from reasoner.runtime.supervision import StoppedError, checkpoint, seconds_left, supervised
@@ -89,7 +88,7 @@ def _answer(pipe: Connection, stop: ctypes.c_bool, workspace: Path, device: str)
             work, seconds = pipe.recv()
             try:
                 with supervised(check, time.monotonic() + seconds):
-                    result = restartable(work)(kg)
+                    result = kg.perform(work)
             except (ReasonerError, StoppedError) as error:
                 result = error
             except Exception:

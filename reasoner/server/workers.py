@@ -9,7 +9,6 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from reasoner.api.base import restartable
 from reasoner.logic.budget import TooCostlyError
 from reasoner.runtime import cores
 from reasoner.runtime.supervision import StoppedError, checkpoint, seconds_left, supervised
@@ -95,7 +94,7 @@ class Workers:
             beside_others = cores.one_taken() if len(self._limits) > 1 else nullcontext()
             with beside_others, supervised(lambda: self._pace(job), job.deadline):
                 checkpoint()
-                return restartable(work)(self.kg)
+                return self.kg.perform(work)
         finally:
             self._slow.discard(job)
 

@@ -155,6 +155,8 @@ class Snapshots:
         self._artifacts, self._definitions = Catalog(), Definitions()
         self._revision: Revision | None = None
         self._last: Snapshot | None = None
+        self.changes = 0
+        """How often the graph or the artifacts have been found changed."""
 
     def take(self) -> Snapshot:
         with self._lock:
@@ -163,6 +165,7 @@ class Snapshots:
             self._read_definitions()
             if last is None or last.revision is not revision or last.artifacts != artifacts:
                 last = Snapshot(self.workspace, self._device, revision, artifacts, self._definitions)
+                self.changes += 1
             self._last = replace(last, definitions=self._definitions)
             return self._last
 

@@ -23,6 +23,8 @@ from reasoner.progress import silent
 from reasoner.workspace.snapshot import Snapshots
 from reasoner.workspace.workspace import Workspace
 
+pytestmark = pytest.mark.usefixtures("full_fit")
+
 
 @pytest.fixture(scope="module")
 def graph(fused):

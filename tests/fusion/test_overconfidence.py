@@ -19,6 +19,8 @@ GRAPH = graph_of(("Lyon", "in_country", "France"), ("Paris", "capital_of", "Fran
 NAMES = FeatureNames(("head_relation_degree", "head_room"), ("tail_affinity", "tail_room", "pair_precedent"))
 FORWARDS = 2 * GRAPH.relations.indices(TRUE)
 
+pytestmark = pytest.mark.usefixtures("full_fit")
+
 
 def examples():
     """In each row, one pair looks perfect, and a great many look hopeless and are."""

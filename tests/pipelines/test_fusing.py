@@ -90,7 +90,7 @@ def test_models_that_held_different_facts_out_are_not_joined(tmp_path):
         assert kg.fuse(minutes=0.02).members == ("gqe",)
 
 
-def test_a_fusion_without_linked_learns_nothing_from_how_a_split_treats_linked_pairs(tmp_path):
+def test_a_fusion_without_linked_learns_nothing_from_how_a_split_treats_linked_pairs(tmp_path, full_fit):
     """Those who know each other mostly meet. But as in FB15k-237, no held-out fact joins a linked pair."""
     random = Random(0)
     pairs = random.sample([(f"e{a}", f"e{b}") for a in range(80) for b in range(a)], 700)

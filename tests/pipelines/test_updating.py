@@ -19,7 +19,8 @@ from tests.command import run
 from tests.generators import graph_of
 
 pytestmark = pytest.mark.usefixtures("no_calibration")
-RELEASES = sorted(each.parents[1] for each in Path(__file__).parents[1].glob("releases/*/workspace/fusions"))
+PINNED = Path(__file__).parents[1] / "releases"
+RELEASES = sorted(each.parents[2] for each in PINNED.glob("*/workspace/models/sphere.safetensors"))
 
 
 @pytest.fixture
@@ -154,6 +155,15 @@ def test_what_a_release_saved_is_updated(folder, tmp_path):
         assert kg.info().default == "fusion"
         assert "sphere" in [each.model for each in kg.ask("?x : lives_in(newcomer, ?x)")[0].proof.evidence]
         assert not kg.update().changed
+
+
+def test_what_a_release_updated_is_updated_again(tmp_path):
+    with Reasoner.open(shutil.copytree(PINNED / "format-2-updated/workspace", tmp_path / "workspace")) as kg:
+        kg.load([("newer", "knows", "new")])
+        assert statuses(kg.update()) == dict.fromkeys(["complex", "rules", "fusion"], "updated") | {
+            "ultra": "unchanged"
+        }
+        assert kg.ask("?x : knows(new, ?x)", top=2)[1].ids == ("newer",)
 
 
 def test_a_rejected_fact_is_no_link_and_adds_to_no_degree():

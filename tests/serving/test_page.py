@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from reasoner import Reasoner
 from reasoner.rules import RuleSet
 from tests.generators import families
-from tests.serving.running import serving, wait_until
+from tests.serving.running import serving
 
 MARKUP = "<img src=x onerror=alert(1)>"
 QUERY = "?x : borders(Portugal, ?x)"
@@ -24,12 +24,17 @@ def page(browser):
         page.set_default_timeout(60_000)
         page.on("pageerror", faults.append)
         page.on("dialog", faults.append)
-        page.on("console", lambda each: "Failed to load resource" in each.text or faults.append(each.text))
+        page.on("console", lambda each: is_harmless(each) or faults.append(each.text))
         page.on(
             "request", lambda each: each.url.startswith(("http://127.0.0.1:", "blob:")) or faults.append(each)
         )
         yield page
     assert faults == []
+
+
+def is_harmless(message):
+    """The browser's own hints, and its note of a status that the page then shows."""
+    return message.type not in ("error", "warning") or "Failed to load resource" in message.text
 
 
 def ask(page, query):
@@ -173,21 +178,22 @@ def test_a_violation_is_mended_by_accepting_the_missing_fact(page, server):
     expect(page.locator(".cases h3").first).not_to_have_text(first)
 
 
-def test_a_wrong_fact_is_doubted_and_rejected(page, tmp_path):
+def test_doubted_facts_are_reviewed_and_a_search_for_them_ends_with_the_server(page, tmp_path):
     with Reasoner.open(tmp_path) as kg:
-        kg.load([*families(25), ("p3_0_0", "grandparent", "p3_0_0")])
+        kg.load(families(10))
     with serving(tmp_path, "--allow-writes") as server:
         page.goto(f"{server.url}/#/review?tab=doubts")
-        page.get_by_role("button", name="Start the search").click()
-        expect(page.get_by_role("progressbar")).to_be_visible()
-        wait_until(lambda: server.got("review/doubts")["status"] != "running")
-        page.locator(".cases .pick", has_text="p3_0_0 grandparent p3_0_0").click()
+        expect(page.get_by_role("button", name="Start the search")).to_be_visible()
+        server.posted("review/doubts", minutes=0.02)
+        page.reload()
         expect(page.get_by_label("Evidence")).to_contain_text("This fact is stored.")
+        first, *others = server.got("review/doubts")["cases"]
         page.keyboard.press("r")
         expect(page.locator(".cases .rejected")).to_have_count(1)
-        assert "p3_0_0 grandparent p3_0_0" not in str(
-            [each["facts"] for each in server.got("review/doubts")["cases"]]
-        )
+        assert standing(server) == [(first["facts"][0]["words"], "rejected")]
+        assert server.got("review/doubts")["cases"] == others
+        page.get_by_role("button", name="Search again").click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

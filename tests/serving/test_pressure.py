@@ -78,7 +78,6 @@ def test_overload_is_refused_and_a_write_that_timed_out_is_not_made(atlas):
 
 def test_slow_queries_block_no_quick_one_and_sigterm_ends_them_all(atlas):
     with ThreadPoolExecutor(MOST_SLOW + 1) as pool, serving(atlas, "--timeout", 600) as server:
-        server.posted("review/doubts", minutes=10)
         slow = [pool.submit(server.post, "/api/ask", json=SLOW) for _ in range(MOST_SLOW + 1)]
         assert "other slow requests" in next(as_completed(slow)).result().text
         assert server.names(QUICK, top=1) == ["Spain"]

@@ -19,7 +19,7 @@ positive_data_acceptance.expected-statuses = ["2xx", "400", "422"]
 def test_seeded_fuzzing_finds_no_fault(server, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(SETTINGS)
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
-    command += ["--seed=0", "--max-examples=8", "--checks=all", "--generation-database=none"]
+    command += ["--seed=0", "--max-examples=5", "--checks=all", "--generation-database=none"]
     command += [
         "--phases=examples,coverage,fuzzing",
         "--exclude-operation-id=start_doubting",

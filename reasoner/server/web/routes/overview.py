@@ -27,7 +27,7 @@ class Status:
     """This server."""
 
     workspace: str
-    """The name of its folder."""
+    """The name of its folder, or of the folder around a default one."""
     exists: bool
     """False until something has been loaded."""
     allow_writes: bool
@@ -46,7 +46,8 @@ class Overview(Schema):
 async def status(request: Request) -> Status:
     """Whether there is a workspace yet, and whether it may be written to."""
     kg = request.app.state.workers.kg
-    return Status(kg.path.name, kg.exists, request.app.state.options.allow_writes)
+    folder = kg.path.parent if kg.path.name == ".reasoner" else kg.path
+    return Status(folder.name, kg.exists, request.app.state.options.allow_writes)
 
 
 @router.get("/info")
