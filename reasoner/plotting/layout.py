@@ -47,10 +47,10 @@ def _spread(graph: "networkx.Graph", boxes: list[int], main: int) -> Floats:
 
 
 def _fitted(places: Floats, sizes: Ints, room: int) -> Floats:
-    """Turned no more than it must be to fit, and moved into the corner."""
+    """Turned no more than it must be to fit, with shorter joints the more upright it is."""
     stride, tried = _STRIDE * min(1.5, 1 + len(sizes) / 100), dict[float, Floats]()
     for cos, sin in zip(np.cos(_TURNS), np.sin(_TURNS), strict=True):
-        centres = _parted(places @ np.array([[cos, sin], [-sin, cos]]) * stride, sizes)
+        centres = _parted(places @ np.array([[cos, sin], [-sin, cos]]) * stride * (1 - sin / 4), sizes)
         centres -= (centres - sizes / 2).min(0)
         tried[(centres + sizes / 2).max(0)[0]] = centres
         if min(tried) <= room:

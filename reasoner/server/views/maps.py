@@ -22,7 +22,7 @@ _RELATIONS, _NEIGHBOURS = 8, 16  # Around the entity itself. One that is expande
 @cached(WeakKeyDictionary(), key=lambda graph: graph, condition=Condition())
 def schema_diagram(graph: Graph) -> Diagram:
     """The commonest relations between types. Untyped ends that share most entities count as one kind."""
-    sketch, kinds = Sketch(), list[Mask]()
+    sketch, kinds, exemplars = Sketch(), list[Mask](), list[int]()
 
     def end(entity_type: str | None, relation: int) -> int:
         if entity_type is not None:
@@ -31,9 +31,13 @@ def schema_diagram(graph: Graph) -> Diagram:
         own = sources(graph, relation)
         alike = (at for at, each in enumerate(kinds) if 2 * (own & each).sum() > min(own.sum(), each.sum()))
         if (kind := next(alike, len(kinds))) == len(kinds):
+            merits = (1 + degrees_of(graph)) * own
+            merits[exemplars] = own[
+                exemplars
+            ]  # Each kind is named after an entity of its own, if it has one.
             kinds.append(own)
-        foremost = graph.entities.name(int(np.argmax(degrees_of(graph) * own)))
-        return sketch.place(kind, Node(name=f"like {foremost}", kind="type"))
+            exemplars.append(int(merits.argmax()))
+        return sketch.place(kind, Node(name=f"like {graph.entities.name(exemplars[kind])}", kind="type"))
 
     for each in schema_of(graph).relations[:_SCHEMA_RELATIONS]:
         number, query = graph.relations.index(each.id), f"?x, ?y : {each.term}(?x, ?y)"

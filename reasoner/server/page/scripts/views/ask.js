@@ -214,7 +214,11 @@ function outcome(result, question, address, shared, signal) {
     result.answers.length > 0 && answers.element,
     result.more &&
       quiet(
-        "There are more answers than these. Raise “Answers” to see them. Predicted ones come after the known.",
+        "There are more answers than these. Raise “Answers” to see them.",
+        result.answers.at(-1)?.known &&
+          !question.known &&
+          !result.known_only &&
+          " Any predicted ones come after the known.",
       ),
     result.known_only && quiet("A query that counts or sorts uses known answers only."),
     !result.exact && quiet(`A deeper search could change this list (${result.cuts?.join("; ")}).`),

@@ -239,7 +239,11 @@ function neighbour(other) {
  */
 function missing(own, { signal, status }) {
   return Region.loading(signal, "Predicting…", async (signal) => {
-    const { cases, notes } = await get("/api/review/predictions", { entity: own.id, top: 10 }, signal);
+    const { cases, notes } = await get(
+      "/api/review/predictions",
+      { entity: own.id, top: 10, timeout: 15 },
+      signal,
+    );
     if (!cases.length) return empty("Nothing is predicted for it.");
     const reviewer = new Reviewer(cases, status.allow_writes);
     reviewer.element.addEventListener("keydown", (event) => reviewer.press(event));
