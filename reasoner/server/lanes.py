@@ -86,9 +86,9 @@ class Lanes:
         if outcomes.cancelled():
             return
         failure = outcomes.exception()
-        for turn, outcome in zip(
-            turns, [failure] * len(turns) if failure else outcomes.result(), strict=True
-        ):
+        # After a batch has failed, each is tried alone, so that none gets another's error.
+        given = [failure if len(turns) == 1 else None] * len(turns) if failure else outcomes.result()
+        for turn, outcome in zip(turns, given, strict=True):
             with suppress(asyncio.InvalidStateError):  # Nobody waits for it any more.
                 if outcome is None:
                     turn.is_alone = True

@@ -48,6 +48,7 @@ class Workers:
         self.kg, self.seconds = kg, seconds
         self._pool, self._closing = ThreadPoolExecutor(THREADS, "request"), False
         self._limits, self._slow, self._unfinished = set[asyncio.Timeout](), set[Job](), set[Future[Any]]()
+        self._counting = threading.Lock()
 
     async def run(self, work: Callable[[Served], _Result], seconds: float | None = None) -> _Result:
         """The time counts from now. If the caller is cancelled, the work stops too."""
@@ -101,9 +102,10 @@ class Workers:
     def _pace(self, job: Job) -> None:
         """A slow job rests for as long as the other slow ones take for turns like its own."""
         if (turn := time.thread_time() - job.counted_to) > 0:
-            if job not in self._slow and len(self._slow) >= MOST_SLOW:
-                raise BusyError("the server is busy with other slow requests")
-            self._slow.add(job)
+            with self._counting:
+                if job not in self._slow and len(self._slow) >= MOST_SLOW:
+                    raise BusyError("the server is busy with other slow requests")
+                self._slow.add(job)
             job.stopped.wait(turn * (len(self._slow) - 1))
             job.counted_to += turn
         if job.stopped.is_set():

@@ -1,8 +1,11 @@
-"""Slow requests, many requests, and the server's end. These test order, and never speed."""
+"""Slow requests, many requests, and the server's end. These test order and work, and never speed."""
 
+import json
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import httpx
 import psutil
@@ -26,20 +29,25 @@ def used(processes):
     return sum(sum(each.cpu_times()[:2]) for each in processes)
 
 
-def is_idle(server):
-    before = used(server.processes)
-    time.sleep(0.3)
-    return used(server.processes) - before < 0.03
+def assert_comes_to_rest(server):
+    """Left alone, `SLOW` would take many times as much work."""
+    start = last = used(server.processes)
+    while True:
+        time.sleep(0.3)
+        before, last = last, used(server.processes)
+        assert last - start < 5
+        if last - before < 0.03:
+            return
 
 
 def test_work_stops_at_its_time_limit_and_when_its_client_leaves(doubled):
     with ThreadPoolExecutor(2) as pool:  # One for each process.
         for reply in pool.map(lambda _: doubled.post("/api/ask", json=SLOW | {"timeout": 0.5}), range(2)):
             assert (reply.status_code, "time limit of 0.5 s" in reply.text) == (400, True)
-        wait_until(lambda: is_idle(doubled))
+        assert_comes_to_rest(doubled)
         for leaving in [pool.submit(doubled.post, "/api/ask", json=SLOW, timeout=0.5) for _ in range(2)]:
             assert isinstance(leaving.exception(), httpx.ReadTimeout)
-    wait_until(lambda: is_idle(doubled))
+    assert_comes_to_rest(doubled)
 
 
 def test_queries_that_wait_together_get_the_answers_that_each_gets_alone(doubled, atlas):
@@ -62,17 +70,16 @@ def test_queries_that_wait_together_get_the_answers_that_each_gets_alone(doubled
 
 
 def test_overload_is_refused_and_a_write_that_timed_out_is_not_made(atlas):
-    body = {"head": "Portugal", "relation": "borders", "tail": "Chad", "verdict": "accepted"}
-    with serving(atlas, "--allow-writes", "--timeout", 3) as server:
-        with Workspace.open(atlas).lock("load"), ThreadPoolExecutor(MOST_REQUESTS + 20) as pool:
-            replies = list(
-                pool.map(lambda _: server.post("/api/verdicts", json=body), range(MOST_REQUESTS + 20))
-            )
-        assert {(each.status_code, "Retry-After" in each.headers) for each in replies} == {
-            (503, True),
-            (504, False),
-        }
-        wait_until(lambda: is_idle(server))
+    body = json.dumps({"head": "Portugal", "relation": "borders", "tail": "Chad", "verdict": "accepted"})
+    with serving(atlas, "--allow-writes", "--timeout", 3) as server, ExitStack() as stack:
+        address = server.base_url.host, server.base_url.port
+        clients = [stack.enter_context(closing(HTTPConnection(*address))) for _ in range(MOST_REQUESTS + 20)]
+        with Workspace.open(atlas).lock("load"):
+            for each in clients:
+                each.request("POST", "/api/verdicts", body, {"Content-Type": "application/json"})
+            replies = [each.getresponse() for each in clients]
+        assert {(each.status, each.getheader("Retry-After")) for each in replies} == {(503, "1"), (504, None)}
+        assert_comes_to_rest(server)
         assert server.got("verdicts")["count"] == 0
 
 
