@@ -18,6 +18,8 @@ class Box:
     name: str
     kind: str
     """What it stands for, which decides how it is drawn."""
+    query: str | None = None
+    """One that lists what it stands for."""
     text: str = ""
     """As much of the name as fits."""
     x: int = 0
@@ -31,8 +33,6 @@ class Node(Box):
 
     entity: str | None = None
     """Its identifier, if it is one."""
-    query: str | None = None
-    """One that lists what it stands for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,6 @@ class Link(Box):
     sources: tuple[int, ...]
     """By their places among the diagram's nodes, as are the `targets`."""
     targets: tuple[int, ...]
-    query: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,9 +64,6 @@ class Sketch:
         self.nodes: list[Node] = []
         self.links: list[Link] = []
         self._places: dict[Hashable, int] = {}
-
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._places
 
     def place(self, key: Hashable, node: Node) -> int:
         """The place of the node with a key. It is added if there is none yet."""

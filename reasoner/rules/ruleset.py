@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, overload
+from typing import TYPE_CHECKING, Literal, Self, get_args, overload
 
 import numpy as np
 
@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
     from reasoner.rules.atoms import RuleAtoms
 
-ORDERS = ("merit", "weight", "confidence", "pca_confidence", "support", "head_coverage")
+Order = Literal["merit", "weight", "confidence", "pca_confidence", "support", "head_coverage"]
+ORDERS = get_args(Order)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -75,7 +75,7 @@ def review(
     workspace: WorkspacePath = None,
 ) -> None:
     from reasoner.cli.showing.changes import show_reviewed
-    from reasoner.graph.verdicts import as_fields
+    from reasoner.pipelines.changing.reviewing import fields_of
 
     if len(fact or ()) != (0 if file else 3):
         raise ReasonerError("give a head, a relation and a tail, or else a file of facts with --file")
@@ -84,9 +84,7 @@ def review(
         verb = kg.accept if is_accepting else kg.reject
         reviewed = verb(*fact or file or (), undo=undo, **reading.given(context))
         if as_json:
-            return say_json(
-                vars(reviewed) | {"verdicts": list(map(as_fields, reviewed.verdicts)), "undo": undo}
-            )
+            return say_json(fields_of(reviewed, undo))
         return show_reviewed(reviewed, kg.graph, "accepted" if is_accepting else "rejected", undo)
 
 

@@ -40,7 +40,8 @@ class Line:
 
 
 def outline(proof: Proof, wording: Wording) -> Line:
-    reasons = [_reason(each, wording) for each in proof.evidence if each.rule or each.path][:_REASONS]
+    cited = [each for each in proof.evidence if each.rule or each.path][:_REASONS]
+    reasons = [_reason(each, wording) for each in cited]
     parts = [outline(each, wording) for each in shown_parts(proof)]
     if hidden := len(proof.children) - len(parts):
         parts.insert(_STEPS, Line("omission", f"… {hidden:,} more"))

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 from reasoner.adapters.formats.options import ReadOptions
 from reasoner.errors import InputError
 from reasoner.graph import Graph
-from reasoner.graph.verdicts import Ruling, Triple, Verdict, triples_of
+from reasoner.graph.verdicts import Ruling, Triple, Verdict, as_fields, triples_of
 from reasoner.pipelines.changing.naming import identified, read_facts
 from reasoner.runtime.supervision import checkpoint
 from reasoner.workspace.snapshot import Snapshots
@@ -25,6 +26,11 @@ class Reviewed:
     """Facts that had that verdict already, or with `undo` did not have it."""
     overruled: int
     """Opposite verdicts that gave way, or with `undo` earlier verdicts that stand again."""
+
+
+def fields_of(reviewed: Reviewed, undo: bool) -> dict[str, Any]:
+    """Its JSON."""
+    return vars(reviewed) | {"verdicts": list(map(as_fields, reviewed.verdicts)), "undo": undo}
 
 
 def review(

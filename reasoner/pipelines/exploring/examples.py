@@ -11,7 +11,7 @@ from cachetools import cached
 from reasoner.grammar import quote
 from reasoner.grammar.printing import literal
 from reasoner.graph import Graph, Ints, directed, inverse
-from reasoner.graph.arrays import owners
+from reasoner.graph.arrays import owners, ranks_within
 from reasoner.graph.properties import Family
 from reasoner.logic.results.wording import as_verb, spoken
 from reasoner.pipelines.exploring.entities import degrees_of
@@ -86,7 +86,7 @@ def _leaving(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
     facts, ways = graph.asserted().adjacency, np.arange(2 * len(graph.relations)).repeat(len(entities))
     offsets, edges = facts.leaving(ways, np.resize(entities, len(ways)))
     rows = owners(offsets)
-    kept = np.arange(len(edges)) - offsets[rows] < _FOLLOWED
+    kept = ranks_within(rows) < _FOLLOWED
     return ways[rows[kept]], facts.tails[edges[kept]]
 
 

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reasoner.evaluation.holdout import FEWEST, validation_split
+from reasoner.evaluation.holdout import FEWEST
 from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
 from reasoner.graph import Graph, Split
-from reasoner.pipelines.upkeep.ranking import rivals_among, side_by_side
+from reasoner.pipelines.upkeep.ranking import rivals_among, side_by_side, validation_facts
 from reasoner.rules.provenance import fingerprints
 from reasoner.runtime import clock
 from reasoner.workspace.artifacts import MODEL, RULE_SET
@@ -54,8 +54,7 @@ def measure_predictors(snapshot: Snapshot, seconds: float) -> Quality:
     hidden, seen = snapshot.upheld.only(Split.TEST).asserted().without(snapshot.visible), None
     found: dict[str, LinkMetrics] = {}
     if usable and whole.size and hidden.size < FEWEST:
-        models = [each.contents for each in rivals_among(artifacts) if each.kind is MODEL]
-        hidden = models[0].validation_facts(whole) if models else validation_split(whole)
+        hidden = validation_facts(rivals_among(artifacts), whole)
         seen = whole.without(hidden)
 
     def scores(name: str) -> Dense:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from threading import Condition
-from typing import Literal
 
 from cachetools import LRUCache, cached
 
@@ -22,11 +21,11 @@ from reasoner.rules.grounding.edges import Edges
 from reasoner.rules.io.storage import Saved, by_relation
 from reasoner.rules.recounting import basis_for
 from reasoner.rules.rule import Rule
+from reasoner.rules.ruleset import Order, RuleSet, from_saved
 from reasoner.workspace.artifacts import RULE_SET
 from reasoner.workspace.artifacts.base import Artifact
 from reasoner.workspace.snapshot import Snapshot
 
-Order = Literal["merit", "weight", "confidence", "pca_confidence", "support", "head_coverage"]
 _SAMPLED, _SHOWN = 40, 8
 
 
@@ -95,16 +94,13 @@ def list_rules(
     snapshot: Snapshot, name: str | None, wanted: RuleFilter, order: Order, part: slice
 ) -> RuleList:
     artifact, graph = snapshot.artifacts.find(RULE_SET, name), snapshot.visible
-    relation = wanted.relation and graph.relations.ids[graph.relations.find(wanted.relation)]
-    mentions = _mentioning(folded(wanted.text), graph)
-    found = [
-        rule
-        for rule in _sorted(artifact, order)
-        if (not relation or rule.relation == relation)
-        and rule.support >= wanted.min_support
-        and rule.confidence >= wanted.min_confidence
-        and mentions(rule)
-    ]
+    relation = graph.relations.ids[graph.relations.find(wanted.relation)] if wanted.relation else None
+    found = _sorted(artifact, order).filter(
+        _mentioning(folded(wanted.text), graph),
+        relation=relation,
+        min_support=wanted.min_support,
+        min_confidence=wanted.min_confidence,
+    )
     basis = artifact.contents.basis
     outdated = basis is not None and basis != basis_for(artifact.contents, graph)
     return RuleList(artifact.name, len(found), outdated, [_summary(rule, graph) for rule in found[part]])
@@ -114,11 +110,8 @@ def inspect_rule(snapshot: Snapshot, name: str | None, text: str) -> RuleDetail:
     """Its instances are those of the present facts."""
     artifact, graph, clause = snapshot.artifacts.find(RULE_SET, name), snapshot.visible, notation.parse(text)
     own = by_relation(artifact.contents.rules)(clause.head.predicate)
-    if (
-        rule := next(
-            (each for each in own if each.clause == clause or notation.as_text(each.clause) == text), None
-        )
-    ) is None:
+    matching = (each for each in own if each.clause == clause or notation.as_text(each.clause) == text)
+    if (rule := next(matching, None)) is None:
         raise InputError(f"the rule set {artifact.name!r} has no such rule")
     rule = replace(rule, _edges=_edges(graph, artifact.contents.model.types))
 
@@ -141,8 +134,8 @@ def inspect_rule(snapshot: Snapshot, name: str | None, text: str) -> RuleDetail:
 
 
 @cached(LRUCache(2), condition=Condition())
-def _sorted(artifact: Artifact[Saved], order: Order) -> list[Rule]:
-    return sorted(artifact.contents.rules, key=lambda rule: -(getattr(rule, order) or 0))
+def _sorted(artifact: Artifact[Saved], order: Order) -> RuleSet:
+    return from_saved(artifact.contents, None).sorted(order)
 
 
 @cached(LRUCache(1), condition=Condition())

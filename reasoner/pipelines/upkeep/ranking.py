@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,7 +13,7 @@ import numpy as np
 from reasoner.errors import ReasonerError
 from reasoner.evaluation.holdout import FEWEST, validation_split
 from reasoner.evaluation.links import Dense, LinkMetrics, LinkRanking
-from reasoner.graph import Floats
+from reasoner.graph import Floats, Graph
 from reasoner.runtime import clock
 from reasoner.workspace.artifacts import FUSION, MODEL, RULE_SET
 from reasoner.workspace.artifacts.base import Artifact
@@ -48,8 +48,7 @@ def rank_predictors(snapshot: Snapshot, seconds: float = math.inf) -> Comparison
     deadline, comparison, whole = clock.now() + seconds, Comparison(), snapshot.visible.asserted()
     is_lone = sum(each.kind is not FUSION for each in snapshot.artifacts) < 2  # And then it is not read.
     if not is_lone and len(rivals := rivals_among(snapshot.artifacts)) > 1:
-        first = rivals[0]
-        held_out = first.contents.validation_facts(whole) if first.kind is MODEL else validation_split(whole)
+        held_out = validation_facts(rivals, whole)
         comparison, seen = Comparison(held_out.size), whole.without(held_out)
         sample = min(_MOST_QUERIES, max(_FEWEST_QUERIES, _SCORES // max(1, len(seen.entities))))
         if held_out.size:
@@ -100,6 +99,12 @@ def rivals_among(artifacts: Catalog) -> list[Artifact[Any]]:
     sound.sort(key=lambda each: each.kind is not MODEL or not each.contents.facts)
     models = [each.contents for each in sound if each.kind is MODEL and each.contents.facts][-1:]
     return [each for each in sound if each.kind is RULE_SET or all(map(each.contents.saw_the_same, models))]
+
+
+def validation_facts(rivals: Sequence[Artifact[Any]], whole: Graph) -> Graph:
+    """Those of the leading model, or with no model the ones that training would hold out."""
+    model = next((each.contents for each in rivals if each.kind is MODEL), None)
+    return model.validation_facts(whole) if model else validation_split(whole)
 
 
 def _is_sound(artifact: Artifact[Any]) -> bool:

@@ -32,9 +32,7 @@ def schema_diagram(graph: Graph) -> Diagram:
         alike = (at for at, each in enumerate(kinds) if 2 * (own & each).sum() > min(own.sum(), each.sum()))
         if (kind := next(alike, len(kinds))) == len(kinds):
             merits = (1 + degrees_of(graph)) * own
-            merits[exemplars] = own[
-                exemplars
-            ]  # Each kind is named after an entity of its own, if it has one.
+            merits[exemplars] = own[exemplars]  # One that names another kind comes last.
             kinds.append(own)
             exemplars.append(int(merits.argmax()))
         return sketch.place(kind, Node(name=f"like {graph.entities.name(exemplars[kind])}", kind="type"))

@@ -59,12 +59,9 @@ async def _answer(request: Request, error: Exception) -> JSONResponse:
             return failure(400, str(error))
         case RequestValidationError():
             return failure(422, _misfit(request, error))
-        case HTTPException(status_code=405) if methods := request.app.openapi()["paths"].get(
-            request.url.path
-        ):
-            return failure(
-                405, error.detail, {"Allow": ", ".join(methods).upper()}
-            )  # A route knows only its own.
+        case HTTPException(status_code=405) if request.url.path in (paths := request.app.openapi()["paths"]):
+            allowed = ", ".join(paths[request.url.path]).upper()  # A route knows only its own methods.
+            return failure(405, error.detail, {"Allow": allowed})
         case HTTPException():
             return failure(error.status_code, error.detail, error.headers)
         case _:

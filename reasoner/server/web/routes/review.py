@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from reasoner.graph.verdicts import Ruling, as_fields
 from reasoner.logic.results.predictions import Predictions
+from reasoner.pipelines.changing.reviewing import fields_of
 from reasoner.server.doubts import Doubting, Doubts
 from reasoner.server.questions import Body
 from reasoner.server.served import Served
@@ -129,4 +130,4 @@ async def judge(body: Judgement, work: Work) -> dict[str, Any]:
     """Accept or reject a fact, or undo that. It gives what `reasoner accept --json` prints."""
     verb = Served.accept if body.verdict == "accepted" else Served.reject
     reviewed = await work(lambda kg: verb(kg, body.head, body.relation, body.tail, undo=body.undo))
-    return vars(reviewed) | {"verdicts": list(map(as_fields, reviewed.verdicts)), "undo": body.undo}
+    return fields_of(reviewed, body.undo)

@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from reasoner.pipelines.exploring.rules import (
-    Order,
     RuleDetail,
     RuleFilter,
     RuleList,
     inspect_rule,
     list_rules,
 )
+from reasoner.rules.ruleset import Order
 from reasoner.server.web.context import LONGEST_NAME, Offset, OptionalName, Top, Work
 
 router = APIRouter(tags=["rules"])
